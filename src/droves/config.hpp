@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace droves {
+
+namespace scene {
+struct Scene;
+}
+
+/// A checked config with the robots that it names. Cheap to copy. Loading throws InputError.
+class Config {
+ public:
+  /// Each override is `KEY=VALUE`, as for `--set`.
+  static Config from_file(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+  /// YAML or JSON text; the paths in it are relative to `folder`.
+  static Config from_text(const std::string& text, const std::filesystem::path& folder = ".",
+                          const std::vector<std::string>& overrides = {});
+
+  [[nodiscard]] std::int64_t worlds() const;
+  [[nodiscard]] std::uint64_t seed() const;
+  [[nodiscard]] double duration() const;  ///< [s]
+  [[nodiscard]] double timestep() const;  ///< [s]
+  /// Steps between two actions of `control`.
+  [[nodiscard]] int control_period() const;
+  /// What was accepted with a doubt, one message for each.
+  [[nodiscard]] const std::vector<std::string>& warnings() const;
+
+  /// The description behind it, for the library's own use.
+  [[nodiscard]] const scene::Scene& scene() const { return *scene_; }
+
+ private:
+  explicit Config(scene::Scene scene);
+  std::shared_ptr<const scene::Scene> scene_;
+};
+
+}  // namespace droves

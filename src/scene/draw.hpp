@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "scene/tree.hpp"
+
+namespace droves::scene {
+
+/// The numbers that may vary by world.
+enum class Field {
+  // Of the scene.
+  gravity,
+  ground_friction,
+  ground_restitution,
+  control_scale,
+  // Of a tree.
+  position,
+  orientation,  ///< parts x y z w; normalised after the draw
+  velocity,
+  angular_velocity,
+  // Of a link.
+  mass,  ///< the link's inertia scales with it
+  com,
+  inertia,  ///< parts xx yy zz xy xz yz
+  friction,
+  restitution,
+  size,  ///< of an object's shape; parts as in Shape::size
+  // Of a joint.
+  kp,
+  kd,
+  armature,
+  damping,
+  joint_friction,
+  effort,
+  velocity_limit,
+  joint_position,
+  rest,
+};
+
+/// One number of a scene.
+struct Quantity {
+  Field field = Field::gravity;
+  int tree = 0;  ///< index in Scene::trees, where the field has a tree
+  int item = 0;  ///< index of the link or the joint in that tree
+  int part = 0;  ///< of a vector
+
+  bool operator==(const Quantity&) const = default;
+};
+
+/// How one number is randomised. A scene holds at most one draw for a quantity.
+struct Draw {
+  enum class Operation { set, add, scale };
+  enum class Distribution { uniform, normal };
+
+  std::string name;  ///< the quantity's full path, which heads its column in the results
+  Quantity quantity;
+  Operation operation = Operation::set;
+  Distribution distribution = Distribution::uniform;
+  double first = 0;    ///< the low end, or the mean
+  double second = 0;   ///< the high end, or the standard deviation
+  double nominal = 0;  ///< what `add` and `scale` start from
+  /// The values that make sense for the quantity. A normal draw outside them is repeated.
+  double lowest = -unlimited;
+  double highest = unlimited;
+  bool at_reset = true;  ///< otherwise drawn once, at start-up
+  /// Picks the random numbers. It is a hash of the path, so that other entries do not disturb this one; draws that
+  /// share it, like the parts of a scaled inertia tensor, get the same random number.
+  std::uint32_t stream = 0;
+};
+
+}  // namespace droves::scene

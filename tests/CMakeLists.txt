@@ -1,0 +1,23 @@
+find_package(Catch2 REQUIRED)
+
+add_library(droves_test_support STATIC support/main.cpp support/files.cpp)
+target_include_directories(droves_test_support PUBLIC .)
+target_link_libraries(droves_test_support PUBLIC Catch2::Catch2)
+target_compile_definitions(droves_test_support
+  PUBLIC DROVES_CATCH_MAJOR=${Catch2_VERSION_MAJOR}
+  PRIVATE DROVES_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# One program from the sources in the calling folder. Test bodies are not worth optimising.
+function(droves_add_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name} ${sources})
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE droves_test_support ${ARGN})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+foreach(part scene step rollout)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
