@@ -1,0 +1,124 @@
+#include "scene/config/overrides.hpp"
+
+#include <algorithm>
+
+#include "scene/config/yaml.hpp"
+#include "scene/text/messages.hpp"
+
+namespace droves::scene {
+namespace {
+
+using Keys = std::span<const std::string>;
+
+class Editor {
+ public:
+  Editor(const Value& value, const DefaultName& default_name) : value_(value), default_name_(default_name) {}
+
+  void set_in_config(Value& config, Keys keys) const {
+    if (keys.size() > 1 && (keys[0] == "robots" || keys[0] == "objects")) {
+      set_in_list(entry(config, keys[0]), keys.subspan(1));
+    } else if (keys.size() > 1 && keys[0] == "randomize") {
+      set_in_randomize(entry(config, keys[0]), keys.subspan(1));
+    } else {
+      set(config, keys);
+    }
+  }
+
+ private:
+  Value& append(Value& map, const std::string& key) const {
+    if (map.kind == Value::Kind::scalar) {
+      refuse(value_.place, (map.key.empty() ? "the config" : map.key) + " is a single value, without a " + quote(key));
+    }
+    if (map.kind == Value::Kind::empty) map.kind = Value::Kind::map;
+    return map.entries.emplace_back(Value{.place = value_.place, .key = key});
+  }
+
+  Value& entry(Value& map, const std::string& key) const {
+    const auto found =
+        std::find_if(map.entries.begin(), map.entries.end(), [&](const Value& at) { return at.key == key; });
+    return found != map.entries.end() ? *found : append(map, key);
+  }
+
+  void set(Value& top, Keys keys) const {
+    Value* target = &top;
+    for (const std::string& key : keys) target = &entry(*target, key);
+    std::string key = std::move(target->key);
+    *target = value_;
+    target->key = std::move(key);
+  }
+
+  void set_in_list(Value& list, Keys keys) const {
+    const bool are_robots = list.key == "robots";
+    if (list.kind != Value::Kind::list && list.kind != Value::Kind::empty) return;  // refused when it is read
+    Names names;
+    for (const Value& item : list.items) {
+      const Value* name = item.find("name");
+      // A star needs no names, so `robots.*.urdf` can replace a file that is missing.
+      names.push_back(name != nullptr ? name->text : keys[0] == "*" ? "" : default_name_(item));
+    }
+    for (const int index : pick_names(keys[0], names, are_robots ? "robot" : "object", value_.place)) {
+      Value& item = list.items[index];
+      if (are_robots && keys.size() > 1) {
+        set_in_robot(item, keys.subspan(1));
+      } else {
+        set(item, keys.subspan(1));
+      }
+      if (keys.size() == 1) keep_name(item, names[index]);
+    }
+  }
+
+  void keep_name(Value& item, const std::string& name) const {
+    if (name.empty() || item.kind != Value::Kind::map || item.find("name") != nullptr) return;
+    item.entries.push_back({.kind = Value::Kind::scalar, .place = value_.place, .key = "name", .text = name});
+  }
+
+  /// Patterns apply in order, so an override wins by becoming the last one.
+  void set_in_robot(Value& robot, Keys keys) const {
+    if (keys.size() > 1 && (keys[0] == "joints" || keys[0] == "links")) {
+      set(append(entry(robot, keys[0]), keys[1]), keys.subspan(2));
+      return;
+    }
+    set(robot, keys);
+    if (keys[0] == "friction" || keys[0] == "restitution") set(append(entry(robot, "links"), "*"), keys);
+  }
+
+  /// A key of `randomize` is itself a path, which may stand in quotes or simply continue the override's own.
+  void set_in_randomize(Value& randomize, Keys keys) const {
+    const Names draw_keys{"uniform", "normal", "add", "scale", "when", "low", "high", "mean", "deviation"};
+    std::size_t length = keys.size();
+    while (length > 1 && contains(draw_keys, keys[length - 1]) && keys[length - 2] != "control") --length;
+    std::string name;
+    for (const std::string& key : keys.first(length)) name = length == 1 ? key : extend_path(name, key);
+
+    const Path path = parse_path(name, value_.place);
+    const auto is_same = [&](const Value& draw) { return parse_path(draw.key, draw.place) == path; };
+    std::vector<Value>& draws = randomize.entries;
+    const auto found = std::find_if(draws.begin(), draws.end(), is_same);
+    if (found == draws.end()) {
+      append(randomize, name);
+    } else {
+      std::rotate(found, found + 1, draws.end());
+      draws.back().place = value_.place;
+    }
+    set(draws.back(), keys.subspan(length));
+  }
+
+  const Value& value_;
+  const DefaultName& default_name_;
+};
+
+}  // namespace
+
+Override parse_override(const std::string& argument) {
+  const std::string place = "--set " + argument;
+  const std::size_t equals = find_unquoted(argument, '=');
+  if (equals == std::string::npos) refuse(place, "expected KEY=VALUE, as in ground.friction=0.5");
+  return {parse_path(argument.substr(0, equals), place),
+          parse_yaml(argument.substr(equals + 1), place, Lines::unnamed)};
+}
+
+void apply_override(const Override& change, Value& config, const DefaultName& default_name) {
+  Editor(change.value, default_name).set_in_config(config, change.path);
+}
+
+}  // namespace droves::scene

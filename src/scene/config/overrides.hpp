@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "scene/config/path.hpp"
+#include "scene/config/value.hpp"
+
+namespace droves::scene {
+
+/// One `--set KEY=VALUE`.
+struct Override {
+  Path path;
+  Value value;  ///< its place is the argument
+};
+
+Override parse_override(const std::string& argument);
+
+/// The name of an entry of `robots` or `objects` that has no `name` key.
+using DefaultName = std::function<std::string(const Value& entry)>;
+
+/// Edits the config before it is read, so that an override is checked exactly as the file is.
+void apply_override(const Override& change, Value& config, const DefaultName& default_name);
+
+}  // namespace droves::scene

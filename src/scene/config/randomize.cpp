@@ -1,0 +1,194 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "scene/config/sections.hpp"
+#include "scene/config/targets.hpp"
+#include "scene/text/messages.hpp"
+
+namespace droves::scene {
+namespace {
+
+using Operation = Draw::Operation;
+using Distribution = Draw::Distribution;
+
+/// The one entry of `map` besides `when`.
+const Value& only_choice(const Value& map, const Names& choices) {
+  const Value* chosen = nullptr;
+  for (const Value& entry : map.entries) {
+    if (entry.key == "when") continue;
+    if (chosen != nullptr) entry.fail("stands beside " + chosen->key + "; give only one of " + join(choices));
+    chosen = &entry;
+  }
+  if (chosen == nullptr) map.fail("needs " + join(choices, "or") + ", as in {uniform: [0.5, 1.5]}");
+  return *chosen;
+}
+
+void read_distribution(const Value& value, Draw& draw) {
+  const bool uniform = value.key == "uniform";
+  const Names parts = uniform ? Names{"low", "high"} : Names{"mean", "deviation"};
+  if (value.kind == Value::Kind::map && value.entries.size() != 2) value.fail("needs " + join(parts));
+  std::array<double, 2> numbers{};
+  value.read_vector(parts, range::finite, numbers);
+  draw.distribution = uniform ? Distribution::uniform : Distribution::normal;
+  draw.first = numbers[0];
+  draw.second = numbers[1];
+  if (uniform && draw.first > draw.second) value.fail("has its low end above its high end");
+  if (!uniform && draw.second < 0) value.fail("has a negative standard deviation");
+}
+
+/// What all the draws of an entry have in common.
+Draw read_recipe(const Value& entry) {
+  Draw draw;
+  entry.allow_keys({"uniform", "normal", "add", "scale", "when"});
+  if (const Value* when = entry.find("when")) draw.at_reset = when->as_choice({"reset", "startup"}) == "reset";
+  const Value* chosen = &only_choice(entry, {"uniform", "normal", "add", "scale"});
+  if (chosen->key == "add" || chosen->key == "scale") {
+    draw.operation = chosen->key == "add" ? Operation::add : Operation::scale;
+    chosen->allow_keys({"uniform", "normal"});
+    chosen = &only_choice(*chosen, {"uniform", "normal"});
+  }
+  read_distribution(*chosen, draw);
+  return draw;
+}
+
+/// FNV-1a. Results depend on it, so it must never change.
+std::uint32_t hash_of(const std::string& path) {
+  std::uint32_t hash = 2166136261U;
+  for (const char letter : path) hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619U;
+  return hash;
+}
+
+bool is_whole_inertia(const Target& target) { return target.quantity.field == Field::inertia && !target.group.empty(); }
+
+/// Why drawing a quantity would change nothing; empty if it would.
+std::string why_no_effect(const Draw& draw, const Scene& scene) {
+  const Quantity& quantity = draw.quantity;
+  const auto link = [&]() -> const Link& { return scene.trees[quantity.tree].links[quantity.item]; };
+  switch (quantity.field) {
+    case Field::control_scale:
+      if (!scene.control.random) return "control.type is not random";
+      break;
+    case Field::velocity:
+    case Field::angular_velocity:
+      if (!scene.trees[quantity.tree].floating) return "the base is fixed";
+      break;
+    case Field::mass:
+    case Field::com:
+    case Field::inertia:
+      if (link().mass == 0) return "the link has no mass; give it one under `links`";
+      break;
+    case Field::friction:
+    case Field::restitution:
+      if (link().shapes.empty()) return "the link has no collision shapes";
+      break;
+    default:
+      break;
+  }
+  if (draw.operation != Operation::set && std::isinf(draw.nominal)) return "it is unlimited; set a limit, or draw one";
+  if (draw.operation == Operation::scale && draw.nominal == 0) return "it is 0, which `scale` cannot change";
+  return "";
+}
+
+/// Narrower than what the config accepts where a draw, unlike the config, is not checked again as a whole.
+Range range_for_draws(const Target& target, double nominal, Scene& scene) {
+  Quantity quantity = target.quantity;
+  if (quantity.field == Field::mass) return range::positive;
+  if (quantity.field != Field::inertia) return target.range;
+  if (is_whole_inertia(target)) {
+    // One bound on the common factor, so that all parts repeat a normal draw together.
+    constexpr double least_factor = 1e-6;
+    const std::string_view description = "a positive factor";
+    return nominal > 0 ? Range{least_factor * nominal, unlimited, description}
+                       : Range{-unlimited, least_factor * nominal, description};
+  }
+  if (quantity.part < 3) return range::positive;
+  const auto moment = [&](int part) {
+    return nominal_value(scene, {quantity.field, quantity.tree, quantity.item, part});
+  };
+  const double bound = std::sqrt(moment(quantity.part == 5 ? 1 : 0) * moment(quantity.part == 3 ? 1 : 2));
+  return {-bound, bound, "a product of inertia no larger than the geometric mean of its two moments"};
+}
+
+double outcome(const Draw& draw, double number) {
+  if (draw.operation == Operation::set) return number;
+  return draw.operation == Operation::add ? draw.nominal + number : draw.nominal * number;
+}
+
+/// A uniform draw must stay in range. A normal one is repeated until it does, which takes a mean that is inside.
+void check_in_range(const Draw& draw, const Range& range, const std::string& place) {
+  const bool uniform = draw.distribution == Distribution::uniform;
+  for (const double number : {draw.first, uniform ? draw.second : draw.first}) {
+    const double value = outcome(draw, number);
+    if (range.holds(value)) continue;
+    refuse(place, draw.name + (uniform ? " could be drawn as " : " would have the mean ") + short_text(value) + ", " +
+                      range.expectation(value));
+  }
+}
+
+bool can_start_outside_limits(const Draw& draw, const Scene& scene) {
+  if (draw.quantity.field != Field::joint_position || draw.distribution != Distribution::uniform) return false;
+  const Joint& joint = scene.trees[draw.quantity.tree].joints[draw.quantity.item];
+  const Range limits{joint.lower, joint.upper, ""};
+  return !limits.holds(outcome(draw, draw.first)) || !limits.holds(outcome(draw, draw.second));
+}
+
+void check_operation(const Target& target, Operation operation, const std::string& place) {
+  if (is_whole_inertia(target) && operation != Operation::scale) {
+    refuse(place, target.group + " as a whole can only be drawn with `scale`; or name one part, such as inertia.xx");
+  }
+  if (target.quantity.field == Field::orientation && !target.group.empty() && operation == Operation::scale) {
+    refuse(place, target.group + " is a unit quaternion, so `scale` makes no sense; use `add`");
+  }
+}
+
+Draw make_draw(Draw draw, const Target& target, Scene& scene) {
+  draw.name = target.name;
+  draw.quantity = target.quantity;
+  draw.nominal = nominal_value(scene, target.quantity);
+  // A scaled tensor and a robot's surface are each one random number; the parts of other vectors are independent.
+  const Field field = target.quantity.field;
+  const bool shared =
+      !target.group.empty() && (field == Field::inertia || field == Field::friction || field == Field::restitution);
+  draw.stream = hash_of(shared ? target.group : target.name);
+  return draw;
+}
+
+void read_entry(const Value& entry, Scene& scene) {
+  const std::vector<Target> targets = find_targets(parse_path(entry.key, entry.place), scene, entry.place);
+  for (const Target& target : targets) {
+    std::erase_if(scene.draws, [&](const Draw& earlier) { return earlier.quantity == target.quantity; });
+  }
+  if (entry.kind == Value::Kind::empty) return;
+
+  const Draw recipe = read_recipe(entry);
+  const std::size_t draws_before = scene.draws.size();
+  std::string first_skipped;
+  Names outside_limits;
+  for (const Target& target : targets) {
+    check_operation(target, recipe.operation, entry.place);
+    Draw draw = make_draw(recipe, target, scene);
+    if (const std::string reason = why_no_effect(draw, scene); !reason.empty()) {
+      if (first_skipped.empty()) first_skipped = "drawing " + draw.name + " would have no effect: " + reason;
+      continue;
+    }
+    const Range range = range_for_draws(target, draw.nominal, scene);
+    check_in_range(draw, range, entry.place);
+    draw.lowest = range.lowest;
+    draw.highest = range.highest;
+    if (can_start_outside_limits(draw, scene)) outside_limits.push_back(draw.name);
+    scene.draws.push_back(std::move(draw));
+  }
+  if (scene.draws.size() == draws_before) refuse(entry.place, first_skipped);
+  if (!outside_limits.empty()) {
+    warn(scene.warnings, entry.place, join(outside_limits) + " can be drawn outside the joint's limits");
+  }
+}
+
+}  // namespace
+
+void read_randomize(const Value& randomize, Scene& scene) {
+  for (const Value& entry : randomize.as_map()) read_entry(entry, scene);
+}
+
+}  // namespace droves::scene

@@ -1,0 +1,82 @@
+#include <cstdint>
+#include <limits>
+
+#include "scene/config/properties.hpp"
+#include "scene/config/sections.hpp"
+#include "scene/text/messages.hpp"
+
+namespace droves::scene {
+namespace {
+
+int as_count(const Value& value) { return static_cast<int>(value.as_whole_number(1, 1'000'000'000)); }
+
+void check_version(const Value& version) {
+  if (version.as_number(range::any) != 1) version.fail("is " + version.text + ", but this droves reads only version 1");
+}
+
+void read_batch(const Value& config, Scene& scene) {
+  scene.worlds_origin = scene.file;
+  if (const Value* worlds = config.find("worlds")) {
+    scene.worlds = static_cast<std::int64_t>(worlds->as_whole_number(1, std::numeric_limits<std::int64_t>::max()));
+    scene.worlds_origin = worlds->place;
+  }
+  if (const Value* seed = config.find("seed")) {
+    scene.seed = seed->as_whole_number(0, std::numeric_limits<std::uint64_t>::max());
+  }
+  if (const Value* duration = config.find("duration")) scene.duration = duration->as_number(range::positive);
+  if (const Value* timestep = config.find("timestep")) scene.timestep = timestep->as_number(range::positive);
+}
+
+void read_solver(const Value& solver, Scene& scene) {
+  solver.allow_keys({"type", "iterations"});
+  if (const Value* type = solver.find("type"); type != nullptr && type->as_choice({"pgs", "admm"}) == "admm") {
+    type->fail("is admm, which is not supported yet; set `type: pgs`");
+  }
+  if (const Value* iterations = solver.find("iterations")) scene.iterations = as_count(*iterations);
+}
+
+void read_ground(const Value& ground, Scene& scene) {
+  // A flag lets an override take the ground away, as it cannot remove a key.
+  if (ground.kind == Value::Kind::scalar) {
+    if (ground.as_flag()) scene.ground.emplace();
+    return;
+  }
+  ground.allow_keys(names_of(ground_properties()));
+  scene.ground.emplace();
+  read_properties(ground, ground_properties(), scene);
+}
+
+FrictionCombine read_friction_combine(const Value& value) {
+  const std::string& rule = value.as_choice({"min", "max", "average", "multiply"});
+  if (rule == "min") return FrictionCombine::min;
+  if (rule == "max") return FrictionCombine::max;
+  return rule == "average" ? FrictionCombine::average : FrictionCombine::multiply;
+}
+
+void read_control(const Value& control, Scene& scene) {
+  control.allow_keys(keys_with({"type", "every"}, control_properties()));
+  if (const Value* type = control.find("type")) {
+    scene.control.random = type->as_choice({"hold", "random"}) == "random";
+  } else if (const Value* scale = control.find("scale")) {
+    warn(scene.warnings, scale->place, "control.scale has no effect without `type: random`");
+  }
+  if (const Value* every = control.find("every")) scene.control.every = as_count(*every);
+  read_properties(control, control_properties(), scene);
+}
+
+}  // namespace
+
+void read_settings(const Value& config, Scene& scene) {
+  // The version comes first, since another version would have other keys.
+  if (const Value* version = config.find("version")) check_version(*version);
+  config.allow_keys({"version", "worlds", "seed", "duration", "timestep", "gravity", "solver", "ground",
+                     "friction_combine", "robots", "objects", "control", "randomize"});
+  read_batch(config, scene);
+  read_properties(config, scene_properties(), scene);
+  if (const Value* solver = config.find("solver")) read_solver(*solver, scene);
+  if (const Value* ground = config.find("ground")) read_ground(*ground, scene);
+  if (const Value* rule = config.find("friction_combine")) scene.friction_combine = read_friction_combine(*rule);
+  if (const Value* control = config.find("control")) read_control(*control, scene);
+}
+
+}  // namespace droves::scene

@@ -1,0 +1,150 @@
+#include "scene/config/targets.hpp"
+
+#include <algorithm>
+
+#include "scene/text/messages.hpp"
+
+namespace droves::scene {
+namespace {
+
+using Keys = std::span<const std::string>;
+
+/// Whatever has properties: the scene, the ground, a tree, a link or a joint.
+struct Owner {
+  std::string path;
+  int tree = 0;
+  int item = 0;
+};
+
+bool has_key(const Properties& properties, const std::string& key) { return contains(names_of(properties), key); }
+
+class Finder {
+ public:
+  Finder(const Scene& scene, std::string place) : scene_(scene), place_(std::move(place)) {}
+
+  std::vector<Target> find(Keys keys) && {
+    refuse_shared(keys[0], {"version", "worlds", "seed", "duration", "timestep", "solver", "friction_combine"});
+    if (keys[0] == "robots" || keys[0] == "objects") {
+      in_trees(keys[0], keys.subspan(1));
+    } else if (keys[0] == "ground") {
+      if (!scene_.ground) refuse(place_, "the scene has no ground; add the key `ground`");
+      add({"ground"}, ground_properties(), keys.subspan(1));
+    } else if (keys[0] == "control") {
+      if (keys.size() > 1) refuse_shared(keys[1], {"type", "every"});
+      add({"control"}, control_properties(), keys.subspan(1));
+    } else {
+      add({}, scene_properties(), keys, {"ground", "robots", "objects", "control"});
+    }
+    return std::move(targets_);
+  }
+
+ private:
+  void refuse_shared(const std::string& key, const Names& shared) const {
+    if (contains(shared, key)) refuse(place_, key + " is the same for all worlds, so it cannot be randomised");
+  }
+
+  void need_more(Keys keys, const std::string& path, const std::string& what) const {
+    if (keys.empty()) refuse(place_, path + " is not a number; go on with " + what);
+  }
+
+  void in_trees(const std::string& list, Keys keys) {
+    const bool objects = list == "objects";
+    need_more(keys, list, "a name");
+    Names names;
+    std::vector<Owner> owners;
+    for (std::size_t i = 0; i < scene_.trees.size(); ++i) {
+      if (scene_.trees[i].is_object != objects) continue;
+      names.push_back(scene_.trees[i].name);
+      owners.push_back({extend_path(list, names.back()), static_cast<int>(i)});
+    }
+    std::vector<int> picks = pick_names(keys[0], names, objects ? "object" : "robot", place_);
+    if (objects && keys.size() > 1) keep_those_with_key(picks, owners, keys[1]);
+    for (const int pick : picks) {
+      if (objects) {
+        add(owners[pick], properties_of_object(owners[pick]), keys.subspan(1));
+      } else {
+        in_robot(owners[pick], keys.subspan(1));
+      }
+    }
+  }
+
+  [[nodiscard]] Properties properties_of_object(const Owner& object) const {
+    return object_properties(scene_.trees[object.tree].links.front().shapes.front().kind);
+  }
+
+  /// Lets `objects.*.box` mean the boxes among the objects.
+  void keep_those_with_key(std::vector<int>& picks, const std::vector<Owner>& objects, const std::string& key) const {
+    const auto lacks_key = [&](int pick) { return !has_key(properties_of_object(objects[pick]), key); };
+    if (!std::all_of(picks.begin(), picks.end(), lacks_key)) std::erase_if(picks, lacks_key);
+  }
+
+  void in_robot(const Owner& owner, Keys keys) {
+    const Tree& robot = scene_.trees[owner.tree];
+    const std::string key = keys.empty() ? "" : keys[0];
+    refuse_shared(key, {"name", "urdf", "base", "self_collision", "meshes", "cylinders"});
+    if (key == "joints") {
+      in_items(owner, names_of(robot.joints), "moving joint", joint_properties(), keys);
+    } else if (key == "links") {
+      in_items(owner, names_of(robot.links), "link", link_properties(), keys);
+    } else if (has_key(surface_properties(), key)) {
+      in_all_links(owner, keys);
+    } else {
+      add(owner, placement_properties(), keys, keys_with({"joints", "links"}, surface_properties()));
+    }
+  }
+
+  void in_items(const Owner& robot, const Names& names, std::string_view noun, const Properties& properties,
+                Keys keys) {
+    const std::string path = extend_path(robot.path, keys[0]);
+    need_more(keys.subspan(1), path, "a name or a pattern");
+    for (const int item : pick_names(keys[1], names, noun, place_, scene_.trees[robot.tree].name)) {
+      add({extend_path(path, names[item]), robot.tree, item}, properties, keys.subspan(2));
+    }
+  }
+
+  void in_all_links(const Owner& robot, Keys keys) {
+    const std::vector<Link>& links = scene_.trees[robot.tree].links;
+    for (std::size_t i = 0; i < links.size(); ++i) {
+      add({extend_path(robot.path + ".links", links[i].name), robot.tree, static_cast<int>(i)}, surface_properties(),
+          keys);
+      targets_.back().group = extend_path(robot.path, keys[0]);
+    }
+  }
+
+  /// `keys` are a property and perhaps one of its parts. `other_keys` could also have stood there.
+  void add(const Owner& owner, const Properties& properties, Keys keys, const Names& other_keys = {}) {
+    const Names all_keys = keys_with(other_keys, properties);
+    need_more(keys, owner.path, join(all_keys, "or"));
+    const auto property =
+        std::find_if(properties.begin(), properties.end(), [&](const Property& at) { return at.name == keys[0]; });
+    if (property == properties.end()) refuse_unknown_key(place_, keys[0], all_keys, owner.path);
+
+    const Names& parts = property->parts;
+    Target target{{property->field, owner.tree, owner.item}, property->range, extend_path(owner.path, keys[0]), ""};
+    const std::string path = target.name;
+    if (keys.size() > 1 && !parts.empty() && !contains(parts, keys[1]))
+      refuse_unknown_key(place_, keys[1], parts, path);
+    if (keys.size() > (parts.empty() ? 1 : 2)) {
+      refuse(place_, "the path goes on past a single number in " + path + ", with " + quote(keys.back()));
+    }
+    if (parts.empty()) targets_.push_back(target);
+    for (const std::string& part : parts) {
+      target.name = extend_path(path, part);
+      if (keys.size() == 1) target.group = path;
+      if (keys.size() == 1 || keys[1] == part) targets_.push_back(target);
+      ++target.quantity.part;
+    }
+  }
+
+  const Scene& scene_;
+  std::string place_;
+  std::vector<Target> targets_;
+};
+
+}  // namespace
+
+std::vector<Target> find_targets(const Path& path, const Scene& scene, const std::string& place) {
+  return Finder(scene, place).find(path);
+}
+
+}  // namespace droves::scene

@@ -1,0 +1,174 @@
+#include "scene/config/yaml.hpp"
+
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <map>
+#include <sstream>
+
+#include "scene/text/messages.hpp"
+
+namespace droves::scene {
+namespace {
+
+// Far above real use; they keep a few lines of nested aliases from filling the memory.
+constexpr std::size_t deepest = 32;
+constexpr std::size_t most_bytes = std::size_t{128} << 20U;
+
+std::size_t own_bytes(const Value& value) {
+  return sizeof(Value) + value.text.size() + value.key.size() + value.place.size();
+}
+
+/// Replaces `<<` by the entries that it brings. They go first, so that the map's own patterns override them.
+void resolve_merge_key(Value& map) {
+  const Value* merge = map.find("<<");
+  if (merge == nullptr) return;
+  Value merged;
+  for (const Value& source : merge->kind == Value::Kind::list ? std::span(merge->items) : std::span(merge, 1)) {
+    if (source.kind != Value::Kind::map) refuse(merge->place, "the merge key << takes a map, or a list of maps");
+    for (const Value& entry : source.entries) {
+      if (map.find(entry.key) == nullptr && merged.find(entry.key) == nullptr) merged.entries.push_back(entry);
+    }
+  }
+  std::erase_if(map.entries, [](const Value& entry) { return entry.key == "<<"; });
+  map.entries.insert(map.entries.begin(), merged.entries.begin(), merged.entries.end());
+}
+
+/// Builds values from the parser's events. yaml-cpp's own nodes accept repeated keys and may contain themselves.
+class Builder final : public YAML::EventHandler {
+ public:
+  Builder(std::string source, Lines lines) : source_(std::move(source)), lines_(lines) {}
+
+  [[nodiscard]] std::string place_of(const YAML::Mark& mark) const {
+    return place_in(source_, lines_ == Lines::named ? mark.line + 1 : 0);
+  }
+  Value take_result() { return result_ ? std::move(*result_) : Value{.place = source_}; }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { finish({.place = place_of(mark)}, anchor); }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& text) override {
+    finish({.kind = Value::Kind::scalar, .place = place_of(mark), .text = text}, anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) refuse(place_of(mark), "an alias stands inside its own anchor");
+    count_copy(found->second, open_.size(), place_of(mark));
+    finish(found->second, YAML::NullAnchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(Value::Kind::list, mark, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(Value::Kind::map, mark, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  struct Collection {
+    Value value;
+    YAML::anchor_t anchor;
+    std::optional<Value> waiting_key{};
+    std::map<std::string, std::string> key_places{};
+  };
+
+  void count(const Value& value, std::size_t depth, const std::string& place) {
+    bytes_ += own_bytes(value);
+    if (depth > deepest) refuse(place, "lists and maps are nested more than " + std::to_string(deepest) + " deep");
+    if (bytes_ > most_bytes) refuse(place, "the config is too large once its aliases are expanded");
+  }
+
+  void count_copy(const Value& value, std::size_t depth, const std::string& place) {
+    count(value, depth, place);
+    for (const Value& item : value.items) count_copy(item, depth + 1, place);
+    for (const Value& entry : value.entries) count_copy(entry, depth + 1, place);
+  }
+
+  void open(Value::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    open_.push_back({{.kind = kind, .place = place_of(mark)}, anchor});
+    count(open_.back().value, open_.size(), place_of(mark));
+  }
+
+  void close() {
+    Collection collection = std::move(open_.back());
+    open_.pop_back();
+    resolve_merge_key(collection.value);
+    finish(std::move(collection.value), collection.anchor);
+  }
+
+  void finish(Value value, YAML::anchor_t anchor) {
+    count(value, open_.size(), value.place);
+    if (anchor != YAML::NullAnchor) {
+      count_copy(value, open_.size(), value.place);
+      anchors_[anchor] = value;
+    }
+    if (open_.empty()) {
+      finish_document(std::move(value));
+    } else if (open_.back().value.kind == Value::Kind::list) {
+      open_.back().value.items.push_back(std::move(value));
+    } else {
+      add_to_map(open_.back(), std::move(value));
+    }
+  }
+
+  void finish_document(Value value) {
+    if (value.kind == Value::Kind::empty) return;
+    if (result_) refuse(value.place, "a second YAML document starts here; a config is one document");
+    result_ = std::move(value);
+  }
+
+  static void add_to_map(Collection& map, Value value) {
+    if (map.waiting_key) {
+      value.key = map.waiting_key->text;
+      value.place = map.waiting_key->place;  // an empty value has no line of its own
+      map.value.entries.push_back(std::move(value));
+      map.waiting_key.reset();
+      return;
+    }
+    if (value.kind != Value::Kind::scalar) {
+      refuse(value.place, "a key must be text; put quotes around a pattern that starts with [");
+    }
+    const auto [first, is_new] = map.key_places.emplace(value.text, value.place);
+    if (!is_new) refuse(value.place, "the key " + quote(value.text) + " is repeated; it is also at " + first->second);
+    map.waiting_key = std::move(value);
+  }
+
+  std::string source_;
+  Lines lines_;
+  std::vector<Collection> open_;
+  std::map<YAML::anchor_t, Value> anchors_;
+  std::size_t bytes_ = 0;
+  std::optional<Value> result_;
+};
+
+std::string advice_on(const std::string& complaint, const std::string& text) {
+  if (complaint.find("anchor") != std::string::npos || complaint.find("alias") != std::string::npos) {
+    return "; a pattern that starts with * needs quotes";
+  }
+  if (text.find("\n\t") != std::string::npos) return "; indent with spaces, not tabs";
+  return "";
+}
+
+}  // namespace
+
+Value parse_yaml(const std::string& text, const std::string& source, Lines lines) {
+  Builder builder(source, lines);
+  std::istringstream stream(text);
+  try {
+    YAML::Parser parser(stream);
+    // At a stray comma the parser reports empty documents without end.
+    for (int documents = 1; parser.HandleNextDocument(builder); ++documents) {
+      if (documents > 8) refuse(source, "not valid YAML: there is a comma outside any brackets");
+    }
+  } catch (const YAML::Exception& error) {
+    refuse(builder.place_of(error.mark), "not valid YAML: " + error.msg + advice_on(error.msg, text));
+  }
+  return builder.take_result();
+}
+
+}  // namespace droves::scene

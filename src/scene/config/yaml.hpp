@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "scene/config/value.hpp"
+
+namespace droves::scene {
+
+/// Whether places name a line. That helps in a file, but not in an argument.
+enum class Lines { named, unnamed };
+
+/// One YAML document, with aliases and merge keys resolved and repeated keys refused.
+Value parse_yaml(const std::string& text, const std::string& source, Lines lines);
+
+}  // namespace droves::scene

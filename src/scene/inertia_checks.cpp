@@ -1,0 +1,161 @@
+#include "scene/inertia_checks.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+
+#include "scene/text/names.hpp"
+#include "scene/text/numbers.hpp"
+
+namespace droves::scene {
+namespace {
+
+/// Spatial inertia about a link's origin, in its axes: angular rows, then linear ones.
+using Matrix6 = Eigen::Matrix<double, 6, 6>;
+using Vector6 = Eigen::Matrix<double, 6, 1>;
+
+const std::string give_inertia =
+    "add an <inertial> to the URDF, or `mass` and `inertia` under the robot's `links` in the config";
+
+Eigen::Matrix3d cross_matrix(const Eigen::Vector3d& p) {
+  Eigen::Matrix3d result;
+  result << 0, -p.z(), p.y(), p.z(), 0, -p.x(), -p.y(), p.x(), 0;
+  return result;
+}
+
+/// An inertia given in a frame B, expressed in a frame A.
+Matrix6 expressed_in(const Matrix6& inertia_B, const Eigen::Matrix3d& R_AB, const Eigen::Vector3d& p_AB) {
+  Matrix6 forces = Matrix6::Zero();
+  forces.topLeftCorner<3, 3>() = forces.bottomRightCorner<3, 3>() = R_AB;
+  forces.topRightCorner<3, 3>() = cross_matrix(p_AB) * R_AB;
+  const Matrix6 half = forces.lazyProduct(inertia_B);
+  return half.lazyProduct(forces.transpose());
+}
+
+Matrix6 spatial_inertia(const Link& link) {
+  Matrix6 central = Matrix6::Zero();
+  central.topLeftCorner<3, 3>() = link.inertia;
+  central.diagonal().tail<3>().setConstant(link.mass);
+  return expressed_in(central, Eigen::Matrix3d::Identity(), link.com);
+}
+
+Matrix6 expressed_in_parent(const Matrix6& inertia_L, const Tree& robot, const Link& link) {
+  Eigen::Matrix3d R_PL = link.X_PL.linear();
+  Eigen::Vector3d p_PL = link.X_PL.translation();
+  if (link.joint >= 0) {
+    const Joint& joint = robot.joints[link.joint];
+    if (joint.kind == JointKind::prismatic) p_PL += R_PL * joint.axis * joint.position;
+    if (joint.kind == JointKind::revolute) R_PL *= Eigen::AngleAxisd(joint.position, joint.axis).toRotationMatrix();
+  }
+  return expressed_in(inertia_L, R_PL, p_PL);
+}
+
+/// What a link feels of itself and its descendants when their joints are free (Featherstone's articulated inertia).
+struct Articulated {
+  Matrix6 inertia;
+  Matrix6 gross;  ///< before the nearest joints were freed: the scale of the rounding errors in `inertia`
+
+  /// Frees one motion. Its pivot is also a pivot of the mass matrix, so this returns false if that is singular.
+  bool free_motion(const Vector6& motion, double armature) {
+    const Vector6 momentum = inertia * motion;
+    const double pivot = motion.dot(momentum) + armature;
+    if (pivot <= 1e-12 * motion.cwiseAbs2().dot(gross.diagonal())) return false;
+    inertia -= momentum * (momentum.transpose() / pivot);
+    return true;
+  }
+};
+
+Vector6 motion_of(const Joint& joint) {
+  Vector6 motion = Vector6::Zero();
+  motion.segment<3>(joint.kind == JointKind::revolute ? 0 : 3) = joint.axis;
+  return motion;
+}
+
+/// Links are in depth-first order, so a link's descendants follow it without a gap.
+Names subtree_names(const Tree& robot, int top) {
+  Names names{robot.links[top].name};
+  for (std::size_t i = top + 1; i < robot.links.size() && robot.links[i].parent >= top; ++i) {
+    names.push_back(robot.links[i].name);
+  }
+  return names;
+}
+
+void check_nothing_empty_moves(const Tree& robot) {
+  std::vector<bool> carries(robot.links.size());
+  for (int i = static_cast<int>(robot.links.size()) - 1; i >= 0; --i) {
+    const Link& link = robot.links[i];
+    if (link.mass > 0 || link.inertia.trace() > 0) carries[i] = true;
+    if (carries[i] && link.parent >= 0) carries[link.parent] = true;
+  }
+  Names joints;
+  Names links;
+  int line = 0;
+  std::vector<bool> at_fault(robot.links.size());
+  for (std::size_t i = 0; i < robot.links.size(); ++i) {
+    const Link& link = robot.links[i];
+    at_fault[i] = !carries[i] && (link.parent < 0 ? robot.floating : link.joint >= 0 || at_fault[link.parent]);
+    if (!at_fault[i]) continue;
+    if (links.empty()) line = link.line;
+    links.push_back(link.name);
+    if (link.joint >= 0) joints.push_back(robot.joints[link.joint].name);
+  }
+  if (links.empty()) return;
+  Names movers;
+  if (at_fault[0]) movers.emplace_back("the floating base");
+  if (!joints.empty()) movers.push_back(name_all("joint", joints));
+  refuse(place_in(robot.file, line), "there is no mass or inertia in " + name_all("link", links) + ", moved by " +
+                                         join(movers) + "; " + give_inertia);
+}
+
+void free_joint(Articulated& body, const Tree& robot, int link) {
+  const Joint& joint = robot.joints[robot.links[link].joint];
+  if (body.free_motion(motion_of(joint), joint.armature)) return;
+  refuse(place_in(robot.file, joint.line), "joint " + quote(joint.name) + " meets no inertia when it moves " +
+                                               name_all("link", subtree_names(robot, link)) +
+                                               " from the starting pose; give it an `armature`, or " + give_inertia);
+}
+
+void free_base(Articulated& body, const Tree& robot) {
+  for (int axis = 0; axis < 6; ++axis) {
+    if (body.free_motion(Vector6::Unit(axis), 0)) continue;
+    const Link& root = robot.links.front();
+    refuse(place_in(robot.file, root.line), "the floating base, link " + quote(root.name) +
+                                                ", meets no inertia in some direction; set `base: fixed`, or " +
+                                                give_inertia);
+  }
+}
+
+}  // namespace
+
+void check_link_inertia(const Link& link, std::string_view place, Warnings& warnings) {
+  Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> solver;
+  const Eigen::Vector3d moments = solver.computeDirect(link.inertia, Eigen::EigenvaluesOnly).eigenvalues();
+  const std::string what = "link " + quote(link.name) + ": the principal moments of inertia are " +
+                           join({short_text(moments[0]), short_text(moments[1]), short_text(moments[2])}) + " kg m^2";
+  // The margins allow for tensors of rods and plates that were rounded to a few digits.
+  if (moments[0] < -1e-6 * moments[2]) {
+    refuse(place, what + ", but none can be negative; correct the tensor, or set `inertia` under the robot's `links`");
+  }
+  if (moments[0] + moments[1] < 0.999 * moments[2]) {
+    warn(warnings, place, what + "; in a real body none exceeds the sum of the others, but they are used as given");
+  }
+}
+
+void check_motions_have_inertia(const Tree& robot) {
+  check_nothing_empty_moves(robot);
+  std::vector<Articulated> bodies;
+  bodies.reserve(robot.links.size());
+  for (const Link& link : robot.links) {
+    const Matrix6 own = spatial_inertia(link);
+    bodies.push_back({own, own});
+  }
+  for (int i = static_cast<int>(robot.links.size()) - 1; i > 0; --i) {
+    const Link& link = robot.links[i];
+    Articulated& parent = bodies[link.parent];
+    parent.gross += expressed_in_parent(link.joint >= 0 ? bodies[i].inertia : bodies[i].gross, robot, link);
+    if (link.joint >= 0) free_joint(bodies[i], robot, i);
+    parent.inertia += expressed_in_parent(bodies[i].inertia, robot, link);
+  }
+  if (robot.floating) free_base(bodies.front(), robot);
+}
+
+}  // namespace droves::scene

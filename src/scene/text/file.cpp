@@ -1,0 +1,97 @@
+#include "scene/text/file.hpp"
+
+#include <array>
+#include <bit>
+#include <cerrno>
+#include <cstdint>
+#include <fstream>
+
+#include "scene/text/messages.hpp"
+
+namespace droves::scene {
+namespace {
+
+constexpr std::size_t largest_file = std::size_t{64} << 20U;
+
+std::uint32_t byte_at(std::string_view bytes, std::size_t i) { return static_cast<unsigned char>(bytes[i]); }
+
+void append_utf8(std::string& text, std::uint32_t code) {
+  constexpr std::array<std::uint32_t, 4> lead{0x00, 0xC0, 0xE0, 0xF0};
+  std::uint32_t rest = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  text += static_cast<char>(lead[rest] | (code >> (6 * rest)));
+  while (rest-- > 0) text += static_cast<char>(0x80U | ((code >> (6 * rest)) & 0x3FU));
+}
+
+bool is_utf8(std::string_view bytes) {
+  int owed = 0;
+  for (const char byte : bytes) {
+    const int ones = std::countl_one(static_cast<unsigned char>(byte));
+    if ((ones == 1) != (owed > 0) || ones > 4) return false;
+    owed = ones > 1 ? ones - 1 : owed - ones;
+  }
+  return owed == 0;
+}
+
+std::string from_utf16(std::string_view bytes, std::size_t high_byte) {
+  const auto unit = [&](std::size_t i) {
+    return byte_at(bytes, i + high_byte) << 8U | byte_at(bytes, i + 1 - high_byte);
+  };
+  std::string text;
+  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
+    std::uint32_t code = unit(i);
+    if ((code & 0xFC00U) == 0xD800U && i + 3 < bytes.size()) {
+      i += 2;
+      code = 0x10000U + ((code & 0x3FFU) << 10U) + (unit(i) & 0x3FFU);
+    }
+    append_utf8(text, code);
+  }
+  return text;
+}
+
+std::string decode(std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xFE")) return from_utf16(bytes.substr(2), 1);
+  if (bytes.starts_with("\xFE\xFF")) return from_utf16(bytes.substr(2), 0);
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  if (is_utf8(bytes)) return std::string(bytes);
+  std::string text;
+  for (std::size_t i = 0; i < bytes.size(); ++i) append_utf8(text, byte_at(bytes, i));
+  return text;
+}
+
+std::string with_plain_line_ends(std::string_view text) {
+  std::string result;
+  char previous = 0;
+  for (const char letter : text) {
+    if (letter != '\n' || previous != '\r') result += letter == '\r' ? '\n' : letter;
+    previous = letter;
+  }
+  return result;
+}
+
+[[noreturn]] void refuse_file(const std::filesystem::path& file, std::string_view place, const std::string& reason) {
+  if (place.empty()) refuse(file.string(), "cannot read the file: " + reason);
+  refuse(place, "cannot read \"" + file.string() + "\": " + reason);
+}
+
+}  // namespace
+
+std::string read_text_file(const std::filesystem::path& file, std::string_view place) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(file, ignored)) refuse_file(file, place, "it is a folder");
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) refuse_file(file, place, errno == ENOENT ? "no such file" : std::generic_category().message(errno));
+
+  // Read in pieces, since a pipe has no size to ask for.
+  std::string bytes;
+  std::array<char, 16384> piece{};
+  while (stream.read(piece.data(), piece.size()).gcount() > 0) {
+    bytes.append(piece.data(), static_cast<std::size_t>(stream.gcount()));
+    if (bytes.size() > largest_file) refuse_file(file, place, "it is larger than 64 MiB");
+  }
+  if (stream.bad()) refuse_file(file, place, "reading failed part of the way through");
+  const std::string text = decode(bytes);
+  if (text.find('\0') != std::string::npos) refuse_file(file, place, "it is not text; save it as UTF-8");
+  return with_plain_line_ends(text);
+}
+
+}  // namespace droves::scene

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// A message reads `place: cause`. The place is `file:line`, a file alone, or a `--set` argument.
+namespace droves::scene {
+
+using Warnings = std::vector<std::string>;
+
+std::string place_in(std::string_view file, int line);
+
+/// Throws InputError.
+[[noreturn]] void refuse(std::string_view place, std::string_view cause);
+/// Adds a warning unless it is already there, as it is when two robots share a URDF.
+void warn(Warnings& warnings, std::string_view place, std::string_view cause);
+
+/// `text` in double quotes, on one line, and cut short if it is very long.
+std::string quote(std::string_view text);
+/// `a, b and c`; a very long list ends with the number left out.
+std::string join(const std::vector<std::string>& items, std::string_view last_word = "and");
+/// `link "a"` or `links "a" and "b"`.
+std::string name_all(std::string_view noun, const std::vector<std::string>& names);
+
+}  // namespace droves::scene

@@ -1,0 +1,135 @@
+#include "scene/text/names.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "scene/text/messages.hpp"
+
+namespace droves::scene {
+namespace {
+
+constexpr std::size_t none = std::string_view::npos;
+
+bool set_holds(std::string_view set, char letter) {
+  const bool negated = set.starts_with('!');
+  for (std::size_t i = negated ? 1 : 0; i < set.size(); ++i) {
+    const char first = set[i];
+    if (i + 2 < set.size() && set[i + 1] == '-') i += 2;
+    if (letter >= first && letter <= set[i]) return !negated;
+  }
+  return negated;
+}
+
+/// How many characters at the start of `pattern` stand for `letter`; 0 if they do not.
+std::size_t match_one(std::string_view pattern, char letter) {
+  if (pattern.empty()) return 0;
+  const std::size_t close = pattern[0] == '[' ? pattern.find(']', 2) : none;
+  if (close != none) return set_holds(pattern.substr(1, close - 1), letter) ? close + 1 : 0;
+  return pattern[0] == '?' || pattern[0] == letter ? 1 : 0;
+}
+
+char lower_case(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter; }
+
+/// Edits from `word` to `name`, ignoring case. Swapping two neighbours is one edit, and a `*` stands for any run.
+std::size_t edit_distance(std::string_view word, std::string_view name) {
+  constexpr std::size_t longest = 200;  // the cost is quadratic
+  word = word.substr(0, longest);
+  name = name.substr(0, longest);
+  const auto same = [&](std::size_t i, std::size_t j) { return lower_case(word[i - 1]) == lower_case(name[j - 1]); };
+
+  std::vector<std::size_t> row(name.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  std::vector<std::size_t> above = row;
+  std::vector<std::size_t> two_above = row;
+  for (std::size_t i = 1; i <= word.size(); ++i) {
+    two_above.swap(above);
+    above.swap(row);
+    const std::size_t gap = word[i - 1] == '*' ? 0 : 1;
+    row[0] = above[0] + gap;
+    for (std::size_t j = 1; j <= name.size(); ++j) {
+      row[j] = std::min({above[j] + gap, row[j - 1] + gap, above[j - 1] + (same(i, j) ? 0 : 1)});
+      if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j)) row[j] = std::min(row[j], two_above[j - 2] + 1);
+    }
+  }
+  return row.back();
+}
+
+template <class Test>
+std::vector<int> indices_where(const Names& names, Test test) {
+  std::vector<int> indices;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (test(names[i])) indices.push_back(static_cast<int>(i));
+  }
+  return indices;
+}
+
+}  // namespace
+
+bool contains(const Names& names, std::string_view name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+bool matches_glob(std::string_view pattern, std::string_view name) {
+  // On a mismatch the latest star takes one more character; earlier stars never need to.
+  std::size_t at = 0;
+  std::size_t after_star = none;
+  std::size_t star_end = 0;
+  for (std::size_t i = 0; i < name.size();) {
+    if (at < pattern.size() && pattern[at] == '*') {
+      after_star = ++at;
+      star_end = i;
+    } else if (const std::size_t length = match_one(pattern.substr(at), name[i]); length > 0) {
+      at += length;
+      ++i;
+    } else if (after_star != none) {
+      at = after_star;
+      i = ++star_end;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', at) == none;
+}
+
+std::vector<int> pick_names(const std::string& pattern, const Names& names, std::string_view noun,
+                            std::string_view place, const std::string& owner) {
+  const bool qualified = !owner.empty() && pattern.find('/') != none;
+  std::vector<int> picks = indices_where(
+      names, [&](const std::string& name) { return name == pattern || (qualified && owner + "/" + name == pattern); });
+  if (!picks.empty()) return picks;
+  picks = indices_where(names, [&](const std::string& name) {
+    return matches_glob(pattern, name) || (qualified && matches_glob(pattern, owner + "/" + name));
+  });
+  if (!picks.empty()) return picks;
+
+  const std::string cause =
+      quote(pattern) + " matches no " + std::string(noun) + (owner.empty() ? "" : " of " + quote(owner));
+  if (names.empty()) refuse(place, cause + "; there are none");
+  const std::string nearest = nearest_name(pattern, names);
+  const bool cut_at_dot = nearest.starts_with(pattern + ".");
+  refuse(place, cause + "; the nearest is " + quote(nearest) +
+                    (cut_at_dot ? " (in a path, a name with a dot needs quotes)" : ""));
+}
+
+std::string nearest_name(std::string_view word, const Names& names) {
+  std::string nearest;
+  std::size_t least = std::numeric_limits<std::size_t>::max();
+  for (const std::string& name : names) {
+    // A part of a name, like "iter" for "iterations", is nearer than its many missing letters suggest.
+    const bool is_part = word.size() >= 3 && name.find(word) != none;
+    const std::size_t edits = edit_distance(word, name);
+    const std::size_t score = is_part ? std::min(100 * edits, 150 + edits) : 100 * edits;
+    if (score < least) {
+      least = score;
+      nearest = name;
+    }
+  }
+  return nearest;
+}
+
+bool is_misspelling(std::string_view word, std::string_view name) {
+  return edit_distance(word, name) <= (name.size() < 8 ? 1U : 2U);
+}
+
+}  // namespace droves::scene
