@@ -1,0 +1,95 @@
+#include "rollout/benchmark.hpp"
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "rollout/failures.hpp"
+#include "rollout/launches.hpp"
+#include "rollout/statistics.hpp"
+
+namespace droves::rollout {
+namespace {
+
+void run_control_periods(Simulator& simulator, std::int64_t steps) {
+  const std::int64_t period = simulator.config().control_period();
+  for (std::int64_t done = 0; done < steps; done += period) {
+    simulator.step_with_control(static_cast<int>(std::min(period, steps - done)));
+  }
+  simulator.synchronize();
+}
+
+double timed_episode(Simulator& simulator, std::int64_t steps) {
+  simulator.reset();
+  simulator.synchronize();
+  const Stopwatch watch;
+  run_control_periods(simulator, steps);
+  return static_cast<double>(steps) * static_cast<double>(simulator.worlds()) / watch.seconds();
+}
+
+/// 64-bit FNV-1a.
+std::uint64_t hash_state(const Simulator& simulator) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const Array& array : {simulator.q(), simulator.v()}) {
+    const Array host = array.copy_to(Device{});
+    for (const std::uint8_t byte : std::span(static_cast<const std::uint8_t*>(host.data()), host.bytes())) {
+      hash = (hash ^ byte) * 0x100000001b3;
+    }
+  }
+  return hash;
+}
+
+std::optional<double> mean_base_height(const Simulator& simulator) {
+  if (simulator.free_bodies().empty()) return std::nullopt;
+  const std::vector<double> q = simulator.q().values();
+  const std::vector<double> status = simulator.status().values();
+  const std::size_t width = q.size() / status.size();
+  const std::size_t z_index = simulator.free_bodies().front().q_index + 2;
+  Statistics height;
+  for (std::size_t world = 0; world < status.size(); ++world) {
+    if (status[world] == 0) height.add(q[world * width + z_index]);
+  }
+  return height.mean();
+}
+
+/// The first episode is the one that `run` simulates, so its end state does not depend on the number of repeats.
+void warm_up(Simulator& simulator, const Stopwatch& since_start, Benchmark& result) {
+  run_control_periods(simulator, 1);
+  result.seconds_to_first_step = since_start.seconds();
+  run_control_periods(simulator, result.steps - 1);
+  result.failed_worlds = count_failures(simulator).total;
+  result.mean_base_height = mean_base_height(simulator);
+  result.state_hash = hash_state(simulator);
+}
+
+void measure(Simulator& simulator, Benchmark& result) {
+  std::vector<double> rates(result.repeats);
+  for (double& rate : rates) {
+    rate = timed_episode(simulator, result.steps);
+    result.failed_worlds = std::max(result.failed_worlds, count_failures(simulator).total);
+  }
+  std::ranges::sort(rates);
+  result.steps_per_second = (rates[(rates.size() - 1) / 2] + rates[rates.size() / 2]) / 2;
+  result.min_steps_per_second = rates.front();
+  result.max_steps_per_second = rates.back();
+}
+
+}  // namespace
+
+Benchmark benchmark(Simulator& simulator, int repeats, const Stopwatch& since_start) {
+  Benchmark result;
+  result.device = simulator.device_name();
+  result.precision = simulator.precision();
+  result.worlds = simulator.worlds();
+  result.steps = steps_in_duration(simulator.config());
+  result.repeats = repeats;
+  result.bytes_per_world = simulator.bytes_per_world();
+  if (result.steps < 1 || repeats < 1)
+    throw InputError("a benchmark needs a positive duration and at least one repeat");
+
+  warm_up(simulator, since_start, result);
+  measure(simulator, result);
+  return result;
+}
+
+}  // namespace droves::rollout

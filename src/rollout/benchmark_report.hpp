@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "rollout/benchmark.hpp"
+
+namespace droves::rollout {
+
+/// A JSON list with an entry for each batch.
+std::string benchmark_json(std::span<const Benchmark> results);
+
+/// The lines of a table for people.
+std::string benchmark_heading();
+std::string benchmark_line(const Benchmark& result);
+
+/// A rate for people, such as `1.25 M`.
+std::string rate_text(double rate);
+
+}  // namespace droves::rollout

@@ -1,0 +1,60 @@
+#include "rollout/launches.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "rollout/stopwatch.hpp"
+
+namespace droves::rollout {
+namespace {
+
+constexpr double seconds_per_launch = 0.1;
+
+/// A cautious guess, since nothing has been timed yet. A GPU takes about as long for a few worlds as for 4,096.
+int first_launch_length(const Simulator& simulator) {
+  const bool on_gpu = simulator.device().kind == Device::Kind::cuda;
+  const std::int64_t length =
+      on_gpu ? 2'000'000 / std::max<std::int64_t>(simulator.worlds(), 4096) : 4096 / simulator.worlds();
+  return static_cast<int>(std::max<std::int64_t>(length, 1));
+}
+
+/// Growth is bounded because a quick launch, such as one before any contact, says little about the next.
+int next_launch_length(int length, double seconds) {
+  constexpr double most_growth = 4;
+  constexpr double most_steps = 1e6;
+  const double growth = std::min(seconds_per_launch / std::max(seconds, 1e-9), most_growth);
+  return static_cast<int>(std::clamp(length * growth, 1.0, most_steps));
+}
+
+void launch(Simulator& simulator, int steps, Targets targets) {
+  if (targets == Targets::by_control) {
+    simulator.step_with_control(steps);
+  } else {
+    simulator.step(steps);
+  }
+}
+
+}  // namespace
+
+std::int64_t steps_in_duration(const Config& config) {
+  // The allowance keeps a quotient like 0.07 / 0.005 = 14.000000000000002 from gaining a step.
+  const double steps = std::ceil(config.duration() / config.timestep() * (1 - 1e-12));
+  if (steps > 1e11) throw InputError("duration / timestep is more than 1e11 steps; shorten the duration");
+  return static_cast<std::int64_t>(steps);
+}
+
+void advance(Simulator& simulator, std::int64_t steps, Targets targets, const Progress& progress) {
+  int length = first_launch_length(simulator);
+  std::int64_t done = 0;
+  while (steps - done > length) {
+    const Stopwatch watch;
+    launch(simulator, length, targets);
+    simulator.synchronize();
+    done += length;
+    length = next_launch_length(length, watch.seconds());
+    progress(done);
+  }
+  if (done < steps) launch(simulator, static_cast<int>(steps - done), targets);
+}
+
+}  // namespace droves::rollout

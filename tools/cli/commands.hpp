@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "droves/simulator.hpp"
+#include "rollout/run.hpp"
+#include "rollout/stopwatch.hpp"
+
+namespace droves::cli {
+
+/// What every command that simulates is told.
+struct SimulationArguments {
+  std::filesystem::path config;
+  std::vector<std::string> overrides;
+  Options options;
+};
+
+struct RunArguments {
+  SimulationArguments simulation;
+  rollout::RunSettings settings;
+  bool quiet = false;
+};
+
+struct BenchArguments {
+  SimulationArguments simulation;
+  std::vector<std::int64_t> world_counts;  ///< empty for the config's
+  int repeats = 5;
+  bool json = false;
+};
+
+void run(const RunArguments& arguments);
+void bench(const BenchArguments& arguments, const rollout::Stopwatch& since_process_start);
+
+}  // namespace droves::cli
