@@ -1,0 +1,24 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+if(NOT DEFINED nanobind_ROOT)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+    OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS bind_array.cpp bind_simulator.cpp module.cpp)
+target_link_libraries(_core PRIVATE droves_rollout)
+# PyTorch and JAX bring CUDA runtimes of their own, whose symbols must not mix with those linked in here.
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+
+# The build tree holds the whole package, to be imported with PYTHONPATH=BUILD/python.
+set(package ${PROJECT_BINARY_DIR}/python/droves)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB package_files CONFIGURE_DEPENDS droves/*.py droves/*.pyi droves/py.typed)
+foreach(file IN LISTS package_files)
+  configure_file(${file} ${package} COPYONLY)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS _core LIBRARY DESTINATION droves)
+endif()

@@ -1,0 +1,95 @@
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "droves/array.hpp"
+#include "droves/error.hpp"
+#include "python/bindings.hpp"
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+namespace droves::python {
+namespace {
+
+struct ElementType {
+  DataType ours;
+  nb::dlpack::dtype theirs;
+  const char* name;
+};
+
+// Status words cross as int32, for which PyTorch has far more operations than for uint32. Bytes are only ever masks.
+constexpr std::array element_types{
+    ElementType{DataType::f32, nb::dtype<float>(), "float32"},
+    ElementType{DataType::f64, nb::dtype<double>(), "float64"},
+    ElementType{DataType::u32, nb::dtype<std::int32_t>(), "int32"},
+    ElementType{DataType::u8, nb::dtype<bool>(), "bool"},
+};
+
+const ElementType& element_type(const Array& array) {
+  return *std::ranges::find(element_types, array.type(), &ElementType::ours);
+}
+
+std::pair<int, int> dlpack_device(const Array& array) {
+  if (array.device().kind == Device::Kind::cpu) return {nb::device::cpu::value, 0};
+  return {nb::device::cuda::value, array.device().index};
+}
+
+/// An object with `__dlpack__`, and on the host the buffer protocol, that keeps the array's memory alive.
+nb::ndarray<nb::array_api> lend(const Array& array) {
+  const std::vector<std::size_t> shape(array.shape().begin(), array.shape().end());
+  const nb::capsule owner(new Array(array), [](void* view) noexcept { delete static_cast<Array*>(view); });
+  const auto [device_type, device_index] = dlpack_device(array);
+  return {array.data(), shape.size(), shape.data(), owner, nullptr, element_type(array).theirs,
+          device_type,  device_index};
+}
+
+template <class Foreign>
+Device device_of(const Foreign& foreign) {
+  if (foreign.device_type() == nb::device::cpu::value) return {};
+  if (foreign.device_type() == nb::device::cuda::value) return {Device::Kind::cuda, foreign.device_id()};
+  throw InputError("expected an array on the CPU or a CUDA device");
+}
+
+/// A view of another library's array or DLPack capsule, which keeps that memory alive.
+template <class Foreign>
+Array borrow_as(nb::handle source, const char* refusal) {
+  const auto foreign = std::make_shared<Foreign>();
+  if (source.is_none() || !nb::try_cast(source, *foreign, /*convert=*/false)) throw InputError(refusal);
+  const auto* const type = std::ranges::find(element_types, foreign->dtype(), &ElementType::theirs);
+  if (type == element_types.end()) throw InputError("expected an array of float32, float64, int32 or bool");
+
+  Array::Shape shape(foreign->shape_ptr(), foreign->shape_ptr() + foreign->ndim());
+  std::shared_ptr<void> data(foreign, const_cast<void*>(static_cast<const void*>(foreign->data())));
+  return {std::move(data), type->ours, std::move(shape), device_of(*foreign)};
+}
+
+Array borrow(nb::handle source, bool writable) {
+  if (writable) return borrow_as<nb::ndarray<nb::c_contig>>(source, "expected a writable, contiguous array");
+  return borrow_as<nb::ndarray<nb::c_contig, nb::ro>>(source, "expected a contiguous array");
+}
+
+}  // namespace
+
+void bind_array(nb::module_& module) {
+  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  nb::class_<Array>(module, "Array")
+      .def_static("borrow", &borrow, "source"_a.none(), "writable"_a)
+      .def("lend", &lend)
+      .def_prop_ro("shape", &Array::shape)
+      .def_prop_ro("dtype", [](const Array& array) { return element_type(array).name; })
+      .def_prop_ro("dlpack_device", &dlpack_device)
+      .def_prop_ro("address", [](const Array& array) { return reinterpret_cast<std::uintptr_t>(array.data()); })
+      .def(
+          "copy", [](const Array& array) { return array.copy_to(array.device()); }, without_gil)
+      .def(
+          "copy_to_host", [](const Array& array) { return array.copy_to(Device{}); }, without_gil)
+      .def("copy_from", &Array::copy_from, "source"_a, without_gil);
+}
+
+}  // namespace droves::python

@@ -1,0 +1,123 @@
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "droves/simulator.hpp"
+#include "python/bindings.hpp"
+#include "rollout/launches.hpp"
+#include "rollout/precision.hpp"
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+namespace droves::python {
+namespace {
+
+constexpr nb::call_guard<nb::gil_scoped_release> without_gil;
+
+void bind_config(nb::module_& module) {
+  nb::class_<Config>(module, "Config")
+      .def_static("from_file", &Config::from_file, "file"_a, "overrides"_a)
+      .def_static("from_text", &Config::from_text, "text"_a, "folder"_a, "overrides"_a)
+      .def_prop_ro("duration", &Config::duration)
+      .def_prop_ro("timestep", &Config::timestep)
+      .def_prop_ro("control_period", &Config::control_period)
+      .def_prop_ro("warnings", &Config::warnings);
+}
+
+void bind_descriptions(nb::module_& module) {
+  nb::class_<JointInfo>(module, "Joint", "A joint with one degree of freedom. A limit that is absent is infinite.")
+      .def_ro("name", &JointInfo::name)
+      .def_ro("q_index", &JointInfo::q_index)
+      .def_ro("v_index", &JointInfo::v_index)
+      .def_ro("target_index", &JointInfo::target_index)
+      .def_ro("lower", &JointInfo::lower)
+      .def_ro("upper", &JointInfo::upper)
+      .def_ro("effort", &JointInfo::effort)
+      .def_ro("velocity_limit", &JointInfo::velocity_limit)
+      .def("__repr__", [](const JointInfo& joint) {
+        return nb::str(
+                   "Joint(name={!r}, q_index={}, v_index={}, target_index={}, lower={}, upper={}, effort={}, "
+                   "velocity_limit={})")
+            .format(joint.name, joint.q_index, joint.v_index, joint.target_index, joint.lower, joint.upper,
+                    joint.effort, joint.velocity_limit);
+      });
+  nb::class_<FreeBodyInfo>(module, "FreeBody", "A floating base or an object: 7 entries of q and 6 of v.")
+      .def_ro("name", &FreeBodyInfo::name)
+      .def_ro("q_index", &FreeBodyInfo::q_index)
+      .def_ro("v_index", &FreeBodyInfo::v_index)
+      .def("__repr__", [](const FreeBodyInfo& body) {
+        return nb::str("FreeBody(name={!r}, q_index={}, v_index={})").format(body.name, body.q_index, body.v_index);
+      });
+}
+
+void construct(Simulator* place, const Config& config, std::optional<std::int64_t> worlds,
+               std::optional<std::uint64_t> seed, const std::string& device, const std::string& precision,
+               int threads) {
+  new (place) Simulator(config, {.worlds = worlds,
+                                 .seed = seed,
+                                 .device = device,
+                                 .precision = rollout::parse_precision(precision),
+                                 .threads = threads});
+}
+
+/// Python handles Ctrl-C only when asked to, so it is asked between launches.
+void advance(Simulator& simulator, std::int64_t steps, bool with_control) {
+  const auto targets = with_control ? rollout::Targets::by_control : rollout::Targets::as_they_stand;
+  rollout::advance(simulator, steps, targets, [](std::int64_t /*steps_done*/) {
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  });
+}
+
+std::string short_device_name(const Simulator& simulator) {
+  const Device device = simulator.device();
+  return device.kind == Device::Kind::cpu ? "cpu" : "cuda:" + std::to_string(device.index);
+}
+
+void bind_facts(nb::class_<Simulator>& type) {
+  type.def_prop_ro("config", [](const Simulator& simulator) { return simulator.config(); })
+      .def_prop_ro("worlds", &Simulator::worlds)
+      .def_prop_ro("seed", &Simulator::seed)
+      .def_prop_ro("precision",
+                   [](const Simulator& simulator) { return rollout::precision_name(simulator.precision()); })
+      .def_prop_ro("device", &short_device_name)
+      .def_prop_ro("device_name", &Simulator::device_name)
+      .def_prop_ro("joint_names", &Simulator::joint_names)
+      .def_prop_ro("link_names", &Simulator::link_names)
+      .def_prop_ro("sample_names", &Simulator::sample_names)
+      .def_prop_ro("free_bodies", &Simulator::free_bodies, nb::rv_policy::copy)
+      .def("joint", &Simulator::joint, "name"_a)
+      .def("link_index", &Simulator::link_index, "name"_a);
+}
+
+void bind_state(nb::class_<Simulator>& type) {
+  type.def("q", &Simulator::q)
+      .def("v", &Simulator::v)
+      .def("target", &Simulator::target)
+      .def("force", &Simulator::force)
+      .def("status", &Simulator::status)
+      .def("samples", &Simulator::samples)
+      .def("advance", &advance, "steps"_a, "with_control"_a, without_gil)
+      .def("reset", nb::overload_cast<>(&Simulator::reset), without_gil)
+      .def("reset", nb::overload_cast<const Array&>(&Simulator::reset), "mask"_a, without_gil)
+      .def("synchronize", &Simulator::synchronize, without_gil)
+      .def("link_poses", &Simulator::link_poses, "out"_a.none(), without_gil)
+      .def("contact_forces", &Simulator::contact_forces, "out"_a.none(), without_gil);
+}
+
+}  // namespace
+
+void bind_simulator(nb::module_& module) {
+  bind_config(module);
+  bind_descriptions(module);
+  nb::class_<Simulator> type(module, "Simulator");
+  type.def("__init__", &construct, "config"_a, "worlds"_a.none(), "seed"_a.none(), "device"_a, "precision"_a,
+           "threads"_a, without_gil);
+  bind_facts(type);
+  bind_state(type);
+}
+
+}  // namespace droves::python

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+/// `droves._core` mirrors the C++ API. What makes it pleasant in Python is written in Python, in `droves/`.
+namespace droves::python {
+
+void bind_array(nanobind::module_& module);
+void bind_simulator(nanobind::module_& module);
+
+}  // namespace droves::python

@@ -1,0 +1,10 @@
+"""Simulates thousands of rigid-body worlds at once, on a GPU or the CPU."""
+
+from droves import _core
+from droves._config import ConfigWarning
+from droves._core import FreeBody, InputError, Joint, why_no_gpu
+from droves._device_array import DeviceArray
+from droves._simulator import Simulator, Status
+
+__version__ = _core.version()
+__all__ = ["ConfigWarning", "DeviceArray", "FreeBody", "InputError", "Joint", "Simulator", "Status", "why_no_gpu"]

@@ -1,0 +1,69 @@
+"""Takes in the arrays that callers pass: NumPy's, lists, and those of any library that speaks DLPack."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from droves._core import Array, InputError
+
+DLPACK_CPU = 1
+DLPACK_CUDA = 2
+LEGACY_DEFAULT_STREAM = 1
+"""DLPack's number for the CUDA stream on which all our work is queued."""
+
+
+@contextmanager
+def refusals_naming(name: str) -> Iterator[None]:
+    """Turns what other libraries raise about an argument into an InputError that names it."""
+    try:
+        yield
+    except (BufferError, TypeError, ValueError) as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def is_on_gpu(value: Any) -> bool:
+    return hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == DLPACK_CUDA
+
+
+def borrow(value: Any, *, writable: bool = False) -> Array:
+    """A view of the value's memory. On a GPU, its library is asked to finish writing it before our stream goes on."""
+    if not is_on_gpu(value):
+        return Array.borrow(value, writable)
+    try:
+        capsule = value.__dlpack__(stream=LEGACY_DEFAULT_STREAM, max_version=(1, 0))
+    except TypeError:  # libraries from before DLPack 1.0 do not know `max_version`
+        capsule = value.__dlpack__(stream=LEGACY_DEFAULT_STREAM)
+    return Array.borrow(capsule, writable)
+
+
+def numpy_view(array: Array) -> NDArray[Any]:
+    """A view of an array on the host, which keeps its memory alive."""
+    return np.asarray(array.lend())
+
+
+def host_numbers(value: object) -> NDArray[Any]:
+    """The value as a NumPy array of real numbers or booleans, copied from the GPU if it is there."""
+    numbers = numpy_view(borrow(value).copy_to_host()) if is_on_gpu(value) else np.asarray(value)
+    # NumPy would otherwise store None as NaN, and drop imaginary parts.
+    if numbers.dtype.kind not in "biuf":
+        raise InputError(f"expected real numbers, not {type(value).__name__} of dtype {numbers.dtype}")
+    return numbers
+
+
+def borrow_mask(mask: object, worlds: int, dlpack_device: tuple[int, int]) -> Array:
+    """A flag for each world, on the host or the given device. Integers are refused: `[0, 1]` may mean two worlds."""
+    expected = f"expected {worlds} booleans, one for each world (for indices, use np.isin(range({worlds}), indices))"
+    if is_on_gpu(mask):
+        with refusals_naming(expected):
+            array = borrow(mask)
+    else:
+        flags = host_numbers(mask)
+        if flags.dtype != np.bool_:
+            raise InputError(f"{expected}, not {flags.dtype}")
+        array = borrow(np.array(flags, order="C"))
+    if array.dtype != "bool" or array.shape != [worlds]:
+        raise InputError(f"{expected}, not {array.dtype} of shape {tuple(array.shape)}")
+    return array if array.dlpack_device in (dlpack_device, (DLPACK_CPU, 0)) else array.copy_to_host()

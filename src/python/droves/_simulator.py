@@ -1,0 +1,279 @@
+"""The simulator."""
+
+import enum
+import numbers
+import warnings
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, overload
+
+from numpy.typing import NDArray
+
+from droves import _core
+from droves._config import ConfigSource, ConfigWarning, Overrides, load_config
+from droves._core import FreeBody, InputError, Joint
+from droves._device_array import DeviceArray
+from droves._exchange import borrow, borrow_mask, host_numbers, is_on_gpu, numpy_view, refusals_naming
+
+Array: TypeAlias = NDArray[Any] | DeviceArray
+_Out = TypeVar("_Out")
+
+
+class Status(enum.IntFlag):
+    """The bits of `Simulator.status`. A world with any of them stands still until it is reset."""
+
+    BAD_STATE = _core.BAD_STATE
+    """`q` or `v` was given a non-finite or absurd value, or a zero quaternion."""
+    BAD_COMMAND = _core.BAD_COMMAND
+    """`target` or `force` held a non-finite or absurd value."""
+    DIVERGED = _core.DIVERGED
+    """A step gave a non-finite or absurd velocity: shorten the step, or add damping or armature."""
+
+
+class Simulator:
+    """A batch of independent worlds. One thread at a time may use it.
+
+    Arrays have the world as their first axis. They are NumPy arrays on the CPU and `DeviceArray`s on a GPU.
+
+    Args:
+        config: The path of a YAML file, or the same content as a dict, whose paths start at the working folder.
+        worlds: How many; by default the config's number.
+        seed: For `randomize` and `control`; by default the config's.
+        device: `auto` (the GPU if there is one), `cpu`, `cuda` or `cuda:N`.
+        precision: `f32` or `f64`.
+        threads: CPU threads; 0 leaves the choice to OpenMP.
+        overrides: Changes to the config, as `{"ground.friction": 0.5}` or `["ground.friction=0.5"]`.
+
+    Raises:
+        InputError: The config, a robot or an argument cannot be used.
+    """
+
+    # With slots, a misspelt `sim.targets = x` is an error instead of a new attribute.
+    __slots__ = ("__weakref__", "_force", "_native", "_q", "_samples", "_status", "_target", "_v")
+
+    def __init__(
+        self,
+        config: ConfigSource,
+        worlds: int | None = None,
+        *,
+        seed: int | None = None,
+        device: str = "auto",
+        precision: str = "f32",
+        threads: int = 0,
+        overrides: Overrides = (),
+    ) -> None:
+        loaded = load_config(config, overrides)
+        for message in loaded.warnings:
+            warnings.warn(message, ConfigWarning, stacklevel=2)
+        self._native = _core.Simulator(
+            loaded,
+            None if worlds is None else _whole_number("worlds", worlds, lowest=1, bits=63),
+            None if seed is None else _whole_number("seed", seed, lowest=0, bits=64),
+            str(device),
+            str(precision),
+            _whole_number("threads", threads, lowest=0, bits=31),
+        )
+        self._q = self._view(self._native.q())
+        self._v = self._view(self._native.v())
+        self._target = self._view(self._native.target())
+        self._force = self._view(self._native.force())
+        self._status = self._view(self._native.status())
+        self._samples = self._view(self._native.samples(), writable=False)
+
+    def __repr__(self) -> str:
+        return f"<droves.Simulator: {self.worlds} worlds on {self.device_name}, {self.precision}>"
+
+    # What is simulated.
+
+    @property
+    def worlds(self) -> int:
+        return self._native.worlds
+
+    @property
+    def seed(self) -> int:
+        return self._native.seed
+
+    @property
+    def device(self) -> str:
+        """`cpu` or `cuda:N`."""
+        return self._native.device
+
+    @property
+    def device_name(self) -> str:
+        """For people: the device with its model or its number of threads."""
+        return self._native.device_name
+
+    @property
+    def precision(self) -> str:
+        """`f32` or `f64`."""
+        return self._native.precision
+
+    @property
+    def timestep(self) -> float:
+        """The length of a step [s]."""
+        return self._native.config.timestep
+
+    @property
+    def duration(self) -> float:
+        """The config's `duration` [s]. Stepping does not stop there."""
+        return self._native.config.duration
+
+    @property
+    def control_period(self) -> int:
+        """Steps between two actions of the config's `control`."""
+        return self._native.config.control_period
+
+    @property
+    def joint_names(self) -> list[str]:
+        """The joints with one degree of freedom, in the order of `target` and `force`."""
+        return self._native.joint_names
+
+    @property
+    def link_names(self) -> list[str]:
+        """All links and objects, in the order of `link_poses` and `contact_forces`."""
+        return self._native.link_names
+
+    @property
+    def sample_names(self) -> list[str]:
+        """The paths that `randomize` draws, in the order of `samples`."""
+        return self._native.sample_names
+
+    @property
+    def free_bodies(self) -> list[FreeBody]:
+        """The floating bases and the objects, with their places in `q` and `v`."""
+        return self._native.free_bodies
+
+    def joint(self, name: str) -> Joint:
+        """The indices and limits of the joint `name` or `robot/name`."""
+        return self._native.joint(name)
+
+    def link_index(self, name: str) -> int:
+        """The place of the link `name` or `robot/name` in `link_names`."""
+        return self._native.link_index(name)
+
+    # Views of the live state. Assigning to one copies into it, with NumPy's broadcasting.
+
+    @property
+    def q(self) -> Array:
+        """(worlds, nq): positions. A free body has its origin and then its quaternion `x y z w`."""
+        return self._q
+
+    @q.setter
+    def q(self, value: object) -> None:
+        _assign("q", self._q, value)
+
+    @property
+    def v(self) -> Array:
+        """(worlds, nv): velocities. A free body has the linear and then the angular one, in world axes."""
+        return self._v
+
+    @v.setter
+    def v(self, value: object) -> None:
+        _assign("v", self._v, value)
+
+    @property
+    def target(self) -> Array:
+        """(worlds, joints): the drives' position targets."""
+        return self._target
+
+    @target.setter
+    def target(self, value: object) -> None:
+        _assign("target", self._target, value)
+
+    @property
+    def force(self) -> Array:
+        """(worlds, joints): torques or forces added to the drives'."""
+        return self._force
+
+    @force.setter
+    def force(self, value: object) -> None:
+        _assign("force", self._force, value)
+
+    @property
+    def status(self) -> Array:
+        """(worlds,) of int32: 0, or bits of `Status`."""
+        return self._status
+
+    @property
+    def samples(self) -> Array:
+        """(worlds, samples), read-only: what `randomize` drew for the current episode."""
+        return self._samples
+
+    # Time.
+
+    def step(self, steps: int = 1) -> None:
+        """Advances all worlds, with `target` and `force` as they stand. On a GPU a short job is only queued."""
+        self._native.advance(_whole_number("steps", steps, lowest=0, bits=63), False)
+
+    def step_with_control(self, steps: int = 1) -> None:
+        """As `step`, but the config's `control` sets the targets, as it does in `droves run`."""
+        self._native.advance(_whole_number("steps", steps, lowest=0, bits=63), True)
+
+    def reset(self, mask: object = None) -> None:
+        """Starts a new episode in all worlds, or in those where `mask`, a boolean for each world, is true.
+
+        Draws `randomize` again, restores the state and `target`, and clears `force` and `status`.
+        """
+        if mask is None:
+            self._native.reset()
+            return
+        with refusals_naming("mask"):
+            flags = borrow_mask(mask, self.worlds, self._q.__dlpack_device__())
+        self._native.reset(flags)
+        self._hand_back(mask)
+
+    def synchronize(self) -> None:
+        """Waits for all queued work."""
+        self._native.synchronize()
+
+    # Queries.
+
+    @overload
+    def link_poses(self, out: None = None) -> Array: ...
+    @overload
+    def link_poses(self, out: _Out) -> _Out: ...
+    def link_poses(self, out: object = None) -> object:
+        """(worlds, links, 7): each link's origin and its quaternion `x y z w`, true to the current `q`."""
+        return self._query(self._native.link_poses, out)
+
+    @overload
+    def contact_forces(self, out: None = None) -> Array: ...
+    @overload
+    def contact_forces(self, out: _Out) -> _Out: ...
+    def contact_forces(self, out: object = None) -> object:
+        """(worlds, links, 3): the net contact force on each link in the last step [N], in world axes."""
+        return self._query(self._native.contact_forces, out)
+
+    def _query(self, query: Callable[[_core.Array | None], _core.Array], out: object) -> object:
+        if out is None:
+            return self._view(query(None))
+        with refusals_naming("out"):
+            destination = borrow(out, writable=True)
+        query(destination)
+        self._hand_back(out)
+        return out
+
+    def _hand_back(self, array: object) -> None:
+        """Waits until we are done with another library's GPU array, which it may next use on any stream."""
+        if is_on_gpu(array) and not isinstance(array, DeviceArray):
+            self.synchronize()
+
+    def _view(self, array: _core.Array, *, writable: bool = True) -> Array:
+        if self.device != "cpu":
+            return DeviceArray(array, self._native.synchronize, writable=writable)
+        view = numpy_view(array)
+        view.flags.writeable = writable
+        return view
+
+
+def _assign(name: str, view: Array, value: object) -> None:
+    if value is view:  # the last act of `sim.q += x`
+        return
+    with refusals_naming(name):
+        view[...] = value if isinstance(view, DeviceArray) else host_numbers(value)
+
+
+def _whole_number(name: str, value: object, *, lowest: int, bits: int) -> int:
+    """Checks what the compiled part would refuse with a TypeError that names no argument."""
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool) and lowest <= int(value) < 2**bits:
+        return int(value)
+    raise InputError(f"{name} is {value!r}, expected a whole number of at least {lowest} that fits in {bits} bits")

@@ -1,0 +1,56 @@
+"""Fixtures for all Python tests."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import droves
+
+REPO = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def repo() -> Path:
+    """The checkout."""
+    return REPO
+
+
+@pytest.fixture(scope="session")
+def shared() -> Path:
+    """The folder of public robots and scenes: `DROVES_SHARED`, or else `shared` beside the checkout."""
+    folder = Path(os.environ.get("DROVES_SHARED", REPO.parent / "shared")).resolve()
+    if not folder.is_dir():
+        pytest.skip(f"{folder} is absent; set DROVES_SHARED to the folder of public robots and scenes")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def gpu() -> str:
+    """The device `cuda`, for tests that need one."""
+    if reason := droves.why_no_gpu():
+        pytest.skip(f"no GPU: {reason}")
+    return "cuda"
+
+
+@pytest.fixture(scope="session", params=["cpu", "cuda"])
+def device(request: pytest.FixtureRequest) -> str:
+    """Each back end in turn."""
+    return request.getfixturevalue("gpu") if request.param == "cuda" else "cpu"
+
+
+@pytest.fixture(scope="session")
+def executable() -> Path:
+    """The command line: `DROVES_EXECUTABLE`, or that of the imported package's build tree, or that on the PATH."""
+    built = Path(droves.__file__).parents[2] / "droves"
+    found = os.environ.get("DROVES_EXECUTABLE") or (built if built.is_file() else shutil.which("droves"))
+    if not found:
+        pytest.fail("cannot find the droves executable; build it, or set DROVES_EXECUTABLE")
+    return Path(found).resolve()
+
+
+@pytest.fixture(scope="session")
+def quadruped(repo: Path) -> Path:
+    """The config of the main job."""
+    return repo / "configs" / "quadruped.yaml"
