@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: moves to the checkout, and offers ways to install what is missing and to build.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+build_packages=(
+  cmake g++ ninja-build
+  libcli11-dev libeigen3-dev librandom123-dev libtinyxml2-dev liburdfdom-dev libyaml-cpp-dev nlohmann-json3-dev
+)
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt here; assuming that the equivalents of these packages are installed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "there is no sudo; as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  # One stale third-party source fails the update, yet leaves the lists that we need.
+  "${as_root[@]}" apt-get update || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${missing[@]}"
+}
+
+# Installs a dependency group of pyproject.toml into .venv, and puts that first on the PATH.
+install_python_group() {
+  install_packages python3-dev python3-venv
+  .venv/bin/python -m pip --version &>/dev/null || python3 -m venv --clear .venv
+  export PATH="$PWD/.venv/bin:$PATH"
+  python -m pip install --quiet 'pip>=25.1' # the first to know dependency groups
+  python -m pip install --quiet --group "$1"
+}
+
+# configure FOLDER [CMAKE_OPTION]...
+# A folder that is already configured keeps its generator, and the options that are not named.
+configure() {
+  install_packages "${build_packages[@]}"
+  CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$@"
+}
+
+# build FOLDER [--target NAME]
+build() {
+  cmake --build "$@" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+}
+
+# The options that add the tests and the Python module, for the interpreter in .venv.
+# shellcheck disable=SC2034
+development_options=(-DDROVES_TESTS=ON -DDROVES_PYTHON=ON "-DPython_EXECUTABLE=$PWD/.venv/bin/python")

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds everything, and runs the C++ and the Python tests. Arguments go to pytest.
+source "$(dirname "$0")/environment.sh"
+
+install_packages catch2
+install_python_group test
+configure build "${development_options[@]}"
+build build
+ctest --test-dir build --output-on-failure --no-tests=error
+PYTHONPATH="$PWD/build/python" python -m pytest "$@"
