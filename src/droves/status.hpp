@@ -11,5 +11,7 @@ inline constexpr std::uint32_t bad_state = 1U << 0U;
 inline constexpr std::uint32_t bad_command = 1U << 1U;
 /// A step gave a non-finite or absurd velocity: shorten the step, or add damping or armature.
 inline constexpr std::uint32_t diverged = 1U << 2U;
+/// More contacts pushed at once than can be kept for the next step: do not start a crowd of objects inside each other.
+inline constexpr std::uint32_t crowded = 1U << 3U;
 
 }  // namespace droves::status

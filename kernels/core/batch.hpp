@@ -1,0 +1,43 @@
+#pragma once
+
+#include "kernels/core/random.hpp"
+#include "kernels/core/vector.hpp"
+
+namespace droves::kernels {
+
+/// What a constraint that pushed in the last step leaves for the next.
+template <class Real>
+struct alignas(16) WarmStart {
+  std::uint64_t id;
+  Real slip[2];        ///< of a sticking contact from its anchor, along its tangents [m]
+  Vec3<Real> impulse;  ///< a contact's on its first shape, in world axes [N s]; a joint's three parts
+  Real rebound;        ///< the speed at which a contact that has just hit must part [m/s]
+};
+
+struct Counters {
+  std::uint32_t episode;
+  std::uint32_t action;  ///< actions of the config's control in this episode
+  int action_age;        ///< steps under control since the last of them
+  int warm_starts;
+};
+
+/// All that is kept between launches. Every array has the world as its first axis.
+template <class Real>
+struct Batch {
+  int worlds = 0;
+  std::uint32_t first_world = 0;  ///< the index by which world 0 gets its random numbers
+  std::uint64_t seed = 0;
+  int warm_capacity = 0;
+
+  Real* q = nullptr;                ///< (nq)
+  Real* v = nullptr;                ///< (nv)
+  Real* target = nullptr;           ///< (joints)
+  Real* force = nullptr;            ///< (joints)
+  std::uint32_t* status = nullptr;  ///< (1)
+  Real* last_good = nullptr;        ///< (nq + nv): q and v to fall back on if a user writes nonsense to them
+  Real* samples = nullptr;          ///< (draws)
+  Counters* counters = nullptr;     ///< (1)
+  WarmStart<Real>* warm = nullptr;  ///< (warm_capacity)
+};
+
+}  // namespace droves::kernels

@@ -1,0 +1,186 @@
+#pragma once
+
+#include "kernels/core/rotation.hpp"
+#include "kernels/core/table.hpp"
+
+// The flat model: what a step reads and never writes.
+//
+// A body is a link with all that is welded to it. Body j, for j < joints, is the one that joint j moves; body
+// joints + t is the root of tree t. Frames: W is the world, B a body, P its parent body, L a link, S a shape.
+// Units are those of a revolute joint; read m and N for a prismatic one. Records are aligned for 16-byte loads.
+namespace droves::kernels {
+
+/// Stands for the ground, or for no body or shape at all.
+inline constexpr int none = -1;
+
+template <class Real>
+struct alignas(16) TreeInfo {
+  int q_index;       ///< of the root in `q`; none if the root is fixed
+  int v_index;       ///< of the root in `v`
+  int first_dof;     ///< of the root's six, in the step's order: all joints, then the free roots
+  int first_branch;  ///< the chains that hang from the root
+  int branches;
+  Real least_mobility;  ///< a contact that yields less than this cannot be moved by the tree [1/kg]
+
+  [[nodiscard]] DROVES_INLINE bool free() const { return q_index != none; }
+  /// A single free body.
+  [[nodiscard]] DROVES_INLINE bool lone() const { return free() && branches == 0; }
+};
+
+struct alignas(16) BodyInfo {
+  int parent;  ///< a body; none for a root
+  int tree;
+  int depth;    ///< dofs from the world to this body, its own included
+  int q_index;  ///< of its joint
+};
+
+/// Where a joint sits and how it moves.
+template <class Real>
+struct alignas(16) JointFrame {
+  Quat<Real> at_zero;       ///< the child's axes in the parent's, at angle 0
+  Quat<Real> at_half_turn;  ///< the same at angle pi; any other angle blends the two
+  Vec3<Real> p_PB;          ///< [m]
+  Real slides;              ///< 1 if prismatic, 0 if revolute
+  Vec3<Real> axis;          ///< unit, in the child's axes
+  int v_index;
+};
+
+/// What a lane does in one tick of a pass over the trees. A tree is cut into chains, and a lane follows a chain from
+/// tick to tick with the neighbouring body's result in its registers.
+struct alignas(8) Visit {
+  std::int16_t body;          ///< none if the lane idles
+  std::int16_t chain;         ///< the chain that starts at this body, or none
+  std::int16_t first_branch;  ///< the other chains that hang from this body
+  std::int16_t branches;
+};
+
+struct Schedule {
+  Table<Visit> visits;  ///< (ticks, width); a body comes later than its parent
+  int ticks = 0;
+  int width = 1;  ///< at most the team's lanes
+
+  [[nodiscard]] DROVES_INLINE Visit at(int tick, int lane) const {
+    return lane < width ? visits[tick * width + lane] : Visit{none, none, 0, 0};
+  }
+};
+
+template <class Real>
+struct LinkFrame {
+  Pose<Real> X_BL;
+  int body;
+};
+
+enum class ShapeKind { sphere, capsule, box };
+
+struct alignas(16) ShapeInfo {
+  ShapeKind kind;
+  int body;
+  int tree;
+  int link;
+};
+
+/// Two shapes that may collide.
+struct alignas(8) ShapePair {
+  int a, b;
+};
+
+template <class Real>
+struct alignas(16) Environment {
+  Vec3<Real> gravity;  ///< [m/s^2]
+  Real control_scale;  ///< [rad]
+};
+
+template <class Real>
+struct alignas(16) BodyInertia {
+  Real mass;              ///< [kg]
+  Vec3<Real> com;         ///< in B [m]
+  Sym3<Real> rotational;  ///< about the centre of mass, in B's axes [kg m^2]
+};
+
+template <class Real>
+struct alignas(16) JointSettings {
+  Real kp;              ///< [N m/rad]
+  Real kd;              ///< [N m s/rad]
+  Real effort;          ///< [N m]
+  Real velocity_limit;  ///< [rad/s]
+  Real lower;           ///< [rad]
+  Real upper;           ///< [rad]
+  Real armature;        ///< [kg m^2]
+  Real damping;         ///< [N m s/rad]
+  Real friction;        ///< [N m]
+  Real rest;            ///< the target after a reset [rad]
+};
+
+/// A capsule, in B, that holds a shape.
+template <class Real>
+struct alignas(16) ShapeBound {
+  Vec3<Real> from;
+  Real radius;
+  Vec3<Real> to;
+  std::int16_t body;
+  std::int16_t tree;
+};
+
+/// Negative values mean "not set".
+template <class Real>
+struct Surface {
+  Real friction;
+  Real restitution;
+};
+
+/// Sphere, capsule and box are all a box, which may be flat or a point, grown by a radius.
+template <class Real>
+struct alignas(16) ShapeGeometry {
+  Pose<Real> X_BS;
+  Real radius;            ///< [m]
+  Vec3<Real> half_sizes;  ///< [m]
+  Surface<Real> surface;
+  Surface<Real> against_ground;  ///< combined with the ground's
+};
+
+enum class FrictionCombine { min, max, average, multiply };
+
+/// The tables that may vary by world. Stages read them through `World::value`.
+template <class Real>
+struct WorldValues {
+  WorldTable<Environment<Real>> environment;  ///< (1)
+  WorldTable<Pose<Real>> placements;          ///< (trees): where each root starts, or is fixed
+  WorldTable<BodyInertia<Real>> inertias;     ///< (bodies)
+  WorldTable<JointSettings<Real>> settings;   ///< (joints)
+  WorldTable<ShapeBound<Real>> bounds;        ///< (shapes)
+  WorldTable<ShapeGeometry<Real>> geometry;   ///< (shapes)
+};
+
+/// The model's plain numbers.
+template <class Real>
+struct ModelConstants {
+  int nq = 0;
+  int nv = 0;
+  int joints = 0;
+  int chains = 0;
+  int ground_shapes = 0;  ///< the first so many shapes can touch the ground
+  int sweeps = 0;
+  Real h = 0;               ///< the time step [s]
+  Real inverse_h = 0;       ///< [1/s]
+  Real contact_margin = 0;  ///< a contact is made this far from touching, at rest [m]
+  FrictionCombine friction_combine = FrictionCombine::min;
+  bool random_control = false;
+  int control_period = 1;  ///< [steps]
+};
+
+template <class Real>
+struct Model : ModelConstants<Real> {
+  Table<TreeInfo<Real>> trees;
+  Table<BodyInfo> bodies;
+  Table<JointFrame<Real>> frames;  ///< (joints)
+  Table<LinkFrame<Real>> links;
+  Table<ShapeInfo> shapes;
+  Table<ShapePair> pairs;
+  Schedule schedule;
+  WorldValues<Real> values;
+
+  [[nodiscard]] DROVES_INLINE int root_of(int tree) const { return this->joints + tree; }
+  [[nodiscard]] DROVES_INLINE bool is_root(int body) const { return body >= this->joints; }
+};
+
+}  // namespace droves::kernels

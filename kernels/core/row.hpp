@@ -1,0 +1,97 @@
+#pragma once
+
+#include "kernels/core/model.hpp"
+
+// A row is one block of up to three constraints. With M = L^T L and the row's Jacobian J, it keeps Y = L^-T J^T. The
+// solver keeps w = L dv, so the row sees the change of velocity Y^T w, and its impulse adds Y impulse to w.
+namespace droves::kernels {
+
+enum class RowKind : std::uint16_t { contact, joint };
+
+/// Ids name the same constraint from step to step: kind (2 bits), two shapes (20 each) and a feature (22).
+struct RowId {
+  std::uint64_t bits;
+
+  static DROVES_INLINE RowId of_contact(int shape, int other_shape, int feature) {
+    return {static_cast<std::uint64_t>(shape) << 42U | static_cast<std::uint64_t>(other_shape + 1) << 22U |
+            static_cast<std::uint64_t>(feature)};
+  }
+  static DROVES_INLINE RowId of_joint(int joint) { return {1ULL << 62U | static_cast<std::uint64_t>(joint)}; }
+
+  [[nodiscard]] DROVES_INLINE bool is_contact() const { return bits >> 62U == 0; }
+  [[nodiscard]] DROVES_INLINE int shape() const { return static_cast<int>(bits >> 42U & 0xFFFFFU); }
+  /// none for the ground.
+  [[nodiscard]] DROVES_INLINE int other_shape() const { return static_cast<int>(bits >> 22U & 0xFFFFFU) - 1; }
+};
+
+/// The part of Y that belongs to one dof.
+template <class Real>
+struct alignas(16) Entry {
+  Vec3<Real> y;
+  int dof;
+};
+
+/// Parts are along the normal and the two tangents. A = Y^T Y.
+template <class Real>
+struct ContactTerms {
+  Vec3<Real> bias;  ///< the relative velocity before the step, less the one wanted [m/s]
+  Real friction;
+  Real normal_mass;   ///< 1 / A_nn [kg]
+  Real tangent_mass;  ///< 1 / the largest eigenvalue of the tangents' block of A [kg]
+  Real coupling[2];   ///< A_tn [1/kg]
+};
+
+/// A joint's row has one direction and three impulses: those of its drive, its friction and its limits.
+template <class Real>
+struct JointTerms {
+  Real velocity;        ///< before the step [rad/s]
+  Real mobility;        ///< Y^T Y [1/(kg m^2)]
+  Real inertia;         ///< its inverse
+  Real drive_impulse;   ///< what the drive gives if nothing else changes the velocity [N m s]
+  Real drive_gain;      ///< how much less it gives for each rad/s that something else adds [kg m^2]
+  Real effort;          ///< the drive's largest impulse; 0 if the drive is not in this row [N m s]
+  Real velocity_limit;  ///< [rad/s]
+  Real friction;        ///< the largest impulse [N m s]
+};
+
+template <class Real>
+struct ContactPlace {
+  Vec3<Real> point;   ///< from the origin of the first body's tree, world axes [m]
+  Real rebound;       ///< the speed at which to part in the next step, if this one ends in a hit [m/s]
+  Vec3<Real> normal;  ///< unit, towards the first body
+  Real slip[2];       ///< as in WarmStart
+};
+
+/// The velocities that keep a joint within its limits [rad/s].
+template <class Real>
+struct JointRange {
+  Real lowest, highest;
+};
+
+/// What every sweep reads of a row.
+template <class Real>
+struct alignas(16) RowCore {
+  Vec3<Real> impulse;
+  int first_entry;
+  Vec3<Real> earlier_impulse;  ///< one sweep back, for momentum
+  std::uint16_t entries;
+  RowKind kind;
+  union {
+    ContactTerms<Real> contact;
+    JointTerms<Real> joint;
+  };
+};
+
+template <class Real>
+struct alignas(16) Row {
+  RowCore<Real> core;
+  union {
+    ContactPlace<Real> place;
+    JointRange<Real> range;
+  };
+  std::int16_t body;
+  std::int16_t other_body;  ///< none for the ground and for a joint
+  RowId id;
+};
+
+}  // namespace droves::kernels

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#ifdef __CUDACC__
+#define DROVES_INLINE __host__ __device__ __forceinline__
+#else
+#define DROVES_INLINE inline __attribute__((always_inline))
+#endif
+
+// An array stays in registers only if every loop over it is unrolled.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define DROVES_UNROLL _Pragma("unroll")
+#define DROVES_DO_NOT_UNROLL _Pragma("unroll 1")
+#elif defined(__CUDACC__)
+#define DROVES_UNROLL
+#define DROVES_DO_NOT_UNROLL
+#else
+#define DROVES_UNROLL _Pragma("GCC unroll 21")
+#define DROVES_DO_NOT_UNROLL
+#endif
+
+namespace droves::kernels {
+
+using std::abs;
+using std::sqrt;
+
+template <class Real>
+inline constexpr Real pi = Real(3.14159265358979323846);
+
+/// Stands for "no limit". It is finite, so that multiplying it by zero is safe.
+template <class Real>
+inline constexpr Real boundless = Real(1e30);
+
+template <class T>
+DROVES_INLINE T smaller(T a, T b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_floating_point_v<T>) return fmin(a, b);
+#endif
+  return b < a ? b : a;
+}
+
+template <class T>
+DROVES_INLINE T larger(T a, T b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_floating_point_v<T>) return fmax(a, b);
+#endif
+  return a < b ? b : a;
+}
+
+template <class T>
+DROVES_INLINE T clamp(T x, T lowest, T highest) {
+  return smaller(larger(x, lowest), highest);
+}
+
+/// False for a NaN too.
+template <class Real>
+DROVES_INLINE bool within(Real x, Real bound) {
+  return abs(x) <= bound;
+}
+
+template <class Real>
+DROVES_INLINE Real inverse_sqrt(Real x) {
+#ifdef __CUDA_ARCH__
+  return rsqrt(x);
+#else
+  return 1 / sqrt(x);
+#endif
+}
+
+template <class Real>
+struct SinCos {
+  Real sin;
+  Real cos;
+};
+
+template <class Real>
+DROVES_INLINE SinCos<Real> sin_cos(Real angle) {
+#ifdef __CUDA_ARCH__
+  // In half turns the range reduction is exact, so there is no slow path that costs registers and a stack.
+  SinCos<Real> result;
+  if constexpr (std::is_same_v<Real, float>) {
+    sincospif(angle * (1 / pi<float>), &result.sin, &result.cos);
+  } else {
+    sincospi(angle * (1 / pi<double>), &result.sin, &result.cos);
+  }
+  return result;
+#else
+  return {std::sin(angle), std::cos(angle)};
+#endif
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/core/rotation.hpp"
+#include "kernels/core/spatial.hpp"
+
+// What a team keeps for the world that it is working on. Records have an odd number of 16-byte pieces in f32, so that
+// neighbouring lanes fall on different banks of shared memory.
+namespace droves::kernels {
+
+template <class Real>
+struct alignas(2 * sizeof(Real)) JointState {
+  Real position, velocity;
+};
+
+/// A fixed root has one too, with no velocity.
+template <class Real>
+struct alignas(16) RootState {
+  Pose<Real> X_WB;
+  Spatial<Real> velocity;
+};
+
+/// Relative to the tree's origin, and to an observer who moves with that origin's present velocity.
+template <class Real>
+struct alignas(16) BodyMotion {
+  Pose<Real> pose;
+  Spatial<Real> velocity;
+  Spatial<Real> acceleration;  ///< if `v` stayed as it is, less gravity
+};
+
+template <class Real>
+struct alignas(16) BodyLoad {
+  RigidInertia<Real> inertia;
+  Spatial<Real> bias;  ///< the force that gives the body its BodyMotion::acceleration
+};
+
+/// Each stage overwrites the record of the one before.
+template <class Real>
+union BodyScratch {
+  BodyMotion<Real> motion;
+  BodyLoad<Real> load;
+  Spatial<Real> change;  ///< of velocity, during the back substitution
+};
+
+/// A joint's row of the Cholesky factor; see cholesky.hpp.
+template <class Real>
+struct alignas(16) JointFactor {
+  Spatial<Real> S;  ///< the motion for a unit of velocity; once factorised, divided by the pivot
+  Spatial<Real> U;
+};
+
+/// The factor of a free root's 6x6 block, with the inverses of its pivots on the diagonal.
+template <class Real>
+struct alignas(16) RootFactor {
+  Triangle6<Real> L;
+};
+
+/// What is left of a subtree once its dofs are eliminated.
+template <class Real>
+struct alignas(16) Remainder {
+  Triangle6<Real> inertia;
+  Spatial<Real> bias;
+};
+
+/// Which of a joint's bounds the solver watches in this step.
+struct JointWatch {
+  bool drive;
+  bool limits;
+};
+
+/// Byte offsets into a team's fast scratch, and into its spill space in main memory.
+struct ScratchLayout {
+  int joint_states = 0;  ///< (joints)
+  int root_states = 0;   ///< (trees)
+  int watches = 0;       ///< (joints)
+  int factors = 0;       ///< (joints)
+  int root_factors = 0;  ///< (trees)
+  int pivots = 0;        ///< (joints)
+  int w = 0;             ///< (nv)
+  int rows = 0;          ///< (fast_rows)
+
+  // These are dead by the time that the rows are built...
+  int bodies = 0;      ///< (bodies)
+  int remainders = 0;  ///< (chains)
+  int candidates = 0;  ///< (ground_shapes)
+  // ...and these take their place.
+  int earlier_w = 0;  ///< (nv)
+  int entries = 0;    ///< (fast_entries)
+
+  int fast_rows = 0;
+  int fast_entries = 0;
+  int fast_bytes = 0;
+
+  std::size_t spilt_entries = 0;  ///< the spilt rows start at 0
+  std::size_t spill_bytes = 0;
+};
+
+}  // namespace droves::kernels

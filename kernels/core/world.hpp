@@ -1,0 +1,93 @@
+#pragma once
+
+#include "kernels/core/batch.hpp"
+#include "kernels/core/model.hpp"
+#include "kernels/core/row.hpp"
+#include "kernels/core/scratch.hpp"
+#include "kernels/core/team.hpp"
+
+namespace droves::kernels {
+
+/// One world of a batch, and the scratch that its team lends it.
+template <class Real>
+class World {
+ public:
+  /// A team past the end of the batch goes through the motions on the last world, and writes nothing to it.
+  DROVES_INLINE World(const Batch<Real>& batch, int index, const ScratchLayout& layout, std::byte* fast,
+                      std::byte* spill)
+      : batch_(batch),
+        layout_(layout),
+        fast_(fast),
+        spill_(spill),
+        index_(smaller(index, batch.worlds - 1)),
+        present_(index < batch.worlds) {}
+
+  [[nodiscard]] DROVES_INLINE const Batch<Real>& batch() const { return batch_; }
+  [[nodiscard]] DROVES_INLINE int index() const { return index_; }
+  [[nodiscard]] DROVES_INLINE bool present() const { return present_; }
+
+  /// The one way to read what may vary by world.
+  template <class T>
+  [[nodiscard]] DROVES_INLINE const T& value(const WorldTable<T>& table, int i = 0) const {
+    return table.of(index_)[i];
+  }
+  /// This world's part of an array that has `width` entries for each.
+  template <class T>
+  [[nodiscard]] DROVES_INLINE T* slice(T* array, int width) const {
+    return array + std::int64_t{index_} * width;
+  }
+  [[nodiscard]] DROVES_INLINE Counters& counters() const { return batch_.counters[index_]; }
+  [[nodiscard]] DROVES_INLINE WarmStart<Real>* warm() const { return slice(batch_.warm, batch_.warm_capacity); }
+  [[nodiscard]] DROVES_INLINE RandomKey random_key(std::uint32_t episode) const {
+    return {batch_.seed, batch_.first_world + static_cast<std::uint32_t>(index_), episode};
+  }
+
+  [[nodiscard]] DROVES_INLINE JointState<Real>& joint(int j) const {
+    return at<JointState<Real>>(layout_.joint_states)[j];
+  }
+  [[nodiscard]] DROVES_INLINE RootState<Real>& root(int tree) const {
+    return at<RootState<Real>>(layout_.root_states)[tree];
+  }
+  [[nodiscard]] DROVES_INLINE JointWatch& watch(int j) const { return at<JointWatch>(layout_.watches)[j]; }
+  [[nodiscard]] DROVES_INLINE BodyScratch<Real>& body(int b) const { return at<BodyScratch<Real>>(layout_.bodies)[b]; }
+  [[nodiscard]] DROVES_INLINE JointFactor<Real>& factor(int j) const {
+    return at<JointFactor<Real>>(layout_.factors)[j];
+  }
+  [[nodiscard]] DROVES_INLINE RootFactor<Real>& root_factor(int tree) const {
+    return at<RootFactor<Real>>(layout_.root_factors)[tree];
+  }
+  [[nodiscard]] DROVES_INLINE Remainder<Real>& remainder(int chain) const {
+    return at<Remainder<Real>>(layout_.remainders)[chain];
+  }
+  /// Before the factorisation, what a joint adds to the diagonal of M; after it, the inverse of its pivot.
+  [[nodiscard]] DROVES_INLINE Real& pivot(int j) const { return at<Real>(layout_.pivots)[j]; }
+  /// By dof: first the applied impulse, then w = L dv, and last dv.
+  [[nodiscard]] DROVES_INLINE Real* w() const { return at<Real>(layout_.w); }
+  [[nodiscard]] DROVES_INLINE Real* earlier_w() const { return at<Real>(layout_.earlier_w); }
+  /// The shapes that culling has left.
+  [[nodiscard]] DROVES_INLINE std::uint16_t* candidates() const { return at<std::uint16_t>(layout_.candidates); }
+
+  // The same instructions serve a row wherever it lies, so spilling cannot change a result.
+  [[nodiscard]] DROVES_INLINE Row<Real>& row(int i) const {
+    return (i < layout_.fast_rows ? at<Row<Real>>(layout_.rows) : reinterpret_cast<Row<Real>*>(spill_))[i];
+  }
+  [[nodiscard]] DROVES_INLINE Entry<Real>* entries(int first, int count) const {
+    std::byte* pool = first + count <= layout_.fast_entries ? fast_ + layout_.entries : spill_ + layout_.spilt_entries;
+    return reinterpret_cast<Entry<Real>*>(pool) + first;
+  }
+
+ private:
+  template <class T>
+  [[nodiscard]] DROVES_INLINE T* at(int offset) const {
+    return reinterpret_cast<T*>(fast_ + offset);
+  }
+
+  const Batch<Real>& batch_;
+  const ScratchLayout& layout_;
+  std::byte* fast_;
+  std::byte* spill_;
+  int index_;
+  bool present_;
+};
+
+}  // namespace droves::kernels

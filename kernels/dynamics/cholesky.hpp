@@ -1,0 +1,149 @@
+#pragma once
+
+#include "kernels/core/world.hpp"
+
+// The mass matrix and its factor M = L^T L, eliminated from the leaves to the root, which makes no fill-in
+// (Featherstone, "Efficient Factorization of the Joint-Space Inertia Matrix for Branched Kinematic Trees", 2005).
+//
+// Row k of M is M_ka = S_a . (I_k S_k) for each ancestor a, where I_k sums the inertias below joint k. Eliminating a
+// dof keeps that form, and only takes a term of rank one from I. So each row is built and eliminated in one go:
+//
+//   L_kk = sqrt(S_k . I_k S_k + diagonal_k),   U_k = I_k S_k / L_kk,   L_ka = S_a . U_k,   I_parent += I_k - U_k U_k^T.
+//
+// L is kept as S and U: twelve numbers a joint however deep the tree is, and O(1) work a joint in every solve.
+namespace droves::kernels {
+
+/// Factorises a dense 6x6 block in the same order, and leaves the inverses of the pivots on the diagonal.
+template <class Real>
+DROVES_INLINE Triangle6<Real> factorize_block(Triangle6<Real> M) {
+  DROVES_UNROLL
+  for (int k = 5; k >= 0; --k) {
+    M(k, k) = inverse_sqrt(M(k, k));
+    DROVES_UNROLL
+    for (int i = 0; i < k; ++i) {
+      M(k, i) *= M(k, k);
+      DROVES_UNROLL
+      for (int j = 0; j <= i; ++j) M(i, j) -= M(k, i) * M(k, j);
+    }
+  }
+  return M;
+}
+
+/// L^-T f, for a block from `factorize_block`.
+template <class Real>
+DROVES_INLINE Spatial<Real> solve_transposed(const Triangle6<Real>& L, Spatial<Real> f) {
+  DROVES_UNROLL
+  for (int k = 5; k >= 0; --k) {
+    f[k] *= L(k, k);
+    DROVES_UNROLL
+    for (int j = 0; j < k; ++j) f[j] -= L(k, j) * f[k];
+  }
+  return f;
+}
+
+/// L^-1 w, for a block from `factorize_block`.
+template <class Real>
+DROVES_INLINE Spatial<Real> solve(const Triangle6<Real>& L, Spatial<Real> w) {
+  DROVES_UNROLL
+  for (int k = 0; k < 6; ++k) {
+    DROVES_UNROLL
+    for (int j = 0; j < k; ++j) w[k] -= L(k, j) * w[j];
+    w[k] *= L(k, k);
+  }
+  return w;
+}
+
+/// Adds a body, and the chains that branch from it, to `subtree`.
+template <class Real>
+DROVES_INLINE void gather(const World<Real>& world, int body, int first_branch, int branches, Real bias_scale,
+                          Remainder<Real>& subtree) {
+  const BodyLoad<Real> load = world.body(body).load;
+  subtree.inertia.add(load.inertia);
+  subtree.bias = subtree.bias + load.bias * bias_scale;
+  DROVES_DO_NOT_UNROLL
+  for (int chain = first_branch; chain < first_branch + branches; ++chain) {
+    const Remainder<Real> branch = world.remainder(chain);
+    subtree.inertia.add(branch.inertia);
+    subtree.bias = subtree.bias + branch.bias;
+  }
+}
+
+template <class Real>
+DROVES_INLINE void eliminate_joint(const World<Real>& world, int joint, Remainder<Real>& subtree) {
+  const Spatial<Real> S = world.factor(joint).S;
+  const Spatial<Real> momentum = subtree.inertia * S;
+  const Real inverse_pivot = inverse_sqrt(dot(S, momentum) + world.pivot(joint));
+  const Spatial<Real> U = momentum * inverse_pivot;
+  const Real w = (world.w()[joint] - dot(S, subtree.bias)) * inverse_pivot;
+  subtree.inertia.subtract_square(U);
+  subtree.bias = subtree.bias + U * w;
+
+  world.factor(joint) = {S * inverse_pivot, U};
+  world.pivot(joint) = inverse_pivot;
+  world.w()[joint] = w;
+}
+
+/// Reads the bodies' loads, the diagonal in `pivot` and the right-hand side b in `w`. Writes the factor, and
+/// w = L^-T (b - bias_scale * bias forces). Returns synced.
+template <class Team, class Real>
+DROVES_INLINE void factorize(Team team, const Model<Real>& model, const World<Real>& world, Real bias_scale) {
+  Remainder<Real> subtree{};
+  DROVES_DO_NOT_UNROLL
+  for (int tick = model.schedule.ticks - 1; tick >= 0; --tick) {
+    const Visit visit = model.schedule.at(tick, team.lane());
+    if (visit.body != none) {
+      gather(world, visit.body, visit.first_branch, visit.branches, bias_scale, subtree);
+      eliminate_joint(world, visit.body, subtree);
+      if (visit.chain != none) {
+        world.remainder(visit.chain) = subtree;
+        subtree = {};
+      }
+    }
+    team.sync();  // the parent of a chain that ended here may come next
+  }
+
+  for_each(team, model.trees.size, [&](int t) {
+    const TreeInfo<Real> tree = model.trees[t];
+    if (!tree.free()) return;
+    Remainder<Real> whole{};
+    gather(world, model.root_of(t), tree.first_branch, tree.branches, bias_scale, whole);
+    const Triangle6<Real> L = factorize_block(whole.inertia);
+    world.root_factor(t) = {L};
+    Real* w = world.w() + tree.first_dof;
+    solve_transposed(L, Spatial<Real>::load(w) - whole.bias).store(w);
+  });
+  team.sync();
+}
+
+/// Replaces w by L^-1 w. Uses the bodies' scratch. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE void back_substitute(Team team, const Model<Real>& model, const World<Real>& world) {
+  for_each(team, model.trees.size, [&](int t) {
+    const TreeInfo<Real> tree = model.trees[t];
+    Spatial<Real> change{};
+    if (tree.free()) {
+      const RootFactor<Real> factor = world.root_factor(t);
+      change = solve(factor.L, Spatial<Real>::load(world.w() + tree.first_dof));
+      change.store(world.w() + tree.first_dof);
+    }
+    world.body(model.root_of(t)).change = change;
+  });
+  team.sync();
+
+  Spatial<Real> change{};
+  DROVES_DO_NOT_UNROLL
+  for (int tick = 0; tick < model.schedule.ticks; ++tick) {
+    const Visit visit = model.schedule.at(tick, team.lane());
+    if (visit.body != none) {
+      const JointFactor<Real> factor = world.factor(visit.body);
+      if (visit.chain != none) change = world.body(model.bodies[visit.body].parent).change;
+      const Real rest = world.w()[visit.body] - dot(factor.U, change);
+      change = change + factor.S * rest;
+      world.w()[visit.body] = rest * world.pivot(visit.body);
+      if (visit.branches != 0) world.body(visit.body).change = change;
+    }
+    team.sync();
+  }
+}
+
+}  // namespace droves::kernels

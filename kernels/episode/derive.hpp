@@ -1,0 +1,121 @@
+#pragma once
+
+#include "kernels/collision/surface.hpp"
+#include "kernels/core/spatial.hpp"
+#include "kernels/episode/parameters.hpp"
+
+namespace droves::kernels {
+
+/// The inertia of a solid shape of unit mass about its centre [m^2].
+template <class Real>
+DROVES_INLINE Sym3<Real> solid_inertia(ShapeKind kind, Vec3<Real> size) {
+  const Vec3<Real> square{size.x * size.x, size.y * size.y, size.z * size.z};
+  if (kind == ShapeKind::box) {
+    return {(square.y + square.z) / 12, (square.x + square.z) / 12, (square.x + square.y) / 12, 0, 0, 0};
+  }
+  // A cylinder and two half balls, which share the mass by volume. A sphere has length 0.
+  const Real barrel = size.y / (size.y + size.x * 4 / 3);
+  const Real caps = 1 - barrel;
+  const Real along = square.x * (barrel / 2 + caps * 2 / 5);
+  const Real across =
+      barrel * (square.x / 4 + square.y / 12) + caps * (square.x * 2 / 5 + square.y / 4 + size.x * size.y * 3 / 8);
+  return {across, across, along, 0, 0, 0};
+}
+
+/// The entries of the model's per-world tables, from one world's samples, or from the nominal values if there are none.
+template <class Real>
+struct Derivation {
+  const Model<Real>& model;
+  const Parameters<Real>& parameters;
+  const Real* samples;
+
+  [[nodiscard]] DROVES_INLINE Environment<Real> environment() const {
+    const SceneParameters<Real>& scene = parameters.scene[0];
+    return {vector_of(scene.gravity, samples), scene.control_scale(samples)};
+  }
+
+  [[nodiscard]] DROVES_INLINE Pose<Real> placement(int t) const {
+    const TreeParameters<Real>& tree = parameters.trees[t];
+    const Quat<Real> orientation{vector_of(tree.orientation, samples), tree.orientation[3](samples)};
+    return {normalized(orientation), vector_of(tree.position, samples)};
+  }
+
+  /// In its body's frame.
+  [[nodiscard]] DROVES_INLINE BodyInertia<Real> link_inertia(int l) const {
+    const LinkParameters<Real>& link = parameters.links[l];
+    const Real mass = link.mass(samples);
+    Sym3<Real> I{link.inertia[0](samples), link.inertia[1](samples), link.inertia[2](samples),
+                 link.inertia[3](samples), link.inertia[4](samples), link.inertia[5](samples)};
+    if (link.solid_shape != none) {
+      const Vec3<Real> size = vector_of(parameters.shapes[link.solid_shape].size, samples);
+      I = solid_inertia(model.shapes[link.solid_shape].kind, size) * mass;
+    } else if (mass != link.mass.nominal && link.mass.nominal > 0) {
+      I = I * (mass / link.mass.nominal);
+    }
+    const Pose<Real>& X_BL = model.links[l].X_BL;
+    return {mass, X_BL * vector_of(link.com, samples), rotate(matrix(X_BL.rotation), I)};
+  }
+
+  /// Merges the welded links one by one, each time about the joint centre of mass, so that nothing cancels.
+  [[nodiscard]] DROVES_INLINE BodyInertia<Real> inertia(int body) const {
+    BodyInertia<Real> whole{};
+    for (int l = parameters.first_link[body]; l != none; l = parameters.links[l].next_in_body) {
+      const BodyInertia<Real> link = link_inertia(l);
+      const Real mass = whole.mass + link.mass;
+      const Real share = mass > 0 ? link.mass / mass : 0;
+      const Vec3<Real> apart = link.com - whole.com;
+      whole = {mass, whole.com + apart * share,
+               whole.rotational + link.rotational + point_inertia(whole.mass * share, apart)};
+    }
+    return whole;
+  }
+
+  [[nodiscard]] DROVES_INLINE JointSettings<Real> settings(int j) const {
+    const JointParameters<Real>& joint = parameters.joints[j];
+    return {.kp = joint.kp(samples),
+            .kd = joint.kd(samples),
+            .effort = joint.effort(samples),
+            .velocity_limit = joint.velocity_limit(samples),
+            .lower = joint.lower,
+            .upper = joint.upper,
+            .armature = joint.armature(samples),
+            .damping = joint.damping(samples),
+            .friction = joint.friction(samples),
+            .rest = joint.rest(samples)};
+  }
+
+  [[nodiscard]] DROVES_INLINE ShapeGeometry<Real> geometry(int s) const {
+    const ShapeInfo info = model.shapes[s];
+    const Vec3<Real> size = vector_of(parameters.shapes[s].size, samples);
+    const Surface<Real> surface = parameters.links[info.link].surface(samples);
+    const bool box = info.kind == ShapeKind::box;
+    return {.X_BS = parameters.shapes[s].X_BS,
+            .radius = box ? 0 : size.x,
+            .half_sizes = (box ? size : Vec3<Real>{0, 0, size.y}) * Real(0.5),
+            .surface = surface,
+            .against_ground = combine(surface, parameters.scene[0].ground(samples), model.friction_combine)};
+  }
+
+  /// The capsule lies along the shape's longest side.
+  [[nodiscard]] DROVES_INLINE ShapeBound<Real> bound(int s) const {
+    const ShapeGeometry<Real> shape = geometry(s);
+    const Vec3<Real> half = shape.half_sizes;
+    Vec3<Real> reach{0, 0, half.z};
+    if (larger(half.x, half.y) > half.z) reach = half.x > half.y ? Vec3<Real>{half.x, 0, 0} : Vec3<Real>{0, half.y, 0};
+    return {shape.X_BS * -reach, shape.radius + norm(half - reach), shape.X_BS * reach,
+            static_cast<std::int16_t>(model.shapes[s].body), static_cast<std::int16_t>(model.shapes[s].tree)};
+  }
+
+  /// Calls `visit(table, size, entry)` for each per-world table of `values`, where `entry(i)` derives an entry.
+  template <class Values, class Visitor>
+  DROVES_INLINE void for_each_table(Values& values, Visitor visit) const {
+    visit(values.environment, 1, [&](int /*only*/) { return environment(); });
+    visit(values.placements, model.trees.size, [&](int t) { return placement(t); });
+    visit(values.inertias, model.bodies.size, [&](int b) { return inertia(b); });
+    visit(values.settings, model.joints, [&](int j) { return settings(j); });
+    visit(values.bounds, model.shapes.size, [&](int s) { return bound(s); });
+    visit(values.geometry, model.shapes.size, [&](int s) { return geometry(s); });
+  }
+};
+
+}  // namespace droves::kernels

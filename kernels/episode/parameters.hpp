@@ -1,0 +1,87 @@
+#pragma once
+
+#include "kernels/core/model.hpp"
+
+// The numbers of a scene as the user gave them, before links are merged. Any of them may be drawn at random; the
+// model's per-world tables are derived from them.
+namespace droves::kernels {
+
+/// A number that is fixed, or else one of a world's samples.
+template <class Real>
+struct Number {
+  Real nominal = 0;
+  int draw = none;
+
+  DROVES_INLINE Real operator()(const Real* samples) const {
+    return draw == none || samples == nullptr ? nominal : samples[draw];
+  }
+};
+
+template <class Real>
+DROVES_INLINE Vec3<Real> vector_of(const Number<Real>* parts, const Real* samples) {
+  return {parts[0](samples), parts[1](samples), parts[2](samples)};
+}
+
+template <class Real>
+struct SurfaceParameters {
+  Number<Real> friction, restitution;
+
+  DROVES_INLINE Surface<Real> operator()(const Real* samples) const {
+    return {friction(samples), restitution(samples)};
+  }
+};
+
+template <class Real>
+struct SceneParameters {
+  Number<Real> gravity[3];
+  Number<Real> control_scale;
+  SurfaceParameters<Real> ground;
+};
+
+template <class Real>
+struct TreeParameters {
+  Number<Real> position[3], orientation[4], velocity[3], angular_velocity[3];
+};
+
+template <class Real>
+struct LinkParameters {
+  Number<Real> mass, com[3];
+  Number<Real> inertia[6];  ///< xx yy zz xy xz yz, at the nominal mass
+  SurfaceParameters<Real> surface;
+  int solid_shape = none;  ///< if there is one, the inertia is that of this shape
+  int next_in_body = none;
+};
+
+template <class Real>
+struct JointParameters {
+  Number<Real> kp, kd, armature, damping, friction, effort, velocity_limit, position, rest;
+  Real lower = 0, upper = 0;
+};
+
+template <class Real>
+struct ShapeParameters {
+  Pose<Real> X_BS;
+  Number<Real> size[3];  ///< radius; radius and length; or a box's full sizes
+};
+
+/// sample = offset + gain * x, for x uniform in (0, 1) or standard normal.
+struct Draw {
+  double offset, gain;
+  double lowest, highest;
+  std::uint32_t stream;
+  bool is_normal;
+  bool at_reset;
+};
+
+template <class Real>
+struct Parameters {
+  Table<SceneParameters<Real>> scene;  ///< (1)
+  Table<TreeParameters<Real>> trees;
+  Table<LinkParameters<Real>> links;
+  Table<int> first_link;  ///< (bodies)
+  Table<JointParameters<Real>> joints;
+  Table<ShapeParameters<Real>> shapes;
+  Table<Draw> draws;
+};
+
+}  // namespace droves::kernels

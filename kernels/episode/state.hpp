@@ -1,0 +1,113 @@
+#pragma once
+
+#include "droves/status.hpp"
+#include "kernels/core/world.hpp"
+
+// A world's state on its way between the batch and the scratch, and the checks that keep nonsense out of it.
+namespace droves::kernels {
+
+// Beyond these a number is absurd [SI units].
+template <class Real>
+inline constexpr Real farthest = Real(1e9);
+template <class Real>
+inline constexpr Real fastest = Real(1e5);
+template <class Real>
+inline constexpr Real strongest = Real(1e15);
+
+/// Fills the scratch from `q` and `v`, and returns whether they are sane. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE bool load_state(Team team, const Model<Real>& model, const World<Real>& world, const Real* q,
+                              const Real* v) {
+  bool sane = true;
+  for_each(team, model.joints, [&](int j) {
+    const JointState<Real> state{q[model.bodies[j].q_index], v[model.frames[j].v_index]};
+    sane = sane && within(state.position, farthest<Real>) && within(state.velocity, fastest<Real>);
+    world.joint(j) = state;
+  });
+  for_each(team, model.trees.size, [&](int t) {
+    const TreeInfo<Real> tree = model.trees[t];
+    if (!tree.free()) {
+      world.root(t) = {world.value(model.values.placements, t), {}};
+      return;
+    }
+    const RootState<Real> root{{Quat<Real>::load(q + tree.q_index + 3), Vec3<Real>::load(q + tree.q_index)},
+                               Spatial<Real>::load(v + tree.v_index)};
+    const Real length = squared_norm(root.X_WB.rotation);
+    sane = sane && length > Real(1e-12) && length < Real(1e12) && within(root.X_WB.position, farthest<Real>) &&
+           within(root.velocity.linear, fastest<Real>) && within(root.velocity.angular, fastest<Real>);
+    world.root(t) = root;
+  });
+  team.sync();
+  return !team.any(!sane);
+}
+
+template <class Team, class Real>
+DROVES_INLINE bool load_state(Team team, const Model<Real>& model, const World<Real>& world) {
+  return load_state(team, model, world, world.slice(world.batch().q, model.nq), world.slice(world.batch().v, model.nv));
+}
+
+/// Writes the scratch's state to the batch, and to its last good copy. Does not sync.
+template <class Team, class Real>
+DROVES_INLINE void store_state(Team team, const Model<Real>& model, const World<Real>& world) {
+  const auto store = [&](Real* q, Real* v) {
+    for_each(team, model.joints, [&](int j) {
+      const JointState<Real> state = world.joint(j);
+      q[model.bodies[j].q_index] = state.position;
+      v[model.frames[j].v_index] = state.velocity;
+    });
+    for_each(team, model.trees.size, [&](int t) {
+      const TreeInfo<Real> tree = model.trees[t];
+      if (!tree.free()) return;
+      const RootState<Real> root = world.root(t);
+      root.X_WB.position.store(q + tree.q_index);
+      root.X_WB.rotation.store(q + tree.q_index + 3);
+      root.velocity.store(v + tree.v_index);
+    });
+  };
+  Real* last_good = world.slice(world.batch().last_good, model.nq + model.nv);
+  store(world.slice(world.batch().q, model.nq), world.slice(world.batch().v, model.nv));
+  store(last_good, last_good + model.nq);
+}
+
+template <class Team, class Real>
+DROVES_INLINE bool commands_are_sane(Team team, const Model<Real>& model, const World<Real>& world) {
+  bool sane = true;
+  for_each(team, world.present() ? model.joints : 0, [&](int j) {
+    const Real target = world.slice(world.batch().target, model.joints)[j];
+    const Real force = world.slice(world.batch().force, model.joints)[j];
+    sane = sane && within(target, farthest<Real>) && within(force, strongest<Real>);
+  });
+  return !team.any(!sane);
+}
+
+/// Loads a world that is about to step, or its last good state if it must, and returns its status. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE std::uint32_t load_checked(Team team, const Model<Real>& model, const World<Real>& world) {
+  std::uint32_t bits = world.batch().status[world.index()];
+  if (!commands_are_sane(team, model, world)) bits |= status::bad_command;
+  const bool sane = load_state(team, model, world);
+  if (team.any_in_step(!sane)) {
+    const Real* last_good = world.slice(world.batch().last_good, model.nq + model.nv);
+    load_state(team, model, world, sane ? world.slice(world.batch().q, model.nq) : last_good,
+               sane ? world.slice(world.batch().v, model.nv) : last_good + model.nq);
+  }
+  return sane ? bits : bits | status::bad_state;
+}
+
+/// Whether the velocities stay sane with the dv that `w` holds.
+template <class Team, class Real>
+DROVES_INLINE bool change_is_sane(Team team, const Model<Real>& model, const World<Real>& world) {
+  bool sane = true;
+  for_each(team, model.joints, [&](int j) { sane &= within(world.joint(j).velocity + world.w()[j], fastest<Real>); });
+  for_each(team, model.trees.size, [&](int t) {
+    const TreeInfo<Real> tree = model.trees[t];
+    if (!tree.free()) return;
+    const Spatial<Real> velocity = world.root(t).velocity + Spatial<Real>::load(world.w() + tree.first_dof);
+    // A lone body's spin must also be one that `tumble` can follow.
+    const Real fastest_spin = tree.lone() ? smaller(fastest<Real>, 30 * model.inverse_h) : fastest<Real>;
+    sane = sane && within(velocity.linear, fastest<Real>) && within(velocity.angular, fastest_spin);
+  });
+  return !team.any(!sane);
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "kernels/core/world.hpp"
+#include "kernels/solver/gap.hpp"
+
+// A contact's row: hard, with friction on the round Coulomb cone.
+namespace droves::kernels {
+
+/// What collision detection found.
+template <class Real>
+struct Contact {
+  RowId id;
+  int body;
+  int other_body;       ///< none for the ground
+  Vec3<Real> point;     ///< from the origin of `body`'s tree [m]
+  Vec3<Real> normal;    ///< unit, towards `body`
+  Real gap;             ///< negative if they overlap [m]
+  Vec3<Real> velocity;  ///< of `body` relative to the other, at the point, along `axes_along(normal)` [m/s]
+  Surface<Real> surface;
+};
+
+/// Whether to make a contact of a gap that grows at `speed`. Half a step is added, as other impulses may hurry it.
+template <class Real>
+DROVES_INLINE bool may_touch(const Model<Real>& model, Real gap, Real speed) {
+  return gap + Real(1.5) * model.h * smaller(speed, Real(0)) < model.contact_margin;
+}
+
+template <class Real>
+DROVES_INLINE void open_contact_row(const Model<Real>& model, const World<Real>& world, int slot,
+                                    const Contact<Real>& contact) {
+  Real rebound = 0;
+  if (contact.surface.restitution > 0) {
+    // Below the speed of a few steps' fall there is no bounce, so that things come to rest.
+    const Real slowest_bounce = 4 * model.h * norm(world.value(model.values.environment).gravity) + Real(1e-3);
+    if (-contact.velocity.x > slowest_bounce) rebound = -contact.velocity.x * contact.surface.restitution;
+  }
+  Row<Real> row{};
+  row.core.kind = RowKind::contact;
+  row.core.contact.bias = contact.velocity;
+  row.core.contact.friction = contact.surface.friction;
+  // Until the row is built, this holds the least parting speed.
+  row.core.impulse.x = least_parting_speed(model, contact.gap);
+  row.place = {contact.point, rebound, contact.normal, {0, 0}};
+  row.body = static_cast<std::int16_t>(contact.body);
+  row.other_body = static_cast<std::int16_t>(contact.other_body);
+  row.id = contact.id;
+  world.row(slot) = row;
+}
+
+/// Completes an opened row from A = Y^T Y, the contact's axes, and what the last step left.
+template <class Real>
+DROVES_INLINE void complete_contact_row(const Model<Real>& model, const Sym3<Real>& A, const Mat3<Real>& axes,
+                                        const WarmStart<Real>& warm, Real least_mobility, Row<Real>& row) {
+  ContactTerms<Real>& terms = row.core.contact;
+  Real parting_speed = row.core.impulse.x;
+  if (warm.rebound > 0) {
+    // The last step closed the gap; this one bounces, by the speed from before that.
+    parting_speed = larger(parting_speed, warm.rebound);
+    row.place.rebound = 0;
+  }
+  // A contact that sticks is drawn back to its anchor, so what the sweeps leave undone does not add up to creep.
+  const Real pull = correction_share<Real> * model.inverse_h;
+  terms.bias = terms.bias + Vec3<Real>{-parting_speed, pull * warm.slip[0], pull * warm.slip[1]};
+  row.place.slip[0] = warm.slip[0];
+  row.place.slip[1] = warm.slip[1];
+
+  const Real half_difference = (A.yy - A.zz) / 2;
+  const Real tangent_mobility = (A.yy + A.zz) / 2 + sqrt(half_difference * half_difference + A.yz * A.yz);
+  const bool yields = A.xx > least_mobility;
+  terms.normal_mass = yields ? 1 / A.xx : 0;
+  terms.tangent_mass = tangent_mobility > least_mobility ? 1 / tangent_mobility : 0;
+  terms.coupling[0] = A.xy;
+  terms.coupling[1] = A.xz;
+  row.core.impulse = yields ? axes * warm.impulse : Vec3<Real>{};
+}
+
+/// The impulse after one relaxation, given the change of velocity so far. The normal is solved first; the tangents
+/// then step against the sliding that remains, and are drawn into the disc that friction allows. Both tangents take the
+/// same step, so at a fixed point friction is exactly opposite to the sliding.
+template <class Real>
+DROVES_INLINE Vec3<Real> relax_contact(const ContactTerms<Real>& terms, Vec3<Real> impulse, Vec3<Real> change) {
+  const Vec3<Real> velocity = terms.bias + change;
+  const Real normal = larger(impulse.x - velocity.x * terms.normal_mass, Real(0));
+  const Real added = normal - impulse.x;
+  const Real first = impulse.y - (velocity.y + terms.coupling[0] * added) * terms.tangent_mass;
+  const Real second = impulse.z - (velocity.z + terms.coupling[1] * added) * terms.tangent_mass;
+  const Real share = terms.friction * normal * inverse_sqrt(first * first + (second * second + Real(1e-30)));
+  const Real kept = smaller(share, Real(1));
+  return {normal, first * kept, second * kept};
+}
+
+/// Adds this step's slip to a contact that sticks; one that slides takes its anchor along.
+template <class Real>
+DROVES_INLINE void move_anchor(const Model<Real>& model, Vec3<Real> change, Row<Real>& row) {
+  const Vec3<Real> impulse = row.core.impulse;
+  const Real hold = row.core.contact.friction * impulse.x;
+  const bool sticks = impulse.y * impulse.y + impulse.z * impulse.z < Real(0.9999) * hold * hold;
+  // The bias holds the anchor's pull, which is no motion.
+  const Vec3<Real> velocity = row.core.contact.bias + change;
+  const Real left = 1 - correction_share<Real>;
+  row.place.slip[0] = sticks ? left * row.place.slip[0] + model.h * velocity.y : 0;
+  row.place.slip[1] = sticks ? left * row.place.slip[1] + model.h * velocity.z : 0;
+}
+
+}  // namespace droves::kernels

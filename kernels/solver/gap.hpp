@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kernels/core/model.hpp"
+
+namespace droves::kernels {
+
+/// Overlap up to this is left alone, so that a resting contact does not push and let go by turns [m or rad].
+template <class Real>
+inline constexpr Real allowed_overlap = Real(1e-4);
+/// The share of a position error that one step removes. Stronger correction ejects bodies.
+template <class Real>
+inline constexpr Real correction_share = Real(0.2);
+/// [m/s or rad/s]
+template <class Real>
+inline constexpr Real fastest_correction = Real(1);
+
+/// The least speed at which a gap must grow: it may close but not pass zero, and an overlap is pushed out gently.
+template <class Real>
+DROVES_INLINE Real least_parting_speed(const Model<Real>& model, Real gap) {
+  if (gap > 0) return -gap * model.inverse_h;
+  const Real excess = larger(-gap - allowed_overlap<Real>, Real(0));
+  return smaller(correction_share<Real> * excess * model.inverse_h, fastest_correction<Real>);
+}
+
+}  // namespace droves::kernels

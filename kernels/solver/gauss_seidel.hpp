@@ -1,0 +1,129 @@
+#pragma once
+
+#include "kernels/solver/contact_row.hpp"
+#include "kernels/solver/joint_row.hpp"
+
+// Projected block Gauss-Seidel on w = L dv. Rows take turns; the lanes share a row's entries. Sweeps carry Nesterov
+// momentum, which restarts when a sweep pulls against it (O'Donoghue and Candes, "Adaptive Restart for Accelerated
+// Gradient Schemes", 2015). The result is that of a sweep, never of an extrapolation, so it keeps every bound.
+namespace droves::kernels {
+
+/// One lane's part of a row's Y, and of w. Its first entries stay in registers between the two uses.
+template <class Team, class Real>
+class RowShare {
+ public:
+  DROVES_INLINE RowShare(Team team, const Entry<Real>* entries, int count, Real* w)
+      : entries_(entries + team.lane()), count_(count - team.lane()), w_(w) {
+    DROVES_UNROLL
+    for (int i = 0; i < held; ++i) {
+      const bool used = i * Team::lanes < count_;
+      held_[i] = used ? entries_[i * Team::lanes] : Entry<Real>{};
+      held_w_[i] = used ? w_[held_[i].dof] : 0;
+    }
+  }
+
+  /// This lane's part of Y^T w.
+  [[nodiscard]] DROVES_INLINE Vec3<Real> velocity_change() const {
+    Vec3<Real> change = held_[0].y * held_w_[0];
+    DROVES_UNROLL
+    for (int i = 1; i < held; ++i) change = change + held_[i].y * held_w_[i];
+    DROVES_DO_NOT_UNROLL
+    for (int e = held * Team::lanes; e < count_; e += Team::lanes) {
+      change = change + entries_[e].y * w_[entries_[e].dof];
+    }
+    return change;
+  }
+
+  /// w += Y impulse.
+  DROVES_INLINE void apply(Vec3<Real> impulse) const {
+    DROVES_UNROLL
+    for (int i = 0; i < held; ++i) {
+      if (i * Team::lanes < count_) w_[held_[i].dof] = held_w_[i] + dot(held_[i].y, impulse);
+    }
+    DROVES_DO_NOT_UNROLL
+    for (int e = held * Team::lanes; e < count_; e += Team::lanes) w_[entries_[e].dof] += dot(entries_[e].y, impulse);
+  }
+
+ private:
+  /// A row of up to 16 entries, as a humanoid's are, is read once.
+  static constexpr int held = Team::lanes == 1 || Team::lanes > 16 ? 1 : 16 / Team::lanes;
+
+  const Entry<Real>* entries_;
+  int count_;
+  Real* w_;
+  Entry<Real> held_[held];
+  Real held_w_[held];
+};
+
+/// A joint's three impulses all act along its one direction.
+template <class Real>
+DROVES_INLINE Vec3<Real> along_directions(RowKind kind, Vec3<Real> impulse) {
+  return {kind == RowKind::contact ? impulse.x : impulse.x + impulse.y + impulse.z, impulse.y, impulse.z};
+}
+
+template <class Team, class Real>
+DROVES_INLINE void apply_warm_starts(Team team, const World<Real>& world, int rows, int turns) {
+  DROVES_DO_NOT_UNROLL
+  for (int i = 0; i < turns; ++i) {
+    if (i < rows) {
+      const RowCore<Real>& core = world.row(i).core;
+      const RowShare share(team, world.entries(core.first_entry, core.entries), core.entries, world.w());
+      share.apply(along_directions(core.kind, core.impulse));
+    }
+    team.sync();
+  }
+}
+
+/// One pass over the rows, from impulses that are extrapolated by `momentum`, as w already is. Returns a number that
+/// is negative if the pass pulled against the way that the impulses were going. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE Real sweep(Team team, const World<Real>& world, int rows, int turns, Real momentum) {
+  Real agreement = 0;
+  DROVES_DO_NOT_UNROLL
+  for (int i = 0; i < turns; ++i) {
+    // A team that has run out of rows relaxes its first, with no entries, and drops the result.
+    const bool mine = i < rows;
+    Row<Real>& row = world.row(mine ? i : 0);
+    const RowCore<Real> core = row.core;
+    const RowShare share(team, world.entries(core.first_entry, core.entries), mine ? core.entries : 0, world.w());
+    const Vec3<Real> part = share.velocity_change();
+    const Vec3<Real> change{team.sum(part.x), team.sum(part.y), team.sum(part.z)};
+
+    const Vec3<Real> start = core.impulse + (core.impulse - core.earlier_impulse) * momentum;
+    const Vec3<Real> impulse = core.kind == RowKind::contact ? relax_contact(core.contact, start, change)
+                                                             : relax_joint(core.joint, row.range, start, change.x);
+    share.apply(along_directions(core.kind, impulse - start));
+    if (mine) agreement += dot(impulse - start, impulse - core.impulse);
+
+    team.sync();  // every lane has read the row
+    if (mine && team.lane() == 0) {
+      row.core.impulse = impulse;
+      row.core.earlier_impulse = core.impulse;
+    }
+    team.sync();
+  }
+  return agreement;
+}
+
+/// Reads the built rows; updates their impulses and w. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE void gauss_seidel(Team team, const Model<Real>& model, const World<Real>& world, int rows) {
+  const int turns = team.most(rows);
+  if (turns == 0) return;
+  apply_warm_starts(team, world, rows, turns);
+
+  Real run = 0;  // sweeps since the last restart
+  DROVES_DO_NOT_UNROLL
+  for (int pass = 0; pass < model.sweeps; ++pass) {
+    const Real momentum = run > 1 ? (run - 1) / (run + 2) : 0;
+    for_each(team, rows > 0 ? model.nv : 0, [&](int dof) {
+      const Real w = world.w()[dof];
+      if (momentum > 0) world.w()[dof] = w + (w - world.earlier_w()[dof]) * momentum;
+      world.earlier_w()[dof] = w;
+    });
+    team.sync();
+    run = sweep(team, world, rows, turns, momentum) < 0 ? 0 : run + 1;
+  }
+}
+
+}  // namespace droves::kernels

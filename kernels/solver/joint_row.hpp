@@ -1,0 +1,127 @@
+#pragma once
+
+#include "kernels/dynamics/drives.hpp"
+#include "kernels/solver/gap.hpp"
+
+// A joint's row: its dry friction, its limits, and its drive while that is near a bound. Bounds that look out of reach
+// get no row. They are checked after the solve, and if one was passed after all, the step is solved again with it.
+namespace droves::kernels {
+
+/// A drive is watched from this share of its bounds on.
+template <class Real>
+inline constexpr Real watched_share = Real(0.8);
+
+template <class Real>
+DROVES_INLINE JointWatch likely_bounds(const Model<Real>& model, const JointSettings<Real>& settings,
+                                       JointState<Real> state, const Drive<Real>& drive) {
+  // The margin for contacts, at the end of a lever of 10 cm.
+  const Real margin = 10 * model.contact_margin;
+  const Real ahead = state.position + 2 * model.h * state.velocity;
+  const Real room = smaller(smaller(state.position, ahead) - settings.lower,  //
+                            settings.upper - larger(state.position, ahead));
+  return {strains(drive, drive.impulse, state.velocity, settings.velocity_limit, watched_share<Real>), room < margin};
+}
+
+template <class Real>
+DROVES_INLINE Row<Real> open_joint_row(const Model<Real>& model, int joint, const JointSettings<Real>& settings,
+                                       JointState<Real> state, const Drive<Real>& drive, bool with_drive) {
+  Row<Real> row{};
+  row.core.kind = RowKind::joint;
+  row.core.joint = {.velocity = state.velocity,
+                    .mobility = 0,
+                    .inertia = 0,
+                    .drive_impulse = drive.impulse,
+                    .drive_gain = drive.gain,
+                    .effort = with_drive ? drive.effort : 0,
+                    .velocity_limit = settings.velocity_limit,
+                    .friction = model.h * settings.friction};
+  row.range = {least_parting_speed(model, state.position - settings.lower),
+               -least_parting_speed(model, settings.upper - state.position)};
+  row.body = static_cast<std::int16_t>(joint);
+  row.other_body = none;
+  row.id = RowId::of_joint(joint);
+  return row;
+}
+
+/// Writes each joint's part of the diagonal to `pivot` and its impulse to `w`, and opens the joints' rows. On a first
+/// attempt it chooses the bounds to watch. Does not sync.
+template <class Team, class Real>
+DROVES_INLINE void apply_joints(Team team, const Model<Real>& model, const World<Real>& world, bool running,
+                                bool first_attempt, int& rows) {
+  for_each(team, model.nv - model.joints, [&](int i) { world.w()[model.joints + i] = 0; });
+  for_each_together(team, running ? model.joints : 0, model.joints, [&](int index, bool mine) {
+    const int j = mine ? index : 0;
+    const JointSettings<Real> settings = world.value(model.values.settings, j);
+    const JointState<Real> state = world.joint(j);
+    Drive<Real> drive{};
+    JointWatch watch{};
+    if (mine) {
+      drive = drive_of(model, world, j, settings, state);
+      watch = first_attempt ? likely_bounds(model, settings, state, drive) : world.watch(j);
+      world.watch(j) = watch;
+      const Real damping = model.h * settings.damping;
+      world.pivot(j) = settings.armature + damping + (watch.drive ? 0 : drive.gain);
+      world.w()[j] = (watch.drive ? 0 : drive.impulse) - damping * state.velocity;
+    }
+    const bool needs_row = mine && (watch.drive || watch.limits || settings.friction > 0);
+    const int slot = team.claim_if(needs_row, rows);
+    if (needs_row) world.row(slot) = open_joint_row(model, j, settings, state, drive, watch.drive);
+  });
+}
+
+/// Given dv in `w`, starts to watch the bounds that it passes. Returns whether this lane found any. Does not sync.
+template <class Team, class Real>
+DROVES_INLINE bool watch_passed_bounds(Team team, const Model<Real>& model, const World<Real>& world) {
+  bool found = false;
+  for_each(team, model.joints, [&](int j) {
+    const JointSettings<Real> settings = world.value(model.values.settings, j);
+    const JointState<Real> state = world.joint(j);
+    const JointWatch watch = world.watch(j);
+    const Drive<Real> drive = drive_of(model, world, j, settings, state);
+    const Real change = world.w()[j];
+    const Real velocity = state.velocity + change;
+    const Real position = state.position + model.h * velocity;
+
+    const bool drive_passed =
+        !watch.drive && strains(drive, drive.impulse - drive.gain * change, velocity, settings.velocity_limit, Real(1));
+    const bool limit_passed = !watch.drive && !watch.limits && (position < settings.lower || position > settings.upper);
+    if (drive_passed || limit_passed) {
+      world.watch(j) = {watch.drive || drive_passed, true};
+      found = true;
+    }
+  });
+  return found;
+}
+
+template <class Real>
+DROVES_INLINE void complete_joint_row(Real mobility, const WarmStart<Real>& warm, Row<Real>& row) {
+  JointTerms<Real>& terms = row.core.joint;
+  // The drive feels its own impulse: p = impulse - gain (others' dv + mobility p).
+  const Real softening = 1 / (1 + terms.drive_gain * mobility);
+  terms.drive_impulse *= softening;
+  terms.drive_gain *= softening;
+  terms.mobility = mobility;
+  terms.inertia = 1 / mobility;
+  row.core.impulse = {clamp(warm.impulse.x, -terms.effort, terms.effort), warm.impulse.y, warm.impulse.z};
+}
+
+/// The impulses of drive, friction and limits after one relaxation, given the change of velocity so far. Each is
+/// taken out, and put back at the value that meets its own law.
+template <class Real>
+DROVES_INLINE Vec3<Real> relax_joint(const JointTerms<Real>& terms, JointRange<Real> range, Vec3<Real> impulse,
+                                     Real change) {
+  change -= terms.mobility * impulse.x;
+  Real velocity = terms.velocity + change;
+  const Real least = clamp((-terms.velocity_limit - velocity) * terms.inertia, -terms.effort, Real(0));
+  const Real most = clamp((terms.velocity_limit - velocity) * terms.inertia, Real(0), terms.effort);
+  const Real drive = clamp(terms.drive_impulse - terms.drive_gain * change, least, most);
+
+  velocity += terms.mobility * (drive - impulse.y);
+  const Real friction = clamp(-velocity * terms.inertia, -terms.friction, terms.friction);
+
+  velocity += terms.mobility * (friction - impulse.z);
+  const Real limit = (clamp(velocity, range.lowest, range.highest) - velocity) * terms.inertia;
+  return {drive, friction, limit};
+}
+
+}  // namespace droves::kernels

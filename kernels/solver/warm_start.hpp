@@ -1,0 +1,61 @@
+#pragma once
+
+#include "kernels/solver/contact_row.hpp"
+
+namespace droves::kernels {
+
+/// What the last step left under this id, or zeros.
+template <class Real>
+DROVES_INLINE WarmStart<Real> recall(const World<Real>& world, int warm_starts, RowId id) {
+  const WarmStart<Real>* warm = world.warm();
+  // No early exit, so that the loads do not wait for each other.
+  int found = none;
+  for (int i = 0; i < warm_starts; ++i) found = warm[i].id == id.bits ? i : found;
+  return found == none ? WarmStart<Real>{} : warm[found];
+}
+
+/// Y^T w, by one lane.
+template <class Real>
+DROVES_INLINE Vec3<Real> velocity_change(const World<Real>& world, const RowCore<Real>& core) {
+  const Entry<Real>* entries = world.entries(core.first_entry, core.entries);
+  Vec3<Real> change{};
+  for (int e = 0; e < core.entries; ++e) {
+    const Entry<Real> entry = entries[e];
+    change = change + entry.y * world.w()[entry.dof];
+  }
+  return change;
+}
+
+/// Reads the solved w and updates the contacts' slip. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE void move_anchors(Team team, const Model<Real>& model, const World<Real>& world, int rows) {
+  for_each(team, rows, [&](int i) {
+    Row<Real>& row = world.row(i);
+    if (row.core.kind == RowKind::contact) move_anchor(model, velocity_change(world, row.core), row);
+  });
+  team.sync();
+}
+
+/// Keeps the rows that pushed, and returns how many. Does not sync.
+template <class Team, class Real>
+DROVES_INLINE int remember(Team team, const World<Real>& world, int rows) {
+  int kept = 0;
+  for_each_together(team, rows, team.most(rows), [&](int i, bool mine) {
+    WarmStart<Real> warm{};
+    if (mine) {
+      const Row<Real> row = world.row(i);
+      warm.id = row.id.bits;
+      warm.impulse = row.core.impulse;
+      if (row.core.kind == RowKind::contact) {
+        const Vec3<Real> impulse = axes_along(row.place.normal).transposed_times(row.core.impulse);
+        warm = {row.id.bits, {row.place.slip[0], row.place.slip[1]}, impulse, row.place.rebound};
+      }
+    }
+    const bool pushed = !within(warm.impulse, Real(0));
+    const int slot = team.claim_if(pushed, kept);
+    if (pushed && slot < world.batch().warm_capacity) world.warm()[slot] = warm;
+  });
+  return kept;
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "droves/array.hpp"
+#include "kernels/episode/reset.hpp"
+#include "kernels/query/contact_forces.hpp"
+#include "kernels/query/link_poses.hpp"
+#include "kernels/step.hpp"
+
+namespace droves::backend {
+
+/// Something that a team does to each world of a batch.
+template <class Real>
+using Job = std::variant<kernels::StepJob<Real>, kernels::ResetJob<Real>, kernels::LinkPosesJob<Real>,
+                         kernels::ContactForcesJob<Real>>;
+
+/// What all jobs on a batch share. Its pointers are to the back end's device.
+template <class Real>
+struct Context {
+  kernels::Model<Real> model;
+  kernels::Batch<Real> batch;
+  kernels::ScratchLayout layout;
+};
+
+/// Runs jobs on one device, and owns its teams' scratch.
+template <class Real>
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual Device device() const = 0;
+  [[nodiscard]] virtual std::string name() const = 0;
+  /// How many lanes every team of this back end has at least.
+  [[nodiscard]] virtual int schedule_width() const = 0;
+
+  /// Allocates what a step needs. Called once, before any job.
+  virtual void prepare(const Context<Real>& context) = 0;
+  /// Does the job for all worlds, or queues it.
+  virtual void run(const Job<Real>& job) = 0;
+  virtual void synchronize() = 0;
+};
+
+/// `threads` of 0 leaves the choice to OpenMP.
+template <class Real>
+std::unique_ptr<Backend<Real>> make_cpu_backend(int threads);
+
+/// Overrides the choices that the CUDA back end makes from the model, for tests and measurements.
+struct CudaChoices {
+  std::optional<int> lanes;
+  bool use_shared_memory = true;
+};
+
+template <class Real>
+std::unique_ptr<Backend<Real>> make_cuda_backend(int device_index, const CudaChoices& choices = {});
+
+}  // namespace droves::backend

@@ -1,0 +1,74 @@
+#include <omp.h>
+
+#include <algorithm>
+
+#include "backend/backend.hpp"
+#include "backend/memory.hpp"
+
+namespace droves::backend {
+namespace {
+
+template <class Real>
+class CpuBackend final : public Backend<Real> {
+ public:
+  explicit CpuBackend(int threads) : threads_(threads > 0 ? threads : omp_get_max_threads()) {}
+
+  [[nodiscard]] Device device() const override { return {}; }
+  [[nodiscard]] std::string name() const override {
+    return "cpu (" + std::to_string(threads_) + (threads_ == 1 ? " thread)" : " threads)");
+  }
+  [[nodiscard]] int schedule_width() const override { return 1; }
+
+  void prepare(const Context<Real>& context) override {
+    context_ = context;
+    threads_ = std::min(threads_, context.batch.worlds);
+    for (int thread = 0; thread < threads_; ++thread) {
+      scratch_.push_back({allocate({}, context.layout.fast_bytes), allocate({}, context.layout.spill_bytes)});
+    }
+  }
+
+  void run(const Job<Real>& job) override {
+    std::visit([&](const auto& chosen) { run_on_all(chosen); }, job);
+  }
+
+  void synchronize() override {}
+
+ private:
+  struct Scratch {
+    std::shared_ptr<void> fast, spill;
+  };
+
+  template <class Chosen>
+  void run_on_all(const Chosen& job) {
+    const int worlds = context_.batch.worlds;
+    // Several pieces a thread, as worlds differ in their contacts.
+    const int piece = std::clamp(worlds / (8 * threads_), 1, 64);
+#pragma omp parallel for num_threads(threads_) schedule(dynamic, piece) if (threads_ > 1)
+    for (int index = 0; index < worlds; ++index) run_on(index, scratch_[omp_get_thread_num()], job);
+  }
+
+  /// Not inlined, so that every world runs the same instructions however the loop around it is compiled.
+  template <class Chosen>
+  [[gnu::noinline]] void run_on(int index, const Scratch& scratch, const Chosen& job) const {
+    const kernels::World<Real> world(context_.batch, index, context_.layout,
+                                     static_cast<std::byte*>(scratch.fast.get()),
+                                     static_cast<std::byte*>(scratch.spill.get()));
+    job(kernels::SerialTeam{}, context_.model, world);
+  }
+
+  int threads_;
+  Context<Real> context_;
+  std::vector<Scratch> scratch_;
+};
+
+}  // namespace
+
+template <class Real>
+std::unique_ptr<Backend<Real>> make_cpu_backend(int threads) {
+  return std::make_unique<CpuBackend<Real>>(threads);
+}
+
+template std::unique_ptr<Backend<float>> make_cpu_backend(int);
+template std::unique_ptr<Backend<double>> make_cpu_backend(int);
+
+}  // namespace droves::backend

@@ -1,0 +1,83 @@
+#include "backend/backend.hpp"
+
+#include <array>
+
+#include "backend/cuda/calls.hpp"
+#include "backend/cuda/launch_plan.hpp"
+
+namespace droves::backend {
+namespace cuda {
+namespace {
+
+/// The choice depends on the model alone, so a world's bits do not depend on the batch.
+template <class Real>
+Kernel step_kernel(const kernels::ScratchLayout& layout, const CudaChoices& choices) {
+  if constexpr (std::is_same_v<Real, double>) return general_f64();
+  // Four such worlds fit the shared memory of every supported card. With larger ones an SM holds too few narrow teams
+  // to keep busy.
+  constexpr int largest_walker = 15 * 1024;
+  const bool small = layout.fast_bytes <= largest_walker && choices.use_shared_memory;
+  if (choices.lanes == 4) return narrow_f32();
+  if (choices.lanes == 16) return wide_f32();
+  return small && choices.lanes != 32 ? walker_f32() : general_f32();
+}
+
+template <class Real>
+class CudaBackend final : public Backend<Real> {
+ public:
+  CudaBackend(int index, const CudaChoices& choices) : index_(index), choices_(choices) {}
+
+  [[nodiscard]] Device device() const override { return {Device::Kind::cuda, index_}; }
+  [[nodiscard]] std::string name() const override {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, index_), "describe the device");
+    return "cuda:" + std::to_string(index_) + " (" + static_cast<const char*>(properties.name) + ")";
+  }
+  [[nodiscard]] int schedule_width() const override { return narrowest_team; }
+
+  void prepare(const Context<Real>& context) override {
+    context_ = context;
+    plan(kernels::StepJob<Real>{});
+  }
+
+  void run(const Job<Real>& job) override {
+    plan(job).launch(&context_, std::visit([](const auto& chosen) -> const void* { return &chosen; }, job));
+  }
+
+  void synchronize() override {
+    const OnDevice on(index_);
+    check(cudaStreamSynchronize(nullptr), "finish the queued work");
+  }
+
+ private:
+  /// Made at a job's first use, so that start-up loads only the kernels that are needed.
+  const LaunchPlan& plan(const Job<Real>& job) {
+    std::optional<LaunchPlan>& made = plans_.at(job.index());
+    if (made) return *made;
+    const bool is_step = std::holds_alternative<kernels::StepJob<Real>>(job);
+    const kernels::ScratchLayout& layout = context_.layout;
+    return made.emplace(index_, is_step ? step_kernel<Real>(layout, choices_) : service_kernel(job),
+                        LaunchPlan::Needs{.worlds = context_.batch.worlds,
+                                          .fast_bytes = static_cast<std::size_t>(layout.fast_bytes),
+                                          .spill_bytes = is_step ? layout.spill_bytes : 0,
+                                          .use_shared_memory = choices_.use_shared_memory});
+  }
+
+  int index_;
+  CudaChoices choices_;
+  Context<Real> context_;
+  std::array<std::optional<LaunchPlan>, std::variant_size_v<Job<Real>>> plans_;
+};
+
+}  // namespace
+}  // namespace cuda
+
+template <class Real>
+std::unique_ptr<Backend<Real>> make_cuda_backend(int device_index, const CudaChoices& choices) {
+  return std::make_unique<cuda::CudaBackend<Real>>(device_index, choices);
+}
+
+template std::unique_ptr<Backend<float>> make_cuda_backend(int, const CudaChoices&);
+template std::unique_ptr<Backend<double>> make_cuda_backend(int, const CudaChoices&);
+
+}  // namespace droves::backend

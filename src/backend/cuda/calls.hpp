@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <stdexcept>
+#include <string>
+
+namespace droves::backend::cuda {
+
+inline void check(cudaError_t result, const char* action) {
+  if (result == cudaSuccess) return;
+  cudaGetLastError();  // so that it is not blamed on someone else's next call
+  throw std::runtime_error(std::string("CUDA failed to ") + action + ": " + cudaGetErrorString(result));
+}
+
+/// Makes a device the current one for a while. The caller's own choice, such as PyTorch's, is put back.
+class OnDevice {
+ public:
+  explicit OnDevice(int device) : device_(device) {
+    check(cudaGetDevice(&before_), "find the current device");
+    if (device_ != before_) check(cudaSetDevice(device_), "select the device");
+  }
+  OnDevice(const OnDevice&) = delete;
+  OnDevice& operator=(const OnDevice&) = delete;
+  ~OnDevice() {
+    if (device_ != before_) cudaSetDevice(before_);
+  }
+
+ private:
+  int device_;
+  int before_ = 0;
+};
+
+inline int attribute(cudaDeviceAttr which, int device) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, device), "describe the device");
+  return value;
+}
+
+}  // namespace droves::backend::cuda

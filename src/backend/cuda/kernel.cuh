@@ -1,0 +1,41 @@
+#pragma once
+
+#include "backend/cuda/kernel_table.hpp"
+#include "kernels/core/warp_team.cuh"
+
+#ifndef DROVES_MIN_BLOCKS
+#define DROVES_MIN_BLOCKS 3
+#endif
+namespace droves::backend::cuda {
+
+/// Each team is resident for the whole launch, and takes world after world. With `AlwaysShared` the compiler knows that
+/// the fast scratch is shared memory, and addresses it with cheaper instructions.
+template <int Lanes, bool AlwaysShared, class Real, class Chosen>
+__global__ void __launch_bounds__(most_block_threads, sizeof(Real) == 4 ? DROVES_MIN_BLOCKS : 2)
+    run_teams(const __grid_constant__ Context<Real> context, const TeamMemory memory,
+              const __grid_constant__ Chosen job) {
+  extern __shared__ __align__(16) std::byte shared[];
+  const kernels::ScratchLayout& layout = context.layout;
+  const int team_in_block = threadIdx.x / Lanes;
+  const int team_in_warp = threadIdx.x % 32 / Lanes;
+  const int team = blockIdx.x * (blockDim.x / Lanes) + team_in_block;
+  const int teams = gridDim.x * (blockDim.x / Lanes);
+
+  std::byte* spill = memory.spill + team * layout.spill_bytes;
+  std::byte* fast = shared + team_in_block * layout.fast_bytes;
+  if (!AlwaysShared && memory.fast != nullptr) fast = memory.fast + std::size_t(team) * layout.fast_bytes;
+
+  // A warp goes on while its first team has a world.
+  for (int index = team; kernels::WarpTeam<Lanes>::any_in_step(index - team_in_warp < context.batch.worlds);
+       index += teams) {
+    job(kernels::WarpTeam<Lanes>{}, context.model, kernels::World<Real>(context.batch, index, layout, fast, spill));
+    __syncwarp();  // the next world overwrites the scratch
+  }
+}
+
+template <int Lanes, bool AlwaysShared, class Real, class Chosen = kernels::StepJob<Real>>
+Kernel kernel() {
+  return {reinterpret_cast<const void*>(&run_teams<Lanes, AlwaysShared, Real, Chosen>), Lanes, AlwaysShared};
+}
+
+}  // namespace droves::backend::cuda

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "backend/backend.hpp"
+
+namespace droves::backend::cuda {
+
+/// Where the teams of a launch find their scratch in device memory.
+struct TeamMemory {
+  std::byte* spill;
+  std::byte* fast;  ///< null if the fast scratch is in shared memory
+};
+
+/// A precompiled kernel, whose arguments are a Context, a TeamMemory and a job.
+struct Kernel {
+  const void* function;
+  int lanes;
+  bool needs_shared_memory;  ///< otherwise its fast scratch may lie in device memory too
+};
+
+inline constexpr int narrowest_team = 4;
+inline constexpr int most_block_threads = 128;
+
+// The step kernels, each in a file of its own.
+Kernel walker_f32();   ///< 8 lanes: for worlds of which an SM holds many
+Kernel general_f32();  ///< a whole warp: for any world
+Kernel general_f64();  ///< 8 lanes: for any world
+Kernel narrow_f32();
+Kernel wide_f32();
+
+/// The kernel for any job but the step.
+template <class Real>
+Kernel service_kernel(const Job<Real>& job);
+
+}  // namespace droves::backend::cuda

@@ -1,0 +1,54 @@
+#include "backend/cuda/launch_plan.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "backend/cuda/calls.hpp"
+#include "backend/memory.hpp"
+
+namespace droves::backend::cuda {
+
+LaunchPlan::LaunchPlan(int device, Kernel kernel, const Needs& needs) : device_(device), function_(kernel.function) {
+  const OnDevice on(device);
+  const int most_shared = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+  check(cudaFuncSetAttribute(function_, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared), "load a kernel");
+  const auto scratch_of = [&](int threads) { return threads / kernel.lanes * needs.fast_bytes; };
+  const bool in_shared = kernel.needs_shared_memory ||
+                         (needs.use_shared_memory && scratch_of(32) <= static_cast<std::size_t>(most_shared));
+
+  // The smallest block that lets an SM hold the most teams.
+  int blocks_per_sm = 0;
+  for (int threads = 32; threads <= most_block_threads; threads *= 2) {
+    const std::size_t bytes = in_shared ? scratch_of(threads) : 0;
+    if (bytes > static_cast<std::size_t>(most_shared)) break;
+    int fit = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&fit, function_, threads, bytes), "size a launch");
+    if (fit * threads <= blocks_per_sm * block_threads_) continue;
+    blocks_per_sm = fit;
+    block_threads_ = threads;
+    shared_bytes_ = bytes;
+  }
+  if (blocks_per_sm == 0) throw std::logic_error("the chosen kernel does not fit this GPU");
+
+  // As many teams as are resident at once, unless their memory would crowd out everything else.
+  const Device where{Device::Kind::cuda, device};
+  const std::size_t block_teams = block_threads_ / kernel.lanes;
+  const std::size_t block_bytes = block_teams * (needs.spill_bytes + (in_shared ? 0 : needs.fast_bytes));
+  const std::size_t affordable = available_bytes(where) / 4 / std::max<std::size_t>(block_bytes, 1);
+  const auto resident = static_cast<std::size_t>(blocks_per_sm) * attribute(cudaDevAttrMultiProcessorCount, device);
+  const std::size_t needed = (needs.worlds + block_teams - 1) / block_teams;
+  blocks_ = static_cast<int>(std::max<std::size_t>(std::min({affordable, resident, needed}), 1));
+
+  if (needs.spill_bytes > 0) spill_ = backend::allocate(where, blocks_ * block_teams * needs.spill_bytes);
+  if (!in_shared) fast_ = backend::allocate(where, blocks_ * block_teams * needs.fast_bytes);
+}
+
+void LaunchPlan::launch(const void* context, const void* job) const {
+  const OnDevice on(device_);
+  TeamMemory memory{static_cast<std::byte*>(spill_.get()), static_cast<std::byte*>(fast_.get())};
+  std::array<void*, 3> arguments{const_cast<void*>(context), &memory, const_cast<void*>(job)};
+  check(cudaLaunchKernel(function_, dim3(blocks_), dim3(block_threads_), arguments.data(), shared_bytes_, nullptr),
+        "launch a kernel");
+}
+
+}  // namespace droves::backend::cuda

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+
+// What the rest of the library needs of CUDA, in terms that a build without it can offer too (absent.cpp).
+namespace droves::backend::cuda {
+
+/// Why this device cannot be used, or nothing if it can.
+std::optional<std::string> why_unusable(int device);
+
+/// Zeroed memory, or null if there is not enough.
+std::shared_ptr<void> allocate(int device, std::size_t bytes);
+/// In any direction, on the default stream of `device`.
+void copy(int device, void* to, const void* from, std::size_t bytes);
+std::size_t free_bytes(int device);
+
+}  // namespace droves::backend::cuda

@@ -1,0 +1,89 @@
+#include "backend/memory.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <limits>
+
+#include "backend/cuda/runtime.hpp"
+#include "droves/error.hpp"
+
+namespace droves::backend {
+namespace {
+
+constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
+
+/// The number after the word `key` in a file of the kernel's, or its first number if there is no key.
+std::size_t read_limit(const char* file, const std::string& key = "", std::size_t unit = 1) {
+  std::ifstream stream(file);
+  stream.imbue(std::locale::classic());
+  std::string word;
+  while (!key.empty() && stream >> word && word != key) {
+  }
+  std::size_t value = 0;
+  return stream >> value ? value * unit : no_limit;
+}
+
+std::size_t available_host_bytes() {
+  std::size_t bytes =
+      std::min({read_limit("/proc/meminfo", "MemAvailable:", 1024),
+                static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
+                read_limit("/sys/fs/cgroup/memory.max"), read_limit("/sys/fs/cgroup/memory/memory.limit_in_bytes")});
+  rlimit address_space{};
+  if (getrlimit(RLIMIT_AS, &address_space) == 0) bytes = std::min<std::size_t>(bytes, address_space.rlim_cur);
+  return bytes;
+}
+
+std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
+  // From calloc, so that pages which nothing writes, like most of the spill space, are never backed.
+  constexpr std::size_t alignment = 64;
+  std::size_t space = bytes + alignment;
+  void* start = std::calloc(space, 1);
+  if (start == nullptr) return nullptr;
+  const std::shared_ptr<void> owner(start, std::free);
+  return {owner, std::align(alignment, bytes, start, space)};
+}
+
+}  // namespace
+
+std::shared_ptr<void> allocate(Device device, std::size_t bytes) {
+  const bool on_host = device.kind == Device::Kind::cpu;
+  std::shared_ptr<void> memory = on_host ? allocate_on_host(bytes) : cuda::allocate(device.index, bytes);
+  if (memory == nullptr) {
+    throw InputError("not enough " + std::string(on_host ? "" : "GPU ") + "memory for another " +
+                     describe_bytes(static_cast<double>(bytes)) + "; use fewer worlds");
+  }
+  return memory;
+}
+
+void copy(void* to, Device to_device, const void* from, Device from_device, std::size_t bytes) {
+  if (bytes == 0) return;
+  if (from_device.kind == Device::Kind::cuda) {
+    cuda::copy(from_device.index, to, from, bytes);
+  } else if (to_device.kind == Device::Kind::cuda) {
+    cuda::copy(to_device.index, to, from, bytes);
+  } else {
+    std::memmove(to, from, bytes);
+  }
+}
+
+std::size_t available_bytes(Device device) {
+  return device.kind == Device::Kind::cpu ? available_host_bytes() : cuda::free_bytes(device.index);
+}
+
+std::string describe_bytes(double bytes) {
+  constexpr std::array units{" bytes", " KiB", " MiB", " GiB", " TiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  std::array<char, 32> text{};
+  char* end = std::to_chars(text.begin(), text.end(), bytes, std::chars_format::fixed, unit == 0 ? 0 : 1).ptr;
+  return std::string(text.begin(), end) + units.at(unit);
+}
+
+}  // namespace droves::backend

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "model/flat_model.hpp"
+
+namespace droves::scene {
+struct Scene;
+}
+
+namespace droves::model {
+
+/// Flattens a scene for teams of at least `schedule_width` lanes. Throws InputError if it is too large.
+template <class Real>
+FlatModel<Real> compile(const scene::Scene& scene, int schedule_width);
+
+}  // namespace droves::model

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/episode/parameters.hpp"
+
+namespace droves::model {
+
+/// Which of the per-world tables some draw reaches.
+struct Variation {
+  bool environment = false;
+  bool placements = false;
+  bool inertias = false;
+  bool settings = false;
+  bool shapes = false;
+};
+
+/// A scene as the flat tables that the kernels read, on the host. See kernels/core/model.hpp for their meaning.
+template <class Real>
+struct FlatModel {
+  kernels::ModelConstants<Real> constants;
+  std::vector<kernels::TreeInfo<Real>> trees;
+  std::vector<kernels::BodyInfo> bodies;
+  std::vector<kernels::JointFrame<Real>> frames;
+  std::vector<kernels::LinkFrame<Real>> links;
+  std::vector<kernels::ShapeInfo> shapes;
+  std::vector<kernels::ShapePair> pairs;
+  std::vector<kernels::Visit> visits;
+  int schedule_width = 1;
+
+  std::vector<kernels::SceneParameters<Real>> scene_parameters;
+  std::vector<kernels::TreeParameters<Real>> tree_parameters;
+  std::vector<kernels::LinkParameters<Real>> link_parameters;
+  std::vector<int> first_link;
+  std::vector<kernels::JointParameters<Real>> joint_parameters;
+  std::vector<kernels::ShapeParameters<Real>> shape_parameters;
+  std::vector<kernels::Draw> draws;
+  Variation variation;
+
+  /// The model without its per-world tables. `place(vector)` returns a table with that content.
+  template <class Place>
+  [[nodiscard]] kernels::Model<Real> model(Place place) const {
+    const kernels::Schedule schedule{place(visits), static_cast<int>(visits.size()) / schedule_width, schedule_width};
+    return {constants, place(trees), place(bodies), place(frames), place(links), place(shapes), place(pairs), schedule,
+            {}};
+  }
+
+  template <class Place>
+  [[nodiscard]] kernels::Parameters<Real> parameters(Place place) const {
+    return {place(scene_parameters),
+            place(tree_parameters),
+            place(link_parameters),
+            place(first_link),
+            place(joint_parameters),
+            place(shape_parameters),
+            place(draws)};
+  }
+};
+
+/// A `place` that leaves the tables where they are.
+inline constexpr auto in_place = []<class T>(const std::vector<T>& table) {
+  return kernels::Table<T>{table.data(), static_cast<int>(table.size())};
+};
+
+}  // namespace droves::model

@@ -1,0 +1,111 @@
+#include "model/layout.hpp"
+
+#include <algorithm>
+
+#include "kernels/collision/ground.hpp"
+
+namespace droves::model {
+namespace {
+
+struct RowCount {
+  std::size_t rows = 0;
+  std::size_t entries = 0;
+  int longest = 0;
+
+  void add(int count, int length) {
+    rows += count;
+    entries += static_cast<std::size_t>(count) * length;
+    longest = std::max(longest, length);
+  }
+};
+
+template <class Real>
+RowCount possible_rows(const FlatModel<Real>& flat) {
+  const auto depth = [&](int shape) { return flat.bodies[flat.shapes[shape].body].depth; };
+  RowCount count;
+  for (int j = 0; j < flat.constants.joints; ++j) count.add(1, flat.bodies[j].depth);
+  for (int s = 0; s < flat.constants.ground_shapes; ++s)
+    count.add(kernels::corner_count(flat.shapes[s].kind), depth(s));
+  for (const kernels::ShapePair pair : flat.pairs) count.add(1, depth(pair.a) + depth(pair.b));
+  return count;
+}
+
+/// Four contacts for each free tree, a row for each joint with friction, and a share of the other joints.
+template <class Real>
+int usual_rows(const FlatModel<Real>& flat) {
+  const auto rubbing = std::ranges::count_if(flat.joint_parameters, [](const kernels::JointParameters<Real>& joint) {
+    return joint.friction.nominal > 0 || joint.friction.draw != kernels::none;
+  });
+  const auto free_trees = std::ranges::count_if(flat.trees, &kernels::TreeInfo<Real>::free);
+  return static_cast<int>(1 + 4 * free_trees + std::max<std::ptrdiff_t>(rubbing, flat.constants.joints * 2 / 5));
+}
+
+class Cursor {
+ public:
+  /// Reserves `count` values of T, and returns their offset.
+  template <class T>
+  int take(std::size_t count) {
+    const int offset = (end_ + alignment - 1) / alignment * alignment;
+    end_ = offset + static_cast<int>(count * sizeof(T));
+    return offset;
+  }
+  /// The offset of whatever comes next.
+  int mark() { return take<std::byte>(0); }
+
+ private:
+  static constexpr int alignment = 16;
+  int end_ = 0;
+};
+
+}  // namespace
+
+template <class Real>
+kernels::ScratchLayout lay_out_scratch(const FlatModel<Real>& flat, std::optional<int> fast_rows) {
+  using Entry = kernels::Entry<Real>;
+  const kernels::ModelConstants<Real>& sizes = flat.constants;
+  const RowCount possible = possible_rows(flat);
+  kernels::ScratchLayout layout;
+  layout.fast_rows = std::max(1, fast_rows.value_or(std::min<std::size_t>(usual_rows(flat), possible.rows)));
+
+  Cursor cursor;
+  layout.joint_states = cursor.take<kernels::JointState<Real>>(sizes.joints);
+  layout.root_states = cursor.take<kernels::RootState<Real>>(flat.trees.size());
+  layout.watches = cursor.take<kernels::JointWatch>(sizes.joints);
+  layout.factors = cursor.take<kernels::JointFactor<Real>>(sizes.joints);
+  layout.root_factors = cursor.take<kernels::RootFactor<Real>>(flat.trees.size());
+  layout.pivots = cursor.take<Real>(sizes.joints);
+  layout.w = cursor.take<Real>(sizes.nv);
+  layout.rows = cursor.take<kernels::Row<Real>>(layout.fast_rows);
+
+  Cursor overlay = cursor;
+  layout.bodies = cursor.take<kernels::BodyScratch<Real>>(flat.bodies.size());
+  layout.remainders = cursor.take<kernels::Remainder<Real>>(sizes.chains);
+  layout.candidates = cursor.take<std::uint16_t>(sizes.ground_shapes);
+  layout.earlier_w = overlay.take<Real>(sizes.nv);
+  // Entries get all the room that the bodies leave behind, and at least enough for rows of a limb's length.
+  constexpr int limb = 10;
+  layout.entries = overlay.take<Entry>(static_cast<std::size_t>(layout.fast_rows) * std::min(possible.longest, limb));
+  const int end = std::max(cursor.mark(), overlay.mark());
+  layout.fast_entries = (end - layout.entries) / static_cast<int>(sizeof(Entry));
+  if (fast_rows) layout.fast_entries = std::min(layout.fast_entries, *fast_rows * possible.longest);
+
+  // The teams of a warp start a quarter of the 128 bytes of banks apart.
+  layout.fast_bytes = (end + 31) / 64 * 64 + 32;
+  layout.spilt_entries = possible.rows * sizeof(kernels::Row<Real>);
+  layout.spill_bytes = layout.spilt_entries + possible.entries * sizeof(Entry);
+  return layout;
+}
+
+template <class Real>
+int warm_capacity(const FlatModel<Real>& flat) {
+  // Pairs grow with the square of the shapes, but only a few neighbours can touch each.
+  const std::size_t touching = std::min(flat.pairs.size(), std::max<std::size_t>(1024, 16 * flat.shapes.size()));
+  return static_cast<int>(possible_rows(flat).rows - flat.pairs.size() + touching);
+}
+
+template kernels::ScratchLayout lay_out_scratch(const FlatModel<float>&, std::optional<int>);
+template kernels::ScratchLayout lay_out_scratch(const FlatModel<double>&, std::optional<int>);
+template int warm_capacity(const FlatModel<float>&);
+template int warm_capacity(const FlatModel<double>&);
+
+}  // namespace droves::model

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "droves/array.hpp"
+
+namespace droves {
+
+/// The device that `auto`, `cpu`, `cuda` or `cuda:N` means here. Throws InputError if there is none.
+Device choose_device(const std::string& name);
+
+}  // namespace droves

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "droves/array.hpp"
+#include "model/flat_model.hpp"
+
+namespace droves {
+
+namespace scene {
+struct Scene;
+}
+
+/// The arrays of a batch that users see.
+struct StateArrays {
+  Array q, v, target, force, status, samples;
+};
+
+struct BatchSettings {
+  std::int64_t worlds = 1;
+  std::uint64_t seed = 0;
+  std::uint32_t first_world = 0;
+  std::string worlds_origin{};     ///< who asked for that many, for messages
+  std::optional<int> fast_rows{};  ///< overrides the size of the fast scratch, for tests
+};
+
+/// A model and a batch of worlds in the memory of a back end, in their first episode.
+template <class Real>
+class Engine {
+ public:
+  using Scalar = Real;
+  static constexpr DataType real_type = std::is_same_v<Real, float> ? DataType::f32 : DataType::f64;
+
+  /// Throws InputError if the worlds do not fit.
+  Engine(const scene::Scene& scene, const BatchSettings& settings, std::unique_ptr<backend::Backend<Real>> backend);
+
+  [[nodiscard]] backend::Backend<Real>& backend() const { return *backend_; }
+  [[nodiscard]] const StateArrays& arrays() const { return arrays_; }
+  [[nodiscard]] std::size_t bytes_per_world() const { return bytes_per_world_; }
+
+  void step(int steps, bool with_control) { backend_->run(kernels::StepJob<Real>{steps, with_control}); }
+  /// `mask` is on the back end's device, or null for all worlds.
+  void reset(const std::uint8_t* mask) { backend_->run(kernels::ResetJob<Real>{parameters_, mask, false}); }
+
+ private:
+  template <class T>
+  kernels::Table<T> upload(const std::vector<T>& table);
+  template <class Reserve>
+  void for_each_array(const model::FlatModel<Real>& flat, backend::Context<Real>& context, Reserve reserve);
+  void upload_nominal_values(const model::FlatModel<Real>& flat, kernels::WorldValues<Real>& values);
+
+  std::vector<std::shared_ptr<void>> memory_;
+  StateArrays arrays_;
+  kernels::Parameters<Real> parameters_;
+  std::size_t bytes_per_world_ = 0;
+  std::unique_ptr<backend::Backend<Real>> backend_;
+};
+
+}  // namespace droves

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <variant>
+
+#include "droves/simulator.hpp"
+#include "model/numbering.hpp"
+#include "simulator/engine.hpp"
+
+namespace droves {
+
+using AnyEngine = std::variant<Engine<float>, Engine<double>>;
+
+struct Simulator::Parts {
+  Config config;
+  BatchSettings settings;
+  AnyEngine engine;
+  model::Names links;
+  model::Names joints;
+  std::vector<JointInfo> joint_infos{};
+  std::vector<FreeBodyInfo> free_bodies{};
+  std::vector<std::string> sample_names{};
+  std::optional<Array> mask{};  ///< room on the device for a mask from the host
+
+  [[nodiscard]] const StateArrays& arrays() const {
+    return std::visit([](const auto& typed) -> const StateArrays& { return typed.arrays(); }, engine);
+  }
+
+  /// `out`, checked, or else a new array: of reals, with these axes after the worlds.
+  [[nodiscard]] Array result(const std::optional<Array>& out, Array::Shape axes) const;
+
+  /// Runs the job that `make(Real{})` returns.
+  template <class Make>
+  void run(Make make) {
+    std::visit([&]<class Real>(Engine<Real>& typed) { typed.backend().run(make(Real{})); }, engine);
+  }
+};
+
+}  // namespace droves

@@ -1,0 +1,129 @@
+#include "droves/simulator.hpp"
+
+#include "simulator/array_checks.hpp"
+#include "simulator/choose_device.hpp"
+#include "simulator/parts.hpp"
+
+namespace droves {
+namespace {
+
+BatchSettings batch_settings(const scene::Scene& scene, const Options& options) {
+  constexpr std::int64_t world_indices = std::int64_t{1} << 32U;
+  constexpr int most_threads = 4096;
+  const std::int64_t worlds = options.worlds.value_or(scene.worlds);
+  if (worlds < 1) throw InputError("worlds is " + std::to_string(worlds) + ", expected at least 1");
+  if (options.threads < 0 || options.threads > most_threads) {
+    throw InputError("threads is " + std::to_string(options.threads) + ", expected 0 (automatic) to " +
+                     std::to_string(most_threads));
+  }
+  if (options.first_world < 0 || (options.first_world > 0 && worlds > world_indices - options.first_world)) {
+    throw InputError("first_world is " + std::to_string(options.first_world) +
+                     ", but the indices of all worlds must be from 0 to 2^32 - 1");
+  }
+  return {.worlds = worlds,
+          .seed = options.seed.value_or(scene.seed),
+          .first_world = static_cast<std::uint32_t>(options.first_world),
+          .worlds_origin = options.worlds ? scene.file : scene.worlds_origin};
+}
+
+template <class Real>
+AnyEngine make_engine(const scene::Scene& scene, const BatchSettings& settings, const Options& options) {
+  const Device device = choose_device(options.device);
+  return Engine<Real>(scene, settings,
+                      device.kind == Device::Kind::cpu ? backend::make_cpu_backend<Real>(options.threads)
+                                                       : backend::make_cuda_backend<Real>(device.index));
+}
+
+void advance(AnyEngine& engine, int steps, bool with_control) {
+  if (steps < 0) throw InputError("the number of steps is " + std::to_string(steps) + ", expected 0 or more");
+  if (steps > 0) std::visit([&](auto& typed) { typed.step(steps, with_control); }, engine);
+}
+
+}  // namespace
+
+Simulator::Simulator(const Config& config, const Options& options) {
+  const scene::Scene& scene = config.scene();
+  const BatchSettings settings = batch_settings(scene, options);
+  const auto make = options.precision == Precision::f32 ? make_engine<float> : make_engine<double>;
+  parts_ = std::make_unique<Parts>(Parts{config, settings, make(scene, settings, options),
+                                         model::Names::of_links(scene), model::Names::of_joints(scene)});
+
+  const std::vector<model::TreeStart> starts = model::number_trees(scene);
+  for (std::size_t t = 0; t < scene.trees.size(); ++t) {
+    const scene::Tree& tree = scene.trees[t];
+    const model::TreeStart& start = starts[t];
+    if (tree.floating) parts_->free_bodies.push_back({tree.name, start.q, start.v});
+    for (int j = 0; j < std::ssize(tree.joints); ++j) {
+      const scene::Joint& joint = tree.joints[j];
+      parts_->joint_infos.push_back({joint_names()[start.joint + j], start.joint_q + j, start.joint_v + j,
+                                     start.joint + j, joint.lower, joint.upper, joint.effort, joint.velocity_limit});
+    }
+  }
+  for (const scene::Draw& draw : scene.draws) parts_->sample_names.push_back(draw.name);
+}
+
+Simulator::Simulator(const std::filesystem::path& config_file, const Options& options)
+    : Simulator(Config::from_file(config_file), options) {}
+
+Simulator::Simulator(Simulator&&) noexcept = default;
+Simulator& Simulator::operator=(Simulator&&) noexcept = default;
+Simulator::~Simulator() = default;
+
+const Config& Simulator::config() const { return parts_->config; }
+std::int64_t Simulator::worlds() const { return parts_->settings.worlds; }
+std::uint64_t Simulator::seed() const { return parts_->settings.seed; }
+Device Simulator::device() const { return parts_->arrays().q.device(); }
+
+Precision Simulator::precision() const {
+  return std::holds_alternative<Engine<float>>(parts_->engine) ? Precision::f32 : Precision::f64;
+}
+
+std::string Simulator::device_name() const {
+  return std::visit([](const auto& typed) { return typed.backend().name(); }, parts_->engine);
+}
+
+std::size_t Simulator::bytes_per_world() const {
+  return std::visit([](const auto& typed) { return typed.bytes_per_world(); }, parts_->engine);
+}
+
+const std::vector<std::string>& Simulator::joint_names() const { return parts_->joints.listed(); }
+const std::vector<std::string>& Simulator::link_names() const { return parts_->links.listed(); }
+const std::vector<FreeBodyInfo>& Simulator::free_bodies() const { return parts_->free_bodies; }
+const std::vector<std::string>& Simulator::sample_names() const { return parts_->sample_names; }
+JointInfo Simulator::joint(std::string_view name) const { return parts_->joint_infos[parts_->joints.find(name)]; }
+int Simulator::link_index(std::string_view name) const { return parts_->links.find(name); }
+
+Array Simulator::q() const { return parts_->arrays().q; }
+Array Simulator::v() const { return parts_->arrays().v; }
+Array Simulator::target() const { return parts_->arrays().target; }
+Array Simulator::force() const { return parts_->arrays().force; }
+Array Simulator::status() const { return parts_->arrays().status; }
+Array Simulator::samples() const { return parts_->arrays().samples; }
+
+void Simulator::step(int steps) { advance(parts_->engine, steps, /*with_control=*/false); }
+
+void Simulator::step_with_control(int steps) { advance(parts_->engine, steps, /*with_control=*/true); }
+
+void Simulator::reset() {
+  std::visit([](auto& typed) { typed.reset(nullptr); }, parts_->engine);
+}
+
+void Simulator::reset(const Array& mask) {
+  const bool from_host = mask.device() == Device{};
+  expect_array(mask, "the mask", DataType::u8, {worlds()}, from_host ? Device{} : device());
+  const void* chosen = mask.data();
+  if (mask.device() != device()) {
+    if (!parts_->mask) parts_->mask = Array::zeros(DataType::u8, {worlds()}, device());
+    parts_->mask->copy_from(mask);
+    chosen = parts_->mask->data();
+  }
+  std::visit([&](auto& typed) { typed.reset(static_cast<const std::uint8_t*>(chosen)); }, parts_->engine);
+}
+
+void Simulator::synchronize() const {
+  std::visit([](const auto& typed) { typed.backend().synchronize(); }, parts_->engine);
+}
+
+std::string version() { return DROVES_VERSION; }
+
+}  // namespace droves
