@@ -67,7 +67,9 @@ Scene load_scene(const std::string& text, const std::string& file, const std::fi
                  const std::vector<std::string>& overrides) {
   Value config = parse_yaml(text, file, Lines::named);
   const DefaultName default_name = [&](const Value& entry) { return default_robot_name(entry, folder); };
-  for (const std::string& argument : overrides) apply_override(parse_override(argument), config, default_name);
+  std::vector<Override> changes(overrides.size());
+  std::transform(overrides.begin(), overrides.end(), changes.begin(), parse_override);
+  for (const Override& change : changes) apply_override(change, config, default_name);
   assign_paths(config);
 
   Scene scene;
@@ -75,6 +77,7 @@ Scene load_scene(const std::string& text, const std::string& file, const std::fi
   read_settings(config, scene);
   read_trees(config, folder, scene);
   if (const Value* randomize = config.find("randomize")) read_randomize(*randomize, scene);
+  for (const Override& change : changes) warn_if_drawn_over(change, scene);
   warn_of_missing_collisions(scene);
   return scene;
 }

@@ -124,20 +124,57 @@ void free_base(Articulated& body, const Tree& robot) {
   }
 }
 
+/// In rising order.
+Eigen::Vector3d principal_moments(const Eigen::Matrix3d& inertia) {
+  return Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>().computeDirect(inertia, Eigen::EigenvaluesOnly).eigenvalues();
+}
+
+// The margins allow for tensors of rods and plates that were rounded to a few digits.
+bool has_negative(const Eigen::Vector3d& moments) { return moments[0] < -1e-6 * moments[2]; }
+bool breaks_triangle(const Eigen::Vector3d& moments) { return moments[0] + moments[1] < 0.999 * moments[2]; }
+
+/// The inertia of the rigid body that a link is part of, about that body's centre of mass.
+Eigen::Matrix3d inertia_of_welded_body(const Tree& robot, int member) {
+  const auto is_welded = [&](int link) { return link > 0 && robot.links[link].joint < 0; };
+  int top = member;
+  while (is_welded(top)) top = robot.links[top].parent;
+  std::vector<Matrix6> sums(robot.links.size(), Matrix6::Zero());
+  for (int i = static_cast<int>(robot.links.size()) - 1; i >= top; --i) {
+    const Link& link = robot.links[i];
+    sums[i] += spatial_inertia(link);
+    if (is_welded(i)) sums[link.parent] += expressed_in_parent(sums[i], robot, link);
+  }
+  const double mass = sums[top](3, 3);
+  const Eigen::Matrix3d first_moment = sums[top].topRightCorner<3, 3>();
+  Eigen::Matrix3d inertia = sums[top].topLeftCorner<3, 3>();
+  if (mass > 0) inertia += first_moment * first_moment / mass;
+  return inertia;
+}
+
 }  // namespace
 
-void check_link_inertia(const Link& link, std::string_view place, Warnings& warnings) {
-  Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> solver;
-  const Eigen::Vector3d moments = solver.computeDirect(link.inertia, Eigen::EigenvaluesOnly).eigenvalues();
-  const std::string what = "link " + quote(link.name) + ": the principal moments of inertia are " +
-                           join({short_text(moments[0]), short_text(moments[1]), short_text(moments[2])}) + " kg m^2";
-  // The margins allow for tensors of rods and plates that were rounded to a few digits.
-  if (moments[0] < -1e-6 * moments[2]) {
-    refuse(place, what + ", but none can be negative; correct the tensor, or set `inertia` under the robot's `links`");
+void check_inertia_tensors(const Tree& robot, const std::vector<std::string>& places, Warnings& warnings) {
+  Names doubted;
+  std::string first_place;
+  for (std::size_t i = 0; i < robot.links.size(); ++i) {
+    const Link& link = robot.links[i];
+    const Eigen::Vector3d moments = principal_moments(link.inertia);
+    // Makers give frames a token tensor, sometimes an impossible one, which is harmless beside the real body's.
+    if (has_negative(moments) && has_negative(principal_moments(inertia_of_welded_body(robot, static_cast<int>(i))))) {
+      refuse(places[i], "link " + quote(link.name) + ": the principal moments of inertia are " +
+                            join({short_text(moments[0]), short_text(moments[1]), short_text(moments[2])}) +
+                            " kg m^2, but none can be negative; correct the tensor, or set `inertia` under the "
+                            "robot's `links` in the config");
+    }
+    if (!has_negative(moments) && !breaks_triangle(moments)) continue;
+    if (doubted.empty()) first_place = places[i];
+    doubted.push_back(link.name);
   }
-  if (moments[0] + moments[1] < 0.999 * moments[2]) {
-    warn(warnings, place, what + "; in a real body none exceeds the sum of the others, but they are used as given");
-  }
+  if (doubted.empty()) return;
+  warn(warnings, first_place,
+       name_all("link", doubted) +
+           ": one principal moment of inertia exceeds the sum of the other two, "
+           "as in no real body; the inertia is used as given");
 }
 
 void check_motions_have_inertia(const Tree& robot) {

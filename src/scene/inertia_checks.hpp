@@ -1,14 +1,16 @@
 #pragma once
 
-#include <string_view>
+#include <string>
+#include <vector>
 
 #include "scene/text/messages.hpp"
 #include "scene/tree.hpp"
 
 namespace droves::scene {
 
-/// Refuses a negative principal moment, and warns of moments that no solid body has. `place` is where they were given.
-void check_link_inertia(const Link& link, std::string_view place, Warnings& warnings);
+/// Refuses a rigid body, that is a link with all that is welded to it, that has a negative principal moment. Warns of
+/// links with moments that no real body has. `places` says where each link's inertia was given.
+void check_inertia_tensors(const Tree& robot, const std::vector<std::string>& places, Warnings& warnings);
 
 /// Refuses a robot whose mass matrix is singular in its starting pose, and names the joints and links at fault.
 void check_motions_have_inertia(const Tree& robot);

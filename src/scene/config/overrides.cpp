@@ -20,11 +20,17 @@ class Editor {
     } else if (keys.size() > 1 && keys[0] == "randomize") {
       set_in_randomize(entry(config, keys[0]), keys.subspan(1));
     } else {
+      if (keys.size() > 1 && keys[0] == "ground") forget_flag(entry(config, keys[0]));
       set(config, keys);
     }
   }
 
  private:
+  /// `ground: true` and `ground: false` give way to a ground with the setting.
+  static void forget_flag(Value& ground) {
+    if (ground.kind == Value::Kind::scalar) ground.kind = Value::Kind::empty;
+  }
+
   Value& append(Value& map, const std::string& key) const {
     if (map.kind == Value::Kind::scalar) {
       refuse(value_.place, (map.key.empty() ? "the config" : map.key) + " is a single value, without a " + quote(key));
@@ -119,6 +125,21 @@ Override parse_override(const std::string& argument) {
 
 void apply_override(const Override& change, Value& config, const DefaultName& default_name) {
   Editor(change.value, default_name).set_in_config(config, change.path);
+}
+
+void warn_if_drawn_over(const Override& change, Scene& scene) {
+  if (change.value.kind != Value::Kind::scalar && change.value.kind != Value::Kind::list) return;
+  const auto picks = [](const std::string& key, const std::string& name) {
+    return key == name || matches_glob(key, name);
+  };
+  for (const Draw& draw : scene.draws) {
+    const Path path = parse_path(draw.name, scene.file);
+    const bool is_number_or_vector = change.path.size() == path.size() || change.path.size() + 1 == path.size();
+    if (draw.operation != Draw::Operation::set || !is_number_or_vector) continue;
+    if (!std::equal(change.path.begin(), change.path.end(), path.begin(), picks)) continue;
+    warn(scene.warnings, change.value.place, "this has no effect on " + draw.name + ", which `randomize` draws");
+    return;
+  }
 }
 
 }  // namespace droves::scene

@@ -5,6 +5,7 @@
 
 #include "scene/config/path.hpp"
 #include "scene/config/value.hpp"
+#include "scene/scene.hpp"
 
 namespace droves::scene {
 
@@ -21,5 +22,8 @@ using DefaultName = std::function<std::string(const Value& entry)>;
 
 /// Edits the config before it is read, so that an override is checked exactly as the file is.
 void apply_override(const Override& change, Value& config, const DefaultName& default_name);
+
+/// Warns if the override sets a number that a draw then replaces.
+void warn_if_drawn_over(const Override& change, Scene& scene);
 
 }  // namespace droves::scene

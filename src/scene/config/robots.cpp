@@ -65,11 +65,11 @@ void read_links(const Value& entry, Scene& scene, int index) {
   for (const Match& match : matches) read_properties(*match.settings, link_properties(), scene, index, match.item);
 
   const auto inertias = last_values(matches, "inertia", robot.links.size());
+  std::vector<std::string> places(inertias.size());
   for (std::size_t i = 0; i < inertias.size(); ++i) {
-    const Link& link = robot.links[i];
-    const std::string place = inertias[i] != nullptr ? inertias[i]->place : place_in(robot.file, link.line);
-    check_link_inertia(link, place, scene.warnings);
+    places[i] = inertias[i] != nullptr ? inertias[i]->place : place_in(robot.file, robot.links[i].line);
   }
+  check_inertia_tensors(robot, places, scene.warnings);
 }
 
 bool is_chosen(const Value& entry, std::string_view key, const std::string& usual, const std::string& other) {
@@ -77,18 +77,20 @@ bool is_chosen(const Value& entry, std::string_view key, const std::string& usua
   return value != nullptr && value->as_choice({usual, other}) == other;
 }
 
+/// `path` without its detours, for messages. Behind a symbolic link that could be another file, and then it stays.
+std::filesystem::path shortened(const std::filesystem::path& path) {
+  std::error_code ignored;
+  const std::filesystem::path plain = path.lexically_normal();
+  const bool both_missing = !std::filesystem::exists(path, ignored) && !std::filesystem::exists(plain, ignored);
+  return both_missing || std::filesystem::equivalent(path, plain, ignored) ? plain : path;
+}
+
 Urdf load_urdf_of(const Value& entry, const std::filesystem::path& folder, Warnings& warnings) {
   const Value* file = entry.find("urdf");
   if (file == nullptr) entry.fail("has no `urdf`, the path of its model");
   const ShapeOptions options{.skip_meshes = is_chosen(entry, "meshes", "hull", "skip"),
                              .cylinders_as_capsules = is_chosen(entry, "cylinders", "exact", "capsule")};
-  // Removing ".." by text alone is wrong behind a symbolic link, so the short form must prove to be the same file.
-  const std::filesystem::path path = folder / file->as_text();
-  std::error_code ignored;
-  const bool can_shorten = !std::filesystem::exists(path, ignored)
-                               ? !std::filesystem::exists(path.lexically_normal(), ignored)
-                               : std::filesystem::equivalent(path, path.lexically_normal(), ignored);
-  return load_urdf(can_shorten ? path.lexically_normal() : path, options, warnings, file->place);
+  return load_urdf(shortened(folder / file->as_text()), options, warnings, file->place);
 }
 
 void check_shapes_supported(const Urdf& urdf, const Value& entry) {
@@ -104,6 +106,13 @@ void check_shapes_supported(const Urdf& urdf, const Value& entry) {
                                  : "`cylinders: capsule` to round cylinders' ends");
   }
   if (!shapes.empty()) entry.fail("has " + join(shapes) + ", which are not supported yet; set " + join(remedies));
+}
+
+void warn_if_shapeless(const Urdf& urdf, const Value& entry, Warnings& warnings) {
+  const std::vector<Link>& links = urdf.tree.links;
+  const auto is_bare = [](const Link& link) { return link.shapes.empty(); };
+  if (!urdf.has_skipped_meshes || !std::all_of(links.begin(), links.end(), is_bare)) return;
+  warn(warnings, entry.find("meshes")->place, entry.path + " has no shapes besides its meshes, so it touches nothing");
 }
 
 /// Links that are welded together cannot collide, so it takes shapes on two bodies.
@@ -144,7 +153,10 @@ void read_robot(const Value& entry, const std::filesystem::path& folder, bool ca
   entry.allow_keys(keys_with(keys_with(own_keys, placement_properties()), surface_properties()));
 
   Urdf urdf = load_urdf_of(entry, folder, scene.warnings);
-  if (can_touch) check_shapes_supported(urdf, entry);
+  if (can_touch) {
+    check_shapes_supported(urdf, entry);
+    warn_if_shapeless(urdf, entry, scene.warnings);
+  }
   if (const Value* flag = entry.find("self_collision");
       flag != nullptr && flag->as_flag() && could_touch_itself(urdf)) {
     flag->fail("is true, which is not supported yet; set `self_collision: false`");
@@ -166,7 +178,7 @@ std::string default_robot_name(const Value& entry, const std::filesystem::path& 
   const Value* file = entry.find("urdf");
   if (file == nullptr || file->text.empty()) return "";
   Warnings given_again_later;
-  return load_urdf(folder / file->text, {}, given_again_later, file->place).tree.name;
+  return load_urdf(shortened(folder / file->text), {}, given_again_later, file->place).tree.name;
 }
 
 }  // namespace droves::scene

@@ -45,7 +45,11 @@ class Builder final : public YAML::EventHandler {
   }
   Value take_result() { return result_ ? std::move(*result_) : Value{.place = source_}; }
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // At a stray comma the parser reports empty documents without end.
+    if (mark.pos == document_start_) refuse(place_of(mark), "not valid YAML: a comma stands outside any brackets");
+    document_start_ = mark.pos;
+  }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { finish({.place = place_of(mark)}, anchor); }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -143,6 +147,7 @@ class Builder final : public YAML::EventHandler {
   std::vector<Collection> open_;
   std::map<YAML::anchor_t, Value> anchors_;
   std::size_t bytes_ = 0;
+  int document_start_ = -1;
   std::optional<Value> result_;
 };
 
@@ -161,9 +166,7 @@ Value parse_yaml(const std::string& text, const std::string& source, Lines lines
   std::istringstream stream(text);
   try {
     YAML::Parser parser(stream);
-    // At a stray comma the parser reports empty documents without end.
-    for (int documents = 1; parser.HandleNextDocument(builder); ++documents) {
-      if (documents > 8) refuse(source, "not valid YAML: there is a comma outside any brackets");
+    while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
     refuse(builder.place_of(error.mark), "not valid YAML: " + error.msg + advice_on(error.msg, text));

@@ -80,8 +80,7 @@ Shape to_primitive(const urdf::Collision& collision) {
   return {ShapeKind::capsule, {cylinder.radius, cylinder.length, 0}, X_LS};
 }
 
-Link to_link(const urdf::Link& source, const XMLElement& element, ShapeOptions options,
-             std::vector<UnsupportedShape>& unsupported) {
+Link to_link(const urdf::Link& source, const XMLElement& element, ShapeOptions options, Urdf& result) {
   Link link;
   link.name = source.name;
   link.line = element.GetLineNum();
@@ -91,8 +90,10 @@ Link to_link(const urdf::Link& source, const XMLElement& element, ShapeOptions o
     const XMLElement& shape = *collision_element->FirstChildElement("geometry")->FirstChildElement();
     const std::string kind = shape.Name();
     if (kind == "mesh" ? !options.skip_meshes : kind == "cylinder" && !options.cylinders_as_capsules) {
-      unsupported.push_back({kind == "mesh", link.name, shape.GetLineNum()});
-    } else if (kind != "mesh") {
+      result.unsupported_shapes.push_back({kind == "mesh", link.name, shape.GetLineNum()});
+    } else if (kind == "mesh") {
+      result.has_skipped_meshes = true;
+    } else {
       link.shapes.push_back(to_primitive(*collision));
     }
     collision_element = collision_element->NextSiblingElement("collision");
@@ -132,7 +133,7 @@ Urdf load_urdf(const std::filesystem::path& file, ShapeOptions options, Warnings
   tree.name = name != nullptr && *name != '\0' ? name : file.stem().string();
   for (const OutlineEntry& entry : outline) {
     const urdf::Link& source = *model->links_.at(entry.link->Attribute("name"));
-    Link& link = tree.links.emplace_back(to_link(source, *entry.link, options, result.unsupported_shapes));
+    Link& link = tree.links.emplace_back(to_link(source, *entry.link, options, result));
     if (entry.joint == nullptr) continue;
     const urdf::Joint& joint = *source.parent_joint;
     link.parent = entry.parent;

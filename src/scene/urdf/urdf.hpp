@@ -28,6 +28,7 @@ struct Urdf {
   Tree tree;
   /// The file's root link held only a floating joint. The tree starts at that joint's child, posed by its origin.
   bool has_floating_joint = false;
+  bool has_skipped_meshes = false;
   std::vector<UnsupportedShape> unsupported_shapes;
 };
 

@@ -1,0 +1,1 @@
+droves_add_tests(scene_tests droves_scene)
