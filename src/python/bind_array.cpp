@@ -65,6 +65,7 @@ Array borrow_as(nb::handle source, const char* refusal) {
   if (type == element_types.end()) throw InputError("expected an array of float32, float64, int32 or bool");
 
   Array::Shape shape(foreign->shape_ptr(), foreign->shape_ptr() + foreign->ndim());
+  if (shape.empty()) shape = {1};  // our arrays have at least one axis, and a scalar broadcasts the same with it
   std::shared_ptr<void> data(foreign, const_cast<void*>(static_cast<const void*>(foreign->data())));
   return {std::move(data), type->ours, std::move(shape), device_of(*foreign)};
 }

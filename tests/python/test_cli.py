@@ -141,7 +141,7 @@ def test_odd_names_survive_in_both_files(cli, tmp_path):
 
 
 def test_failed_worlds_are_kept_counted_and_reported(cli, tmp_path, device):
-    (tmp_path / "scene.yaml").write_text("worlds: 3\ngravity: [0, 0, -1e30]\nobjects: [{name: ball, sphere: 0.1}]")
+    (tmp_path / "scene.yaml").write_text("worlds: 3\ngravity: [0, 0, -1e15]\nobjects: [{name: ball, sphere: 0.1}]")
     result = cli("run", "scene.yaml", "--out", "out", "--device", device, "--quiet")
     assert "3 of 3 worlds stopped with status 4 (diverged)" in result.stderr
     assert [row["status"] for row in read_rows(tmp_path / "out")] == ["4"] * 3
