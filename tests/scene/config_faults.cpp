@@ -26,6 +26,7 @@ TEST_CASE("a config that cannot be read is refused") {
   CHECK_STARTS(workspace.error("seed: 1\n---\nseed: 2"), "scene.yaml:3: a second YAML document");
   CHECK_STARTS(cause("gravity: [0, 0}"), "not valid YAML");
   CHECK(cause("robots: []") == R"(the key "robots" is repeated; it is also at scene.yaml:1)");
+  CHECK(workspace.error("seed:\u00A01\nworlds: 1").ends_with("replace the no-break spaces in it by plain ones"));
   CHECK(cause("*hip*: 1").ends_with("a pattern that starts with * needs quotes"));
 }
 

@@ -155,6 +155,8 @@ std::string advice_on(const std::string& complaint, const std::string& text) {
   if (complaint.find("anchor") != std::string::npos || complaint.find("alias") != std::string::npos) {
     return "; a pattern that starts with * needs quotes";
   }
+  if (text.starts_with("```")) return "; remove the Markdown fence";
+  if (text.find("\u00A0") != std::string::npos) return "; replace the no-break spaces in it by plain ones";
   if (text.find("\n\t") != std::string::npos) return "; indent with spaces, not tabs";
   return "";
 }

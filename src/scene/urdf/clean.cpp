@@ -25,6 +25,12 @@ std::vector<std::string_view> split_at_spaces(std::string_view text) {
   return words;
 }
 
+Names attribute_names(const XMLElement& element) {
+  Names names;
+  for (const auto* at = element.FirstAttribute(); at != nullptr; at = at->Next()) names.emplace_back(at->Name());
+  return names;
+}
+
 /// `link "arm": ` for an element in that link, and likewise for a joint.
 std::string owner_of(const XMLElement& element) {
   for (const XMLElement* at = &element; at != nullptr; at = at->Parent()->ToElement()) {
@@ -114,9 +120,7 @@ class Cleaner {
 
   void check_unknown_attributes(XMLElement& element, const grammar::Element& rule) {
     const Names known = names_of(rule.attributes);
-    for (const auto *attribute = element.FirstAttribute(), *next = attribute; attribute != nullptr; attribute = next) {
-      next = attribute->Next();
-      const std::string name = attribute->Name();
+    for (const std::string& name : attribute_names(element)) {
       if (contains(known, name) || contains(grammar::harmless_attributes, name) || name.starts_with("xmlns")) continue;
       const std::string unknown = tag(element.Name()) + " has an unknown attribute " + quote(name);
       // Whatever else stands in an <origin> is another way to give the pose, so ignoring it would move things.
