@@ -3,9 +3,10 @@
 source "$(dirname "$0")/environment.sh"
 
 # The build type None keeps the asserts, and -O1 builds soon and still runs the physics at a useful speed.
+# Under sanitizers GCC warns falsely of uninitialised values in its own library.
 configure_sanitized() {
   configure "$1" "-DDROVES_SANITIZE=$2" -DDROVES_TESTS=ON -DDROVES_CUDA=OFF -DCMAKE_BUILD_TYPE=None \
-    "-DCMAKE_CXX_FLAGS=-O1 -g1 -D_GLIBCXX_ASSERTIONS"
+    "-DCMAKE_CXX_FLAGS=-O1 -g1 -D_GLIBCXX_ASSERTIONS -Wno-maybe-uninitialized"
 }
 
 # GCC's sanitizers cannot start where the kernel randomises addresses widely. Some containers forbid turning that off.
