@@ -5,26 +5,28 @@
 // Shapes against the plane z = 0.
 namespace droves::kernels {
 
-/// How a body stands and moves over the ground. Points are taken from its tree's origin.
+/// How a body stands and moves over the ground. Offsets run from the body's origin, in world axes, so the rounding of
+/// its height is the same for all its corners and does not tilt it.
 template <class Real>
 struct OverGround {
-  Pose<Real> pose;
-  Spatial<Real> velocity;
-  Real origin_height;
+  Quat<Real> R_WB;
+  Vec3<Real> position;     ///< from its tree's origin
+  Spatial<Real> velocity;  ///< about its own origin
+  Real height;
 
-  DROVES_INLINE OverGround(const World<Real>& world, int body, int tree)
-      : pose(world.body(body).motion.pose),
-        velocity(world.body(body).motion.velocity),
-        origin_height(world.root(tree).X_WB.position.z) {
-    velocity.linear = velocity.linear + world.root(tree).velocity.linear;
+  DROVES_INLINE OverGround(const World<Real>& world, int body, int tree) {
+    const BodyMotion<Real> motion = fetch(world.body(body).motion);
+    const RootState<Real> root = fetch(world.root(tree));
+    R_WB = motion.pose.rotation;
+    position = motion.pose.position;
+    velocity = {at_point(motion.velocity, position) + root.velocity.linear, motion.velocity.angular};
+    height = root.X_WB.position.z + position.z;
   }
 
-  [[nodiscard]] DROVES_INLINE Real gap(Vec3<Real> centre, Real radius) const {
-    return origin_height + (centre.z - radius);
-  }
+  [[nodiscard]] DROVES_INLINE Real gap(Vec3<Real> offset, Real radius) const { return height + (offset.z - radius); }
   /// For a ball that is fixed to the body.
-  [[nodiscard]] DROVES_INLINE bool near(const Model<Real>& model, Vec3<Real> centre, Real radius) const {
-    return may_touch(model, gap(centre, radius), at_point(velocity, centre).z);
+  [[nodiscard]] DROVES_INLINE bool near(const Model<Real>& model, Vec3<Real> offset, Real radius) const {
+    return may_touch(model, gap(offset, radius), at_point(velocity, offset).z);
   }
 };
 
@@ -45,10 +47,10 @@ template <class Team, class Real>
 DROVES_INLINE int cull_against_ground(Team team, const Model<Real>& model, const World<Real>& world, bool running) {
   int candidates = 0;
   for_each_together(team, model.ground_shapes, model.ground_shapes, [&](int shape, bool mine) {
-    const ShapeBound<Real> bound = world.value(model.values.bounds, mine ? shape : 0);
+    const ShapeBound<Real> bound = fetch(world.value(model.values.bounds, mine ? shape : 0));
     const OverGround<Real> body(world, bound.body, bound.tree);
-    const bool from_near = body.near(model, body.pose * bound.from, bound.radius);
-    const bool to_near = body.near(model, body.pose * bound.to, bound.radius);
+    const bool from_near = body.near(model, rotate(body.R_WB, bound.from), bound.radius);
+    const bool to_near = body.near(model, rotate(body.R_WB, bound.to), bound.radius);
     const bool near = mine && running && (from_near || to_near);
     const int slot = team.claim_if(near, candidates);
     if (near) world.candidates()[slot] = static_cast<std::uint16_t>(shape);
@@ -64,17 +66,17 @@ DROVES_INLINE void collide_with_ground(Team team, const Model<Real>& model, cons
   const int candidates = cull_against_ground(team, model, world, running);
   for_each_together(team, candidates, team.most(candidates), [&](int i, bool mine) {
     const int shape = mine ? world.candidates()[i] : 0;
-    const ShapeInfo info = model.shapes[shape];
-    const ShapeGeometry<Real> geometry = world.value(model.values.geometry, shape);
+    const ShapeInfo info = fetch(model.shapes[shape]);
+    const ShapeGeometry<Real> geometry = fetch(world.value(model.values.geometry, shape));
     const OverGround<Real> body(world, info.body, info.tree);
-    const Pose<Real> X_WS = body.pose * geometry.X_BS;
+    const Pose<Real> offset_of = Pose<Real>{body.R_WB, {}} * geometry.X_BS;
 
     // The near corners, four bits each.
     std::uint32_t features = 0;
     int count = 0;
     DROVES_DO_NOT_UNROLL
     for (int feature = mine ? corner_count(info.kind) - 1 : none; feature >= 0; --feature) {
-      if (!body.near(model, X_WS * corner(geometry.half_sizes, feature), geometry.radius)) continue;
+      if (!body.near(model, offset_of * corner(geometry.half_sizes, feature), geometry.radius)) continue;
       features = features << 4U | static_cast<std::uint32_t>(feature);
       ++count;
     }
@@ -83,14 +85,14 @@ DROVES_INLINE void collide_with_ground(Team team, const Model<Real>& model, cons
     DROVES_DO_NOT_UNROLL
     for (int slot = first; slot < first + count; ++slot, features >>= 4U) {
       const std::uint32_t feature = features & 15U;
-      const Vec3<Real> centre = X_WS * corner(geometry.half_sizes, feature);
+      const Vec3<Real> centre = offset_of * corner(geometry.half_sizes, feature);
       const Vec3<Real> point{centre.x, centre.y, centre.z - geometry.radius};
       const Vec3<Real> velocity = at_point(body.velocity, point);
       open_contact_row(model, world, slot,
                        Contact<Real>{.id = RowId::of_contact(shape, none, static_cast<int>(feature)),
                                      .body = info.body,
                                      .other_body = none,
-                                     .point = point,
+                                     .point = body.position + point,
                                      .normal = {0, 0, 1},
                                      .gap = body.gap(centre, geometry.radius),
                                      .velocity = {velocity.z, velocity.x, velocity.y},

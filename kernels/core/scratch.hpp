@@ -96,4 +96,20 @@ struct ScratchLayout {
   std::size_t spill_bytes = 0;
 };
 
+/// The memory that a team lends to its world.
+struct TeamScratch {
+  std::byte* fast;
+  std::byte* rows;
+  std::byte* entries;
+  std::byte* spilt_rows;
+  std::byte* spilt_entries;
+
+  DROVES_INLINE TeamScratch(const ScratchLayout& layout, std::byte* fast, std::byte* spill)
+      : fast(fast),
+        rows(fast + layout.rows),
+        entries(fast + layout.entries),
+        spilt_rows(spill),
+        spilt_entries(spill + layout.spilt_entries) {}
+};
+
 }  // namespace droves::kernels

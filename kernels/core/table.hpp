@@ -4,6 +4,22 @@
 
 namespace droves::kernels {
 
+/// A copy of a record. On the GPU it is read in 16-byte pieces; left alone, the compiler reads many field by field.
+template <class T>
+DROVES_INLINE T fetch(const T& record) {
+#ifdef __CUDA_ARCH__
+  static_assert(alignof(T) == 16);
+  float4 pieces[sizeof(T) / 16];
+  DROVES_UNROLL
+  for (unsigned i = 0; i < sizeof(T) / 16; ++i) pieces[i] = reinterpret_cast<const float4*>(&record)[i];
+  T copy;
+  memcpy(&copy, pieces, sizeof(T));
+  return copy;
+#else
+  return record;
+#endif
+}
+
 /// A table that all worlds share.
 template <class T>
 struct Table {

@@ -13,12 +13,10 @@ template <class Real>
 class World {
  public:
   /// A team past the end of the batch goes through the motions on the last world, and writes nothing to it.
-  DROVES_INLINE World(const Batch<Real>& batch, int index, const ScratchLayout& layout, std::byte* fast,
-                      std::byte* spill)
+  DROVES_INLINE World(const Batch<Real>& batch, int index, const ScratchLayout& layout, TeamScratch scratch)
       : batch_(batch),
         layout_(layout),
-        fast_(fast),
-        spill_(spill),
+        scratch_(scratch),
         index_(smaller(index, batch.worlds - 1)),
         present_(index < batch.worlds) {}
 
@@ -69,23 +67,22 @@ class World {
 
   // The same instructions serve a row wherever it lies, so spilling cannot change a result.
   [[nodiscard]] DROVES_INLINE Row<Real>& row(int i) const {
-    return (i < layout_.fast_rows ? at<Row<Real>>(layout_.rows) : reinterpret_cast<Row<Real>*>(spill_))[i];
+    return reinterpret_cast<Row<Real>*>(i < layout_.fast_rows ? scratch_.rows : scratch_.spilt_rows)[i];
   }
   [[nodiscard]] DROVES_INLINE Entry<Real>* entries(int first, int count) const {
-    std::byte* pool = first + count <= layout_.fast_entries ? fast_ + layout_.entries : spill_ + layout_.spilt_entries;
+    std::byte* pool = first + count <= layout_.fast_entries ? scratch_.entries : scratch_.spilt_entries;
     return reinterpret_cast<Entry<Real>*>(pool) + first;
   }
 
  private:
   template <class T>
   [[nodiscard]] DROVES_INLINE T* at(int offset) const {
-    return reinterpret_cast<T*>(fast_ + offset);
+    return reinterpret_cast<T*>(scratch_.fast + offset);
   }
 
   const Batch<Real>& batch_;
   const ScratchLayout& layout_;
-  std::byte* fast_;
-  std::byte* spill_;
+  TeamScratch scratch_;
   int index_;
   bool present_;
 };

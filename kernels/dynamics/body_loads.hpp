@@ -17,8 +17,8 @@ DROVES_INLINE RigidInertia<Real> inertia_at(const Pose<Real>& pose, const BodyIn
 template <class Team, class Real>
 DROVES_INLINE void body_loads(Team team, const Model<Real>& model, const World<Real>& world, bool coasting) {
   for_each(team, model.bodies.size, [&](int b) {
-    const BodyMotion<Real> motion = world.body(b).motion;
-    const BodyInertia<Real> own = world.value(model.values.inertias, b);
+    const BodyMotion<Real> motion = fetch(world.body(b).motion);
+    const BodyInertia<Real> own = fetch(world.value(model.values.inertias, b));
     const bool coasts = coasting && model.is_root(b) && model.trees[b - model.joints].branches == 0;
     const RigidInertia<Real> I = inertia_at(motion.pose, own);
     const Spatial<Real> V = coasts ? Spatial<Real>{} : motion.velocity;

@@ -57,12 +57,12 @@ DROVES_INLINE Spatial<Real> solve(const Triangle6<Real>& L, Spatial<Real> w) {
 template <class Real>
 DROVES_INLINE void gather(const World<Real>& world, int body, int first_branch, int branches, Real bias_scale,
                           Remainder<Real>& subtree) {
-  const BodyLoad<Real> load = world.body(body).load;
+  const BodyLoad<Real> load = fetch(world.body(body).load);
   subtree.inertia.add(load.inertia);
   subtree.bias = subtree.bias + load.bias * bias_scale;
   DROVES_DO_NOT_UNROLL
   for (int chain = first_branch; chain < first_branch + branches; ++chain) {
-    const Remainder<Real> branch = world.remainder(chain);
+    const Remainder<Real> branch = fetch(world.remainder(chain));
     subtree.inertia.add(branch.inertia);
     subtree.bias = subtree.bias + branch.bias;
   }
@@ -70,7 +70,7 @@ DROVES_INLINE void gather(const World<Real>& world, int body, int first_branch, 
 
 template <class Real>
 DROVES_INLINE void eliminate_joint(const World<Real>& world, int joint, Remainder<Real>& subtree) {
-  const Spatial<Real> S = world.factor(joint).S;
+  const Spatial<Real> S = fetch(world.factor(joint)).S;
   const Spatial<Real> momentum = subtree.inertia * S;
   const Real inverse_pivot = inverse_sqrt(dot(S, momentum) + world.pivot(joint));
   const Spatial<Real> U = momentum * inverse_pivot;
@@ -103,7 +103,7 @@ DROVES_INLINE void factorize(Team team, const Model<Real>& model, const World<Re
   }
 
   for_each(team, model.trees.size, [&](int t) {
-    const TreeInfo<Real> tree = model.trees[t];
+    const TreeInfo<Real> tree = fetch(model.trees[t]);
     if (!tree.free()) return;
     Remainder<Real> whole{};
     gather(world, model.root_of(t), tree.first_branch, tree.branches, bias_scale, whole);
@@ -119,10 +119,10 @@ DROVES_INLINE void factorize(Team team, const Model<Real>& model, const World<Re
 template <class Team, class Real>
 DROVES_INLINE void back_substitute(Team team, const Model<Real>& model, const World<Real>& world) {
   for_each(team, model.trees.size, [&](int t) {
-    const TreeInfo<Real> tree = model.trees[t];
+    const TreeInfo<Real> tree = fetch(model.trees[t]);
     Spatial<Real> change{};
     if (tree.free()) {
-      const RootFactor<Real> factor = world.root_factor(t);
+      const RootFactor<Real> factor = fetch(world.root_factor(t));
       change = solve(factor.L, Spatial<Real>::load(world.w() + tree.first_dof));
       change.store(world.w() + tree.first_dof);
     }
@@ -135,7 +135,7 @@ DROVES_INLINE void back_substitute(Team team, const Model<Real>& model, const Wo
   for (int tick = 0; tick < model.schedule.ticks; ++tick) {
     const Visit visit = model.schedule.at(tick, team.lane());
     if (visit.body != none) {
-      const JointFactor<Real> factor = world.factor(visit.body);
+      const JointFactor<Real> factor = fetch(world.factor(visit.body));
       if (visit.chain != none) change = world.body(model.bodies[visit.body].parent).change;
       const Real rest = world.w()[visit.body] - dot(factor.U, change);
       change = change + factor.S * rest;

@@ -13,9 +13,9 @@ DROVES_INLINE void integrate(Team team, const Model<Real>& model, const World<Re
     world.joint(j) = {state.position + model.h * velocity, velocity};
   });
   for_each(team, model.trees.size, [&](int t) {
-    const TreeInfo<Real> tree = model.trees[t];
+    const TreeInfo<Real> tree = fetch(model.trees[t]);
     if (!tree.free()) return;
-    RootState<Real> root = world.root(t);
+    RootState<Real> root = fetch(world.root(t));
     root.velocity = root.velocity + Spatial<Real>::load(world.w() + tree.first_dof);
     if (tree.lone()) {
       coast(world.value(model.values.inertias, model.root_of(t)), model.h, root);

@@ -28,7 +28,7 @@ template <class Team, class Real>
 DROVES_INLINE void forward_kinematics(Team team, const Model<Real>& model, const World<Real>& world) {
   const Vec3<Real> gravity = world.value(model.values.environment).gravity;
   for_each(team, model.trees.size, [&](int tree) {
-    const RootState<Real> root = world.root(tree);
+    const RootState<Real> root = fetch(world.root(tree));
     world.body(model.root_of(tree)).motion = {
         {normalized(root.X_WB.rotation), {}}, {{}, root.velocity.angular}, {-gravity, {}}};
   });
@@ -39,8 +39,8 @@ DROVES_INLINE void forward_kinematics(Team team, const Model<Real>& model, const
   for (int tick = 0; tick < model.schedule.ticks; ++tick) {
     const Visit visit = model.schedule.at(tick, team.lane());
     if (visit.body != none) {
-      const JointFrame<Real> frame = model.frames[visit.body];
-      if (visit.chain != none) motion = world.body(model.bodies[visit.body].parent).motion;
+      const JointFrame<Real> frame = fetch(model.frames[visit.body]);
+      if (visit.chain != none) motion = fetch(world.body(model.bodies[visit.body].parent).motion);
       world.factor(visit.body).S = cross_joint(frame, world.joint(visit.body), motion);
       world.body(visit.body).motion = motion;
     }

@@ -31,7 +31,7 @@ struct EntryWriter {
 template <class Real>
 DROVES_INLINE void pass_joint(const World<Real>& world, int joint, Real torque, UnitImpulses<Real>& impulses,
                               EntryWriter<Real>& writer) {
-  const JointFactor<Real> factor = world.factor(joint);
+  const JointFactor<Real> factor = fetch(world.factor(joint));
   Spatial<Real>* f = impulses.along;
   const Vec3<Real> y{dot(factor.S, f[0]) + torque, dot(factor.S, f[1]), dot(factor.S, f[2])};
   f[0] = f[0] - factor.U * y.x;
@@ -43,7 +43,7 @@ DROVES_INLINE void pass_joint(const World<Real>& world, int joint, Real torque, 
 template <class Real>
 DROVES_INLINE void pass_root(const World<Real>& world, int tree, int first_dof, const UnitImpulses<Real>& impulses,
                              EntryWriter<Real>& writer) {
-  const RootFactor<Real> factor = world.root_factor(tree);
+  const RootFactor<Real> factor = fetch(world.root_factor(tree));
   Spatial<Real> first = solve_transposed(factor.L, impulses.along[0]);
   Spatial<Real> second = solve_transposed(factor.L, impulses.along[1]);
   Spatial<Real> third = solve_transposed(factor.L, impulses.along[2]);
@@ -76,7 +76,7 @@ DROVES_INLINE void build_row(const Model<Real>& model, const World<Real>& world,
   for (int side = 0; side < (row.other_body == none ? 1 : 2); ++side) {
     int body = side == 0 ? row.body : row.other_body;
     const int t = model.bodies[body].tree;
-    const TreeInfo<Real> tree = model.trees[t];
+    const TreeInfo<Real> tree = fetch(model.trees[t]);
     const Vec3<Real> point = is_contact ? row.place.point + (origin - world.root(t).X_WB.position) : Vec3<Real>{};
     UnitImpulses<Real> impulses = impulses_at(point, axes, Real(side == 0 ? 1 : -1));
     Real torque = is_contact ? 0 : world.pivot(body);
@@ -103,7 +103,7 @@ DROVES_INLINE void build_rows(Team team, const Model<Real>& model, const World<R
                               int warm_starts) {
   int used_entries = 0;
   for_each_together(team, rows, team.most(rows), [&](int i, bool mine) {
-    Row<Real> row = mine ? world.row(i) : Row<Real>{};
+    Row<Real> row = mine ? fetch(world.row(i)) : Row<Real>{};
     const int entries = mine ? count_entries(model, row.body, row.other_body) : 0;
     row.core.first_entry = team.claim(entries, used_entries);
     row.core.entries = static_cast<std::uint16_t>(entries);

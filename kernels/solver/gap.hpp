@@ -14,10 +14,15 @@ inline constexpr Real correction_share = Real(0.2);
 template <class Real>
 inline constexpr Real fastest_correction = Real(1);
 
+/// The last of a gap closes over several steps. Rounding in the gap of a resting contact would otherwise come back, in
+/// full and divided by the step, as jitter in its velocity [m or rad].
+template <class Real>
+inline constexpr Real soft_landing = Real(5e-5);
+
 /// The least speed at which a gap must grow: it may close but not pass zero, and an overlap is pushed out gently.
 template <class Real>
 DROVES_INLINE Real least_parting_speed(const Model<Real>& model, Real gap) {
-  if (gap > 0) return -gap * model.inverse_h;
+  if (gap > 0) return -larger(gap - soft_landing<Real>, correction_share<Real> * gap) * model.inverse_h;
   const Real excess = larger(-gap - allowed_overlap<Real>, Real(0));
   return smaller(correction_share<Real> * excess * model.inverse_h, fastest_correction<Real>);
 }

@@ -4,8 +4,9 @@
 #include "kernels/solver/joint_row.hpp"
 
 // Projected block Gauss-Seidel on w = L dv. Rows take turns; the lanes share a row's entries. Sweeps carry Nesterov
-// momentum, which restarts when a sweep pulls against it (O'Donoghue and Candes, "Adaptive Restart for Accelerated
-// Gradient Schemes", 2015). The result is that of a sweep, never of an extrapolation, so it keeps every bound.
+// momentum, which restarts whenever a sweep changes more than the one before. (Restarting on the direction of the
+// change is not enough: sliding friction is no gradient, and the impulses spiral outwards.) The result is that of a
+// sweep, never of an extrapolation, so it keeps every bound.
 namespace droves::kernels {
 
 /// One lane's part of a row's Y, and of w. Its first entries stay in registers between the two uses.
@@ -17,7 +18,7 @@ class RowShare {
     DROVES_UNROLL
     for (int i = 0; i < held; ++i) {
       const bool used = i * Team::lanes < count_;
-      held_[i] = used ? entries_[i * Team::lanes] : Entry<Real>{};
+      held_[i] = used ? fetch(entries_[i * Team::lanes]) : Entry<Real>{};
       held_w_[i] = used ? w_[held_[i].dof] : 0;
     }
   }
@@ -74,17 +75,17 @@ DROVES_INLINE void apply_warm_starts(Team team, const World<Real>& world, int ro
   }
 }
 
-/// One pass over the rows, from impulses that are extrapolated by `momentum`, as w already is. Returns a number that
-/// is negative if the pass pulled against the way that the impulses were going. Returns synced.
+/// One pass over the rows, from impulses that are extrapolated by `momentum`, as w already is. Returns the sum of the
+/// squares of its changes to them. Returns synced.
 template <class Team, class Real>
 DROVES_INLINE Real sweep(Team team, const World<Real>& world, int rows, int turns, Real momentum) {
-  Real agreement = 0;
+  Real residual = 0;
   DROVES_DO_NOT_UNROLL
   for (int i = 0; i < turns; ++i) {
     // A team that has run out of rows relaxes its first, with no entries, and drops the result.
     const bool mine = i < rows;
     Row<Real>& row = world.row(mine ? i : 0);
-    const RowCore<Real> core = row.core;
+    const RowCore<Real> core = fetch(row.core);
     const RowShare share(team, world.entries(core.first_entry, core.entries), mine ? core.entries : 0, world.w());
     const Vec3<Real> part = share.velocity_change();
     const Vec3<Real> change{team.sum(part.x), team.sum(part.y), team.sum(part.z)};
@@ -93,7 +94,7 @@ DROVES_INLINE Real sweep(Team team, const World<Real>& world, int rows, int turn
     const Vec3<Real> impulse = core.kind == RowKind::contact ? relax_contact(core.contact, start, change)
                                                              : relax_joint(core.joint, row.range, start, change.x);
     share.apply(along_directions(core.kind, impulse - start));
-    if (mine) agreement += dot(impulse - start, impulse - core.impulse);
+    if (mine) residual += dot(impulse - start, impulse - start);
 
     team.sync();  // every lane has read the row
     if (mine && team.lane() == 0) {
@@ -102,7 +103,7 @@ DROVES_INLINE Real sweep(Team team, const World<Real>& world, int rows, int turn
     }
     team.sync();
   }
-  return agreement;
+  return residual;
 }
 
 /// Reads the built rows; updates their impulses and w. Returns synced.
@@ -113,6 +114,7 @@ DROVES_INLINE void gauss_seidel(Team team, const Model<Real>& model, const World
   apply_warm_starts(team, world, rows, turns);
 
   Real run = 0;  // sweeps since the last restart
+  Real residual = boundless<Real>;
   DROVES_DO_NOT_UNROLL
   for (int pass = 0; pass < model.sweeps; ++pass) {
     const Real momentum = run > 1 ? (run - 1) / (run + 2) : 0;
@@ -122,7 +124,9 @@ DROVES_INLINE void gauss_seidel(Team team, const Model<Real>& model, const World
       world.earlier_w()[dof] = w;
     });
     team.sync();
-    run = sweep(team, world, rows, turns, momentum) < 0 ? 0 : run + 1;
+    const Real before = residual;
+    residual = sweep(team, world, rows, turns, momentum);
+    run = residual > before ? 0 : run + 1;
   }
 }
 

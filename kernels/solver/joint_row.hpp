@@ -51,7 +51,7 @@ DROVES_INLINE void apply_joints(Team team, const Model<Real>& model, const World
   for_each(team, model.nv - model.joints, [&](int i) { world.w()[model.joints + i] = 0; });
   for_each_together(team, running ? model.joints : 0, model.joints, [&](int index, bool mine) {
     const int j = mine ? index : 0;
-    const JointSettings<Real> settings = world.value(model.values.settings, j);
+    const JointSettings<Real> settings = fetch(world.value(model.values.settings, j));
     const JointState<Real> state = world.joint(j);
     Drive<Real> drive{};
     JointWatch watch{};
@@ -74,7 +74,7 @@ template <class Team, class Real>
 DROVES_INLINE bool watch_passed_bounds(Team team, const Model<Real>& model, const World<Real>& world) {
   bool found = false;
   for_each(team, model.joints, [&](int j) {
-    const JointSettings<Real> settings = world.value(model.values.settings, j);
+    const JointSettings<Real> settings = fetch(world.value(model.values.settings, j));
     const JointState<Real> state = world.joint(j);
     const JointWatch watch = world.watch(j);
     const Drive<Real> drive = drive_of(model, world, j, settings, state);

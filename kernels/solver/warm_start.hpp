@@ -11,7 +11,7 @@ DROVES_INLINE WarmStart<Real> recall(const World<Real>& world, int warm_starts, 
   // No early exit, so that the loads do not wait for each other.
   int found = none;
   for (int i = 0; i < warm_starts; ++i) found = warm[i].id == id.bits ? i : found;
-  return found == none ? WarmStart<Real>{} : warm[found];
+  return found == none ? WarmStart<Real>{} : fetch(warm[found]);
 }
 
 /// Y^T w, by one lane.
@@ -20,7 +20,7 @@ DROVES_INLINE Vec3<Real> velocity_change(const World<Real>& world, const RowCore
   const Entry<Real>* entries = world.entries(core.first_entry, core.entries);
   Vec3<Real> change{};
   for (int e = 0; e < core.entries; ++e) {
-    const Entry<Real> entry = entries[e];
+    const Entry<Real> entry = fetch(entries[e]);
     change = change + entry.y * world.w()[entry.dof];
   }
   return change;
@@ -43,7 +43,7 @@ DROVES_INLINE int remember(Team team, const World<Real>& world, int rows) {
   for_each_together(team, rows, team.most(rows), [&](int i, bool mine) {
     WarmStart<Real> warm{};
     if (mine) {
-      const Row<Real> row = world.row(i);
+      const Row<Real> row = fetch(world.row(i));
       warm.id = row.id.bits;
       warm.impulse = row.core.impulse;
       if (row.core.kind == RowKind::contact) {

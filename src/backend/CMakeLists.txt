@@ -10,7 +10,7 @@ target_compile_options(droves_backend PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fno-str
 if(DROVES_WITH_CUDA)
   target_sources(droves_backend PRIVATE
     cuda/backend.cpp cuda/launch_plan.cpp cuda/runtime.cpp
-    cuda/general_f32.cu cuda/general_f64.cu cuda/services.cu cuda/walker_f32.cu cuda/narrow_f32.cu cuda/wide_f32.cu)
+    cuda/general_f32.cu cuda/general_f64.cu cuda/services.cu cuda/walker_f32.cu)
   # f32 division and square root within 2 ulp, in a few instructions each. Sine and cosine stay accurate.
   target_compile_options(droves_backend PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo;-ftz=true;-prec-div=false;-prec-sqrt=false>")

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <variant>
 
@@ -51,9 +50,9 @@ class Backend {
 template <class Real>
 std::unique_ptr<Backend<Real>> make_cpu_backend(int threads);
 
-/// Overrides the choices that the CUDA back end makes from the model, for tests and measurements.
+/// Overrides the choices that the CUDA back end makes from the model, for tests.
 struct CudaChoices {
-  std::optional<int> lanes;
+  bool whole_warps = false;
   bool use_shared_memory = true;
 };
 

@@ -50,10 +50,9 @@ class CpuBackend final : public Backend<Real> {
   /// Not inlined, so that every world runs the same instructions however the loop around it is compiled.
   template <class Chosen>
   [[gnu::noinline]] void run_on(int index, const Scratch& scratch, const Chosen& job) const {
-    const kernels::World<Real> world(context_.batch, index, context_.layout,
-                                     static_cast<std::byte*>(scratch.fast.get()),
-                                     static_cast<std::byte*>(scratch.spill.get()));
-    job(kernels::SerialTeam{}, context_.model, world);
+    const kernels::TeamScratch lent(context_.layout, static_cast<std::byte*>(scratch.fast.get()),
+                                    static_cast<std::byte*>(scratch.spill.get()));
+    job(kernels::SerialTeam{}, context_.model, kernels::World<Real>(context_.batch, index, context_.layout, lent));
   }
 
   int threads_;

@@ -1,6 +1,7 @@
 #include "backend/backend.hpp"
 
 #include <array>
+#include <optional>
 
 #include "backend/cuda/calls.hpp"
 #include "backend/cuda/launch_plan.hpp"
@@ -16,10 +17,8 @@ Kernel step_kernel(const kernels::ScratchLayout& layout, const CudaChoices& choi
   // Four such worlds fit the shared memory of every supported card. With larger ones an SM holds too few narrow teams
   // to keep busy.
   constexpr int largest_walker = 15 * 1024;
-  const bool small = layout.fast_bytes <= largest_walker && choices.use_shared_memory;
-  if (choices.lanes == 4) return narrow_f32();
-  if (choices.lanes == 16) return wide_f32();
-  return small && choices.lanes != 32 ? walker_f32() : general_f32();
+  const bool small = layout.fast_bytes <= largest_walker;
+  return small && choices.use_shared_memory && !choices.whole_warps ? walker_f32() : general_f32();
 }
 
 template <class Real>

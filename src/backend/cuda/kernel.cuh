@@ -3,15 +3,23 @@
 #include "backend/cuda/kernel_table.hpp"
 #include "kernels/core/warp_team.cuh"
 
-#ifndef DROVES_MIN_BLOCKS
-#define DROVES_MIN_BLOCKS 3
-#endif
 namespace droves::backend::cuda {
+
+/// The same value, from where the assembler cannot see through. It would otherwise save a register by working out an
+/// address in shared memory afresh in every inner loop, from special registers that are slow to read.
+template <class T>
+__device__ __forceinline__ T pinned(T value) {
+  return __shfl_sync(~0U, value, threadIdx.x % 32);
+}
+
+__device__ __forceinline__ std::byte* pinned(std::byte* pointer) {
+  return reinterpret_cast<std::byte*>(pinned(reinterpret_cast<std::uintptr_t>(pointer)));
+}
 
 /// Each team is resident for the whole launch, and takes world after world. With `AlwaysShared` the compiler knows that
 /// the fast scratch is shared memory, and addresses it with cheaper instructions.
 template <int Lanes, bool AlwaysShared, class Real, class Chosen>
-__global__ void __launch_bounds__(most_block_threads, sizeof(Real) == 4 ? DROVES_MIN_BLOCKS : 2)
+__global__ void __launch_bounds__(most_block_threads, sizeof(Real) == 4 ? 4 : 2)
     run_teams(const __grid_constant__ Context<Real> context, const TeamMemory memory,
               const __grid_constant__ Chosen job) {
   extern __shared__ __align__(16) std::byte shared[];
@@ -22,13 +30,17 @@ __global__ void __launch_bounds__(most_block_threads, sizeof(Real) == 4 ? DROVES
   const int teams = gridDim.x * (blockDim.x / Lanes);
 
   std::byte* spill = memory.spill + team * layout.spill_bytes;
-  std::byte* fast = shared + team_in_block * layout.fast_bytes;
+  const auto address = static_cast<unsigned>(__cvta_generic_to_shared(shared + team_in_block * layout.fast_bytes));
+  auto* fast = static_cast<std::byte*>(__cvta_shared_to_generic(pinned(address)));
   if (!AlwaysShared && memory.fast != nullptr) fast = memory.fast + std::size_t(team) * layout.fast_bytes;
+  kernels::TeamScratch scratch(layout, fast, spill);
+  scratch.rows = pinned(scratch.rows);
+  scratch.entries = pinned(scratch.entries);
 
   // A warp goes on while its first team has a world.
   for (int index = team; kernels::WarpTeam<Lanes>::any_in_step(index - team_in_warp < context.batch.worlds);
        index += teams) {
-    job(kernels::WarpTeam<Lanes>{}, context.model, kernels::World<Real>(context.batch, index, layout, fast, spill));
+    job(kernels::WarpTeam<Lanes>{}, context.model, kernels::World<Real>(context.batch, index, layout, scratch));
     __syncwarp();  // the next world overwrites the scratch
   }
 }

@@ -17,15 +17,13 @@ struct Kernel {
   bool needs_shared_memory;  ///< otherwise its fast scratch may lie in device memory too
 };
 
-inline constexpr int narrowest_team = 4;
+inline constexpr int narrowest_team = 8;
 inline constexpr int most_block_threads = 128;
 
 // The step kernels, each in a file of its own.
 Kernel walker_f32();   ///< 8 lanes: for worlds of which an SM holds many
 Kernel general_f32();  ///< a whole warp: for any world
 Kernel general_f64();  ///< 8 lanes: for any world
-Kernel narrow_f32();
-Kernel wide_f32();
 
 /// The kernel for any job but the step.
 template <class Real>

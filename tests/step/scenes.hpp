@@ -1,0 +1,52 @@
+#pragma once
+
+#include "step/helpers.hpp"
+
+namespace droves::test {
+
+/// Two robots, and objects that are thrown at their feet, with all kinds of row and of per-world table.
+inline Config busy_scene() {
+  return load(R"(
+ground: {friction: 0.8}
+robots:
+  - name: dog
+    urdf: models/quadruped.urdf
+    cylinders: capsule
+    position: [0, 0, 0.32]
+    joints: {"*": {kp: 30, kd: 1, armature: 0.01, effort: 6}, "*hip*": {friction: 0.1}}
+  - name: chain
+    urdf: robot.urdf
+    base: fixed
+    position: [1, 0, 0.59]
+    joints: {"*": {kp: 20, kd: 1, position: 0.15}}
+objects:
+  - {name: ball, sphere: 0.1, mass: 1, position: [0.85, 0.02, 0.1], velocity: [2, 0, 0], restitution: 0.5}
+  - {name: other, sphere: 0.1, mass: 2, position: [0.85, 0.03, 0.3]}
+  - {name: crate, box: [0.2, 0.2, 0.1], position: [2, 0, 0.055], angular_velocity: [1, 2, 3]}
+control: {type: random, every: 3, scale: 0.6}
+randomize:
+  gravity.z: {normal: [-9.81, 0.5]}
+  ground.friction: {uniform: [0.3, 1.2]}
+  robots.dog.links.trunk.mass: {scale: {normal: [1, 0.1]}, when: startup}
+  robots.dog.joints.*.kp: {scale: {uniform: [0.8, 1.2]}}
+  robots.chain.position.y: {uniform: [-0.01, 0.01]}
+  objects.crate.box.x: {scale: {uniform: [0.5, 2]}})",
+              Chain{.joints = 3,
+                    .length = 0.2,
+                    .flat = false,
+                    .joint_extras = R"(<limit lower="-0.2" upper="0.2" effort="9" velocity="9"/>)"}
+                  .urdf());
+}
+
+/// A floating chain that is laid on the ground, all its balls touching.
+inline Config lying_chain(int joints) {
+  return load(R"(
+ground: {friction: 0.8}
+robots:
+  - {urdf: robot.urdf, base: floating, position: [0, 0, 0.03], orientation: [0, 0.70710678, 0, 0.70710678],
+     joints: {"*": {kp: 20, kd: 0.5}}}
+control: {type: random, scale: 0.1})",
+              Chain{.joints = joints, .length = 0.1, .flat = false}.urdf());
+}
+
+}  // namespace droves::test

@@ -1,0 +1,63 @@
+#include <cmath>
+
+#include "simulator/engine.hpp"
+#include "step/scenes.hpp"
+#include "step/threaded_backend.hpp"
+
+namespace droves::test {
+namespace {
+
+/// Steps, with a failing world and a reset on the way, and returns what can be seen of the result.
+template <class Real>
+std::vector<Array> exercise(Engine<Real> engine, int links) {
+  const StateArrays& arrays = engine.arrays();
+  engine.step(8, /*with_control=*/true);
+  set(arrays.v, 1, 0, HUGE_VAL);
+  engine.step(2, /*with_control=*/true);
+  const Device device = engine.backend().device();
+  const Array mask = Array::zeros(DataType::u8, {3}, device);
+  mask.assign(Values{0, 1, 0});
+  engine.reset(static_cast<const std::uint8_t*>(mask.data()));
+  engine.step(2, /*with_control=*/true);
+
+  const Array poses = Array::zeros(engine.real_type, {3, links, 7}, device);
+  const Array forces = Array::zeros(engine.real_type, {3, links, 3}, device);
+  engine.backend().run(kernels::LinkPosesJob<Real>{static_cast<Real*>(poses.data())});
+  engine.backend().run(kernels::ContactForcesJob<Real>{static_cast<Real*>(forces.data())});
+  return {arrays.q, arrays.v, arrays.status, arrays.samples, poses, forces};
+}
+
+/// Compares a back end with the CPU's single lane.
+template <class Real, class MakeBackend>
+void check_against_one_lane(MakeBackend make_backend, double tolerance) {
+  const int which = GENERATE(0, 1, 2, 3);
+  const std::vector<Config> configs{busy_scene(), load_ours("humanoid"), lying_chain(13),
+                                    load("objects: [{name: ball, sphere: 1}]")};
+  const Config& config = configs.at(which);
+  const int links = static_cast<int>(Simulator(config, {.worlds = 1, .device = "cpu"}).link_names().size());
+  // Three worlds, so that a team runs past the end of the batch.
+  const BatchSettings settings{.worlds = 3, .fast_rows = 4};
+  const auto expected = exercise<Real>({config.scene(), settings, backend::make_cpu_backend<Real>(1)}, links);
+  const auto actual = exercise<Real>({config.scene(), settings, make_backend()}, links);
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    CAPTURE(which, i);
+    CHECK(relative_difference(actual[i].values(), expected[i].values()) <= tolerance);
+  }
+}
+
+TEST_CASE("teams of host threads give what one lane gives", "[threaded]") {
+  check_against_one_lane<double>(make_threaded_backend, 1e-10);
+}
+
+TEST_CASE("every GPU kernel gives what one lane gives", "[kernels]") {
+  if (!gpu_expected()) SKIP("there is no GPU");
+  const backend::CudaChoices choices{.whole_warps = GENERATE(false, true), .use_shared_memory = GENERATE(true, false)};
+  if (GENERATE(true, false)) {
+    check_against_one_lane<float>([&] { return backend::make_cuda_backend<float>(0, choices); }, 1e-3);
+  } else {
+    check_against_one_lane<double>([&] { return backend::make_cuda_backend<double>(0, choices); }, 1e-10);
+  }
+}
+
+}  // namespace
+}  // namespace droves::test

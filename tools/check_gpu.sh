@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# On a machine with a GPU: runs the tests, compute-sanitizer and the benchmarks.
+#
+#   tools/check_gpu.sh [BUILD [PART]...]
+#
+# BUILD is a finished build with the tests and the Python module, which may come from another machine. Without it, one
+# is made. The parts are `tests`, `sanitizer` and `bench`; the default is all of them.
+source "$(dirname "$0")/environment.sh"
+
+folder=${1:-build}
+if (($# == 0)); then
+  install_packages catch2
+  install_python_group test
+  configure build "${development_options[@]}"
+  build build
+fi
+parts=("${@:2}")
+((${#parts[@]})) || parts=(tests sanitizer bench)
+
+export DROVES_REQUIRE_GPU=1 DROVES_SOURCE=$PWD DROVES_SHARED=${DROVES_SHARED:-../shared}
+export PYTHONPATH=$folder/python${PYTHONPATH:+:$PYTHONPATH}
+
+part_tests() {
+  "$folder/step_tests"
+  python3 -m pytest -q
+}
+
+# The tests tagged [large] would take hours here, and the threaded team does not use the GPU.
+part_sanitizer() {
+  compute-sanitizer --error-exitcode 1 --tool memcheck "$folder/step_tests" "~[large]~[threaded]"
+  local tool
+  for tool in racecheck synccheck; do
+    compute-sanitizer --error-exitcode 1 --tool "$tool" "$folder/step_tests" "[kernels]"
+  done
+}
+
+part_bench() {
+  local config
+  for config in configs/*.yaml "$DROVES_SHARED"/scenes/*.yaml; do
+    [[ -f $config ]] || continue
+    echo "$config"
+    "$folder/droves" bench "$config" --device cuda --set duration=1 --worlds 4096 --worlds 262144
+  done
+}
+
+for part in "${parts[@]}"; do
+  declare -F "part_$part" >/dev/null || fail "there is no part \"$part\""
+  "part_$part"
+done
