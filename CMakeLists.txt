@@ -9,12 +9,11 @@ set(DROVES_SANITIZE "" CACHE STRING "Sanitizers for host code, as for -fsanitize
 include(cmake/compilers.cmake)
 
 add_subdirectory(src/scene)
-# Parts that are still being written join the build as they appear.
-foreach(part src/model src/backend src/simulator src/rollout tools)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
-endforeach()
+add_subdirectory(src/model)
+add_subdirectory(src/backend)
+add_subdirectory(src/simulator)
+add_subdirectory(src/rollout)
+add_subdirectory(tools)
 if(DROVES_PYTHON)
   add_subdirectory(src/python)
 endif()

@@ -4,7 +4,7 @@
 #   tools/check_gpu.sh [BUILD [PART]...]
 #
 # BUILD is a finished build with the tests and the Python module, which may come from another machine. Without it, one
-# is made. The parts are `tests`, `sanitizer` and `bench`; the default is all of them.
+# is made. The parts are `tests`, `memory`, `races` and `bench`; the default is all of them.
 source "$(dirname "$0")/environment.sh"
 
 folder=${1:-build}
@@ -15,7 +15,7 @@ if (($# == 0)); then
   build build
 fi
 parts=("${@:2}")
-((${#parts[@]})) || parts=(tests sanitizer bench)
+((${#parts[@]})) || parts=(tests memory races bench)
 
 export DROVES_REQUIRE_GPU=1 DROVES_SOURCE=$PWD DROVES_SHARED=${DROVES_SHARED:-../shared}
 export PYTHONPATH=$folder/python${PYTHONPATH:+:$PYTHONPATH}
@@ -25,9 +25,13 @@ part_tests() {
   python3 -m pytest -q
 }
 
-# The tests tagged [large] would take hours here, and the threaded team does not use the GPU.
-part_sanitizer() {
+# The tests tagged [large] would take too long here, and the threaded team does not use the GPU.
+part_memory() {
   compute-sanitizer --error-exitcode 1 --tool memcheck "$folder/step_tests" "~[large]~[threaded]"
+}
+
+# Those tagged [kernels] go through every kernel on a few worlds.
+part_races() {
   local tool
   for tool in racecheck synccheck; do
     compute-sanitizer --error-exitcode 1 --tool "$tool" "$folder/step_tests" "[kernels]"

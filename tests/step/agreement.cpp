@@ -51,7 +51,8 @@ void check_agreement(const std::string& name, const Config& config) {
     CHECK(median < median_bound);
     CHECK(tail < tail_bound);
   };
-  compare("f32 against f64", {.device = "cpu"}, {.device = "cpu", .precision = Precision::f64}, 2e-5, 1e-4);
+  // Across precisions the model's lengths are rounded too, which two f32 builds have in common.
+  compare("f32 against f64", {.device = "cpu"}, {.device = "cpu", .precision = Precision::f64}, 2e-5, 2e-4);
   if (!gpu_expected()) return;
   compare("GPU against CPU, f32", {.device = "cpu"}, {.device = "cuda"}, 2e-5, 1e-4);
   compare("GPU against CPU, f64", {.device = "cpu", .precision = Precision::f64},

@@ -73,7 +73,10 @@ TEST_CASE("a chain of 100 joints that lies on the ground rests on all its contac
   sim.step(100);
   CHECK_THAT(upward_force(sim), WithinRel(101 * 9.81, 1e-3));
   const Values forces = row(sim.contact_forces(), 1);
-  for (int link = 0; link <= 100; ++link) CHECK(forces[3 * link + 2] > 4);
+  // A ball bears half of each rod beside it, and the first also bears the root.
+  CHECK_THAT(forces[2], WithinRel(1.5 * 9.81, 0.02));
+  for (int link = 1; link < 100; ++link) CHECK_THAT(forces[3 * link + 2], WithinRel(9.81, 0.02));
+  CHECK_THAT(forces[302], WithinRel(0.5 * 9.81, 0.02));
   sim.step_with_control(50);
   CHECK(failed_worlds(sim.status()) == 0);
 }

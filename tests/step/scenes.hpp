@@ -38,7 +38,7 @@ randomize:
                   .urdf());
 }
 
-/// A floating chain that is laid on the ground, all its balls touching.
+/// A floating chain that is laid on the ground, all its balls touching. It bends at each, so each has its own load.
 inline Config lying_chain(int joints) {
   return load(R"(
 ground: {friction: 0.8}
@@ -46,7 +46,7 @@ robots:
   - {urdf: robot.urdf, base: floating, position: [0, 0, 0.03], orientation: [0, 0.70710678, 0, 0.70710678],
      joints: {"*": {kp: 20, kd: 0.5}}}
 control: {type: random, scale: 0.1})",
-              Chain{.joints = joints, .length = 0.1, .flat = false}.urdf());
+              Chain{.joints = joints, .length = 0.1}.urdf());
 }
 
 }  // namespace droves::test
