@@ -44,4 +44,5 @@ NB_MODULE(_core, module) {
   module.attr("BAD_STATE") = droves::status::bad_state;
   module.attr("BAD_COMMAND") = droves::status::bad_command;
   module.attr("DIVERGED") = droves::status::diverged;
+  module.attr("CROWDED") = droves::status::crowded;
 }

@@ -18,6 +18,7 @@ inline constexpr std::array status_bits{
     StatusBit{status::bad_state, "bad_state", "check the starting positions and velocities"},
     StatusBit{status::bad_command, "bad_command", "check the targets and forces"},
     StatusBit{status::diverged, "diverged", "shorten the timestep, or add damping or armature"},
+    StatusBit{status::crowded, "crowded", "do not start a crowd of objects inside each other"},
 };
 
 /// Counts of worlds.

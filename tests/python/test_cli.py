@@ -147,7 +147,7 @@ def test_failed_worlds_are_kept_counted_and_reported(cli, tmp_path, device):
     assert [row["status"] for row in read_rows(tmp_path / "out")] == ["4"] * 3
     summary = read_summary(tmp_path / "out")
     assert summary["failed_worlds"] == 3
-    assert summary["failed_worlds_by_status"] == {"bad_state": 0, "bad_command": 0, "diverged": 3}
+    assert summary["failed_worlds_by_status"] == {"bad_state": 0, "bad_command": 0, "diverged": 3, "crowded": 0}
     assert summary["columns"]["ball.position.z"] == {"mean": None, "std": None, "min": None, "max": None}
 
 

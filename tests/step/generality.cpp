@@ -68,7 +68,8 @@ TEST_CASE("a hanging chain of 100 joints swings alike in both precisions") {
 
 TEST_CASE("a chain of 100 joints that lies on the ground rests on all its contacts") {
   ON_EACH_DEVICE(device);
-  Simulator sim(lying_chain(100),
+  // With friction the chain could lie under tension, which would shift its load.
+  Simulator sim(lying_chain(100, 0),
                 {.worlds = 2, .device = device, .precision = GENERATE(Precision::f32, Precision::f64)});
   sim.step(100);
   CHECK_THAT(upward_force(sim), WithinRel(101 * 9.81, 1e-3));

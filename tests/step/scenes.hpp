@@ -39,9 +39,8 @@ randomize:
 }
 
 /// A floating chain that is laid on the ground, all its balls touching. It bends at each, so each has its own load.
-inline Config lying_chain(int joints) {
-  return load(R"(
-ground: {friction: 0.8}
+inline Config lying_chain(int joints, double friction = 0.8) {
+  return load("ground: {friction: " + number(friction) + R"(}
 robots:
   - {urdf: robot.urdf, base: floating, position: [0, 0, 0.03], orientation: [0, 0.70710678, 0, 0.70710678],
      joints: {"*": {kp: 20, kd: 0.5}}}

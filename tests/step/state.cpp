@@ -81,6 +81,18 @@ TEST_CASE("a robot that starts deep in the ground comes out without being thrown
   CHECK(failed_worlds(sim.status()) == 0);
 }
 
+TEST_CASE("a crowd that starts in one place is reported, not cut short") {
+  ON_EACH_DEVICE(device);
+  // Sixty balls overlap in 1,770 pairs. After a single sweep, most of them push.
+  std::string objects;
+  for (int i = 0; i < 60; ++i) {
+    objects += "{name: b" + std::to_string(i) + ", sphere: 1, position: [" + number(0.01 * i) + ", 0, 0]},";
+  }
+  Simulator sim(load("{solver: {iterations: 1}, objects: [" + objects + "]}"), {.worlds = 1, .device = device});
+  sim.step(1);
+  CHECK(sim.status().values() == Values{status::crowded});
+}
+
 TEST_CASE("more worlds than fit are refused, with the number that would") {
   ON_EACH_DEVICE(device);
   const std::string message =

@@ -7,6 +7,7 @@ from typing import Protocol, overload
 BAD_STATE: int
 BAD_COMMAND: int
 DIVERGED: int
+CROWDED: int
 
 class InputError(ValueError): ...
 

@@ -27,6 +27,8 @@ class Status(enum.IntFlag):
     """`target` or `force` held a non-finite or absurd value."""
     DIVERGED = _core.DIVERGED
     """A step gave a non-finite or absurd velocity: shorten the step, or add damping or armature."""
+    CROWDED = _core.CROWDED
+    """More contacts pushed at once than can be kept: do not start a crowd of objects inside each other."""
 
 
 class Simulator:
