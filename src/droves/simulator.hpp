@@ -46,6 +46,13 @@ struct FreeBodyInfo {
   int v_index = 0;
 };
 
+/// The motions whose inertia `operational_space_inertia` gives.
+struct TaskSpace {
+  std::vector<std::string> links;
+  bool position_only = false;  ///< three rows for each link, not six
+  double damping = 0;          ///< keeps the result finite near singular poses
+};
+
 /// A batch of independent worlds. On a GPU, work is queued on the default stream and calls return at once.
 /// Bad arguments throw InputError. One thread at a time may use a simulator.
 class Simulator {
@@ -103,6 +110,30 @@ class Simulator {
   Array link_poses(const std::optional<Array>& out = {});
   /// (worlds, links, 3): the net contact force on each link in the last step [N], world axes.
   Array contact_forces(const std::optional<Array>& out = {});
+
+  // The terms of M a + bias = tau, for the trees alone: no contacts, limits, mimics, damping or drives. Dofs are in the
+  // order of `v`. An argument has the simulator's precision, and is copied over if it lies on another device.
+  /// (worlds, nv, nv), armature included.
+  Array mass_matrix(const std::optional<Array>& out = {});
+  /// (worlds, nv, nv): the lower triangular L with M = L^T L. It has zeros wherever M has.
+  Array mass_cholesky(const std::optional<Array>& out = {});
+  /// M^-1 b, for b of (worlds, nv) or (worlds, nv, columns). `out` may be `b` itself.
+  Array solve_mass(const Array& b, const std::optional<Array>& out = {});
+  /// (worlds, nv): gravity, Coriolis and centrifugal terms.
+  Array bias_forces(const std::optional<Array>& out = {});
+  /// (worlds, nv): M a + bias.
+  Array inverse_dynamics(const Array& a, const std::optional<Array>& out = {});
+  /// (worlds, nv): M^-1 (tau - bias).
+  Array forward_dynamics(const Array& tau, const std::optional<Array>& out = {});
+  /// (worlds, 6, nv): the velocity of the link's origin, then its angular velocity, in world axes.
+  Array jacobian(std::string_view link, const std::optional<Array>& out = {});
+  /// (worlds, 3): of the robot or object that is named, or else of the scene. Links fixed to the world do not count.
+  Array center_of_mass(std::string_view of = {}, const std::optional<Array>& out = {});
+  /// (worlds, 6): linear momentum, then angular momentum about that centre of mass, in world axes.
+  Array momentum(std::string_view of = {}, const std::optional<Array>& out = {});
+  /// (worlds, rows, rows): (J M^-1 J^T + damping I)^-1, where J stacks the links' Jacobians. A world in which that
+  /// matrix is singular gets NaN.
+  Array operational_space_inertia(const TaskSpace& task, const std::optional<Array>& out = {});
 
  private:
   struct Parts;

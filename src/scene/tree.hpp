@@ -2,6 +2,7 @@
 
 #include <Eigen/Geometry>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,13 +13,25 @@ namespace droves::scene {
 
 inline constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-enum class ShapeKind { sphere, capsule, box };
+enum class ShapeKind { sphere, capsule, box, cylinder, hull };
+
+/// A convex solid, in its shape's frame, with the mesh's scale applied.
+struct Hull {
+  static constexpr int most_vertices = 256;
+
+  std::vector<Eigen::Vector3d> vertices;  ///< [m]; all are corners
+  /// Convex polygons, anticlockwise from outside. Triangles that lie in one plane are merged.
+  std::vector<std::vector<int>> faces;
+  double error = 0;  ///< how far the mesh reaches outside it, at most [m]
+};
 
 struct Shape {
   ShapeKind kind = ShapeKind::sphere;
   /// [m] Sphere: (radius, 0, 0). Capsule: (radius, length between the caps' centres along z, 0). Box: full sizes.
+  /// Cylinder: (radius, length along z, 0). Hull: not used.
   Eigen::Vector3d size = Eigen::Vector3d::Zero();
   Eigen::Isometry3d X_LS = Eigen::Isometry3d::Identity();
+  std::shared_ptr<const Hull> hull{};
 };
 
 /// A side of a contact. What it leaves unset comes from the other side.
@@ -28,6 +41,13 @@ struct Surface {
 };
 
 enum class JointKind { revolute, prismatic };
+
+/// follower = multiplier * leader + offset.
+struct Mimic {
+  int leader = 0;  ///< index in Tree::joints; never itself a follower
+  double multiplier = 1;
+  double offset = 0;
+};
 
 /// One degree of freedom and its drive. Units are those of a revolute joint; read m and N for a prismatic one.
 struct Joint {
@@ -46,6 +66,7 @@ struct Joint {
   double armature = 0;                              ///< [kg m^2]
   double position = 0;                              ///< the starting angle [rad]
   std::optional<double> rest;                       ///< the first target [rad]; unset: the starting angle
+  std::optional<Mimic> mimic;
 };
 
 struct Link {
@@ -59,10 +80,11 @@ struct Link {
   Eigen::Matrix3d inertia = Eigen::Matrix3d::Zero();       ///< about the centre of mass, in L's axes [kg m^2]
   std::vector<Shape> shapes;
   Surface surface;
+  bool hidden = false;  ///< stands between the parts of a planar or floating joint; users never see it
 };
 
-/// A robot, or an object: one link with one shape at its origin, whose inertia is that of the solid shape and is
-/// computed by the model from the mass and size, as these may vary by world.
+/// A robot, or an object: one link with one shape at its origin, whose inertia is that of the solid shape. For a
+/// primitive the model computes it from the mass and size, as these may vary by world; for a hull the link gives it.
 struct Tree {
   std::string name;
   std::string file;  ///< the URDF, or for an object the config, as messages name it
