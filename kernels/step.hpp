@@ -9,24 +9,26 @@
 #include "kernels/episode/control.hpp"
 #include "kernels/episode/state.hpp"
 #include "kernels/solver/build_rows.hpp"
+#include "kernels/solver/equalities.hpp"
 #include "kernels/solver/gauss_seidel.hpp"
 
 namespace droves::kernels {
 
 /// Finds this step's dv, leaves it in `w`, and returns the number of rows. It changes nothing but scratch, so it can
 /// be repeated. A world that is not `running` gets no rows, and a dv that means nothing.
-template <class Team, class Real>
+template <Tier tier, class Team, class Real>
 DROVES_INLINE int solve_velocities(Team team, const Model<Real>& model, const World<Real>& world, bool running,
                                    bool first_attempt, int warm_starts) {
   int rows = 0;
   forward_kinematics(team, model, world);
   apply_joints(team, model, world, running, first_attempt, rows);
-  collide_with_ground(team, model, world, running, rows);
-  collide_spheres(team, model, world, running, rows);
+  collide_with_ground<tier>(team, model, world, running, rows);
+  if constexpr (tier == Tier::full) collide_spheres(team, model, world, running, rows);
   team.sync();  // the loads overwrite the motions
   body_loads(team, model, world, /*coasting=*/true);
   factorize(team, model, world, model.h);
-  build_rows(team, model, world, rows, warm_starts);
+  if constexpr (tier == Tier::full) impose_equalities(team, model, world);
+  build_rows<tier>(team, model, world, rows, warm_starts);
   gauss_seidel(team, model, world, rows);
   move_anchors(team, model, world, rows);
   back_substitute(team, model, world);
@@ -34,13 +36,13 @@ DROVES_INLINE int solve_velocities(Team team, const Model<Real>& model, const Wo
 }
 
 /// Advances the state in the scratch by one step, and returns the status bits that this sets. Returns synced.
-template <class Team, class Real>
+template <Tier tier, class Team, class Real>
 DROVES_INLINE std::uint32_t step(Team team, const Model<Real>& model, const World<Real>& world, bool running,
                                  int& warm_starts) {
   // Solved again if a joint passed a bound that was not watched. For the other teams in step that repeats their result.
   int rows = 0;
   for (bool first_attempt = true, passed = true; passed; first_attempt = false) {
-    rows = solve_velocities(team, model, world, running, first_attempt, warm_starts);
+    rows = solve_velocities<tier>(team, model, world, running, first_attempt, warm_starts);
     passed = team.any_in_step(running && watch_passed_bounds(team, model, world));
   }
 
@@ -54,7 +56,7 @@ DROVES_INLINE std::uint32_t step(Team team, const Model<Real>& model, const Worl
 }
 
 /// Takes some steps in a world, which stays in the scratch meanwhile.
-template <class Real>
+template <class Real, Tier tier = Tier::full>
 struct StepJob {
   int steps;
   bool with_control;
@@ -67,7 +69,7 @@ struct StepJob {
     for (int i = 0; i < steps; ++i) {
       const bool running = world.present() && bits == 0;
       if (running && with_control && model.random_control) apply_control(team, model, world, counters);
-      bits |= step(team, model, world, running, counters.warm_starts);
+      bits |= step<tier>(team, model, world, running, counters.warm_starts);
     }
     if (!world.present()) return;
     store_state(team, model, world);

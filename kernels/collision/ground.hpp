@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/collision/features.hpp"
 #include "kernels/solver/contact_row.hpp"
 
 // Shapes against the plane z = 0.
@@ -30,17 +31,51 @@ struct OverGround {
   }
 };
 
-DROVES_INLINE int corner_count(ShapeKind kind) {
-  if (kind == ShapeKind::box) return 8;
-  return kind == ShapeKind::capsule ? 2 : 1;
-}
+/// The features of a shape that are near the ground, and where they lie.
+template <Tier tier, class Real>
+struct GroundFeatures {
+  const Model<Real>& model;
+  const OverGround<Real>& body;
+  const ShapeGeometry<Real>& geometry;
+  ShapeKind kind;
+  Pose<Real> offset_of = Pose<Real>{body.R_WB, {}} * geometry.X_BS;
 
-/// The first two corners differ in z, so they are a capsule's ends.
-template <class Real>
-DROVES_INLINE Vec3<Real> corner(Vec3<Real> half, unsigned index) {
-  return {(index & 2U) != 0 ? half.x : -half.x, (index & 4U) != 0 ? half.y : -half.y,
-          (index & 1U) != 0 ? half.z : -half.z};
-}
+  [[nodiscard]] DROVES_INLINE Vec3<Real> in_shape(Vec3<Real> direction) const {
+    return rotate(conjugate(offset_of.rotation), direction);
+  }
+
+  /// The centre of the feature's ball, from the body's origin.
+  [[nodiscard]] DROVES_INLINE Vec3<Real> offset(unsigned feature) const {
+    if constexpr (tier == Tier::full) {
+      if (kind == ShapeKind::hull) return offset_of * hull_vertex(model, geometry, feature);
+      if (kind == ShapeKind::cylinder) return offset_of * rim_point(geometry.half_sizes, in_shape({0, 0, -1}), feature);
+    }
+    return offset_of * corner(geometry.half_sizes, feature);
+  }
+
+  [[nodiscard]] DROVES_INLINE FeatureList lowest() const {
+    if constexpr (tier == Tier::full) {
+      if (kind == ShapeKind::cylinder) return facing_rim_points(geometry.half_sizes, in_shape({0, 0, -1}));
+      if (kind == ShapeKind::hull) {
+        // Down, as the hull will see it after this step.
+        const Vec3<Real> down = add_cross<Real>({0, 0, -1}, body.velocity.angular, {0, 0, model.h});
+        return facing_vertices(model, geometry, in_shape(down), in_shape({1, 0, 0}), in_shape({0, 1, 0}));
+      }
+    }
+    return {0x0706050403020100, corner_count(kind)};
+  }
+
+  [[nodiscard]] DROVES_INLINE FeatureList near() const {
+    FeatureList list = lowest();
+    FeatureList kept{};
+    DROVES_DO_NOT_UNROLL
+    while (list.count > 0) {
+      const unsigned feature = list.pop();
+      if (body.near(model, offset(feature), geometry.radius)) kept.push(feature);
+    }
+    return kept;
+  }
+};
 
 /// Lists the shapes whose bounds are near the ground, and returns how many. Returns synced.
 template <class Team, class Real>
@@ -59,8 +94,8 @@ DROVES_INLINE int cull_against_ground(Team team, const Model<Real>& model, const
   return candidates;
 }
 
-/// Reads the bodies' motions, and opens a row for each corner near the ground. Does not sync.
-template <class Team, class Real>
+/// Reads the bodies' motions, and opens a row for each feature near the ground. Does not sync.
+template <Tier tier, class Team, class Real>
 DROVES_INLINE void collide_with_ground(Team team, const Model<Real>& model, const World<Real>& world, bool running,
                                        int& rows) {
   const int candidates = cull_against_ground(team, model, world, running);
@@ -69,23 +104,13 @@ DROVES_INLINE void collide_with_ground(Team team, const Model<Real>& model, cons
     const ShapeInfo info = fetch(model.shapes[shape]);
     const ShapeGeometry<Real> geometry = fetch(world.value(model.values.geometry, shape));
     const OverGround<Real> body(world, info.body, info.tree);
-    const Pose<Real> offset_of = Pose<Real>{body.R_WB, {}} * geometry.X_BS;
+    const GroundFeatures<tier, Real> features{model, body, geometry, info.kind};
+    FeatureList near = mine ? features.near() : FeatureList{};
 
-    // The near corners, four bits each.
-    std::uint32_t features = 0;
-    int count = 0;
     DROVES_DO_NOT_UNROLL
-    for (int feature = mine ? corner_count(info.kind) - 1 : none; feature >= 0; --feature) {
-      if (!body.near(model, offset_of * corner(geometry.half_sizes, feature), geometry.radius)) continue;
-      features = features << 4U | static_cast<std::uint32_t>(feature);
-      ++count;
-    }
-
-    const int first = team.claim(count, rows);
-    DROVES_DO_NOT_UNROLL
-    for (int slot = first; slot < first + count; ++slot, features >>= 4U) {
-      const std::uint32_t feature = features & 15U;
-      const Vec3<Real> centre = offset_of * corner(geometry.half_sizes, feature);
+    for (int slot = team.claim(near.count, rows); near.count > 0; ++slot) {
+      const unsigned feature = near.pop();
+      const Vec3<Real> centre = features.offset(feature);
       const Vec3<Real> point{centre.x, centre.y, centre.z - geometry.radius};
       const Vec3<Real> velocity = at_point(body.velocity, point);
       open_contact_row(model, world, slot,

@@ -13,6 +13,10 @@ namespace droves::kernels {
 /// Stands for the ground, or for no body or shape at all.
 inline constexpr int none = -1;
 
+/// A step is compiled with or without the rarer features, so that a walker on flat ground does not pay for them in
+/// registers and code. `walker` has spheres, capsules and boxes against the ground, and no equalities.
+enum class Tier { walker, full };
+
 template <class Real>
 struct alignas(16) TreeInfo {
   int q_index;       ///< of the root in `q`; none if the root is fixed
@@ -70,7 +74,43 @@ struct LinkFrame {
   int body;
 };
 
-enum class ShapeKind { sphere, capsule, box };
+/// follower = multiplier * leader + offset.
+template <class Real>
+struct Mimic {
+  int follower, leader;
+  Real multiplier, offset;
+};
+
+/// The equalities of a tree. They tie all its dofs together, so its rows have an entry for each: joints, then root.
+struct Coupling {
+  int first_joint;
+  int joints;
+  int first_root_dof;
+  int dofs;
+  int first_equality;
+  int equalities;
+  int first_number;  ///< of its (equalities, dofs + 1) in World::basis
+
+  [[nodiscard]] DROVES_INLINE int dof_at(int i) const {
+    return i < joints ? first_joint + i : first_root_dof + i - joints;
+  }
+  [[nodiscard]] DROVES_INLINE int place_of(int dof) const {
+    return dof < first_joint + joints ? dof - first_joint : dof - first_root_dof + joints;
+  }
+};
+
+enum class ShapeKind { sphere, capsule, box, cylinder, hull };
+
+struct HullInfo {
+  int first_vertex;
+  int vertices;
+};
+
+/// A hull's corner, in units of the half sizes of the box around it.
+template <class Real>
+struct alignas(16) HullVertex {
+  Vec3<Real> at;
+};
 
 struct alignas(16) ShapeInfo {
   ShapeKind kind;
@@ -128,7 +168,8 @@ struct Surface {
   Real restitution;
 };
 
-/// Sphere, capsule and box are all a box, which may be flat or a point, grown by a radius.
+/// Sphere, capsule and box are all a box, which may be flat or a point, grown by a radius. For a cylinder or a hull
+/// the box is the one around it, and the radius is 0.
 template <class Real>
 struct alignas(16) ShapeGeometry {
   Pose<Real> X_BS;
@@ -136,6 +177,7 @@ struct alignas(16) ShapeGeometry {
   Vec3<Real> half_sizes;  ///< [m]
   Surface<Real> surface;
   Surface<Real> against_ground;  ///< combined with the ground's
+  int hull;                      ///< or none
 };
 
 enum class FrictionCombine { min, max, average, multiply };
@@ -158,7 +200,8 @@ struct ModelConstants {
   int nv = 0;
   int joints = 0;
   int chains = 0;
-  int ground_shapes = 0;  ///< the first so many shapes can touch the ground
+  int ground_shapes = 0;     ///< the first so many shapes can touch the ground
+  Tier tier = Tier::walker;  ///< the least that serves
   int sweeps = 0;
   Real h = 0;               ///< the time step [s]
   Real inverse_h = 0;       ///< [1/s]
@@ -174,7 +217,12 @@ struct Model : ModelConstants<Real> {
   Table<BodyInfo> bodies;
   Table<JointFrame<Real>> frames;  ///< (joints)
   Table<LinkFrame<Real>> links;
+  Table<int> listed_links;    ///< those that users see
+  Table<Coupling> couplings;  ///< (trees)
+  Table<Mimic<Real>> mimics;
   Table<ShapeInfo> shapes;
+  Table<HullInfo> hulls;
+  Table<HullVertex<Real>> hull_vertices;
   Table<ShapePair> pairs;
   Schedule schedule;
   WorldValues<Real> values;

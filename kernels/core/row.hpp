@@ -31,6 +31,14 @@ struct alignas(16) Entry {
   int dof;
 };
 
+/// How a row answers to impulses.
+template <class Real>
+struct Response {
+  Sym3<Real> A;       ///< Y^T Y
+  Vec3<Real> offset;  ///< the change of its velocity that equalities make, which Y^T w leaves out
+  Real noise;         ///< what rounding may leave in A of a direction that equalities forbid
+};
+
 /// Parts are along the normal and the two tangents. A = Y^T Y.
 template <class Real>
 struct ContactTerms {

@@ -30,6 +30,9 @@ using std::sqrt;
 template <class Real>
 inline constexpr Real pi = Real(3.14159265358979323846);
 
+template <class Real>
+inline constexpr Real epsilon = std::is_same_v<Real, float> ? Real(0x1p-23) : Real(0x1p-52);
+
 /// Stands for "no limit". It is finite, so that multiplying it by zero is safe.
 template <class Real>
 inline constexpr Real boundless = Real(1e30);

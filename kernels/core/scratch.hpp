@@ -78,6 +78,7 @@ struct ScratchLayout {
   int root_factors = 0;  ///< (trees)
   int pivots = 0;        ///< (joints)
   int w = 0;             ///< (nv)
+  int basis = 0;         ///< for each tree, (equalities, dofs + 1)
   int rows = 0;          ///< (fast_rows)
 
   // These are dead by the time that the rows are built...

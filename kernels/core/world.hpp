@@ -62,6 +62,10 @@ class World {
   /// By dof: first the applied impulse, then w = L dv, and last dv.
   [[nodiscard]] DROVES_INLINE Real* w() const { return at<Real>(layout_.w); }
   [[nodiscard]] DROVES_INLINE Real* earlier_w() const { return at<Real>(layout_.earlier_w); }
+  /// A tree's equality e, made orthonormal to those before it: its Y, and last its bias.
+  [[nodiscard]] DROVES_INLINE Real* basis(const Coupling& tree, int e) const {
+    return at<Real>(layout_.basis) + tree.first_number + e * (tree.dofs + 1);
+  }
   /// The shapes that culling has left.
   [[nodiscard]] DROVES_INLINE std::uint16_t* candidates() const { return at<std::uint16_t>(layout_.candidates); }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/world.hpp"
+#include "kernels/dynamics/leaves_to_root.hpp"
 
 // The mass matrix and its factor M = L^T L, eliminated from the leaves to the root, which makes no fill-in
 // (Featherstone, "Efficient Factorization of the Joint-Space Inertia Matrix for Branched Kinematic Trees", 2005).
@@ -53,21 +53,6 @@ DROVES_INLINE Spatial<Real> solve(const Triangle6<Real>& L, Spatial<Real> w) {
   return w;
 }
 
-/// Adds a body, and the chains that branch from it, to `subtree`.
-template <class Real>
-DROVES_INLINE void gather(const World<Real>& world, int body, int first_branch, int branches, Real bias_scale,
-                          Remainder<Real>& subtree) {
-  const BodyLoad<Real> load = fetch(world.body(body).load);
-  subtree.inertia.add(load.inertia);
-  subtree.bias = subtree.bias + load.bias * bias_scale;
-  DROVES_DO_NOT_UNROLL
-  for (int chain = first_branch; chain < first_branch + branches; ++chain) {
-    const Remainder<Real> branch = fetch(world.remainder(chain));
-    subtree.inertia.add(branch.inertia);
-    subtree.bias = subtree.bias + branch.bias;
-  }
-}
-
 template <class Real>
 DROVES_INLINE void eliminate_joint(const World<Real>& world, int joint, Remainder<Real>& subtree) {
   const Spatial<Real> S = fetch(world.factor(joint)).S;
@@ -87,30 +72,47 @@ DROVES_INLINE void eliminate_joint(const World<Real>& world, int joint, Remainde
 /// w = L^-T (b - bias_scale * bias forces). Returns synced.
 template <class Team, class Real>
 DROVES_INLINE void factorize(Team team, const Model<Real>& model, const World<Real>& world, Real bias_scale) {
-  Remainder<Real> subtree{};
-  DROVES_DO_NOT_UNROLL
+  leaves_to_root(
+      team, model, world, bias_scale,
+      [&](int joint, Remainder<Real>& subtree) { eliminate_joint(world, joint, subtree); },
+      [&](int tree, int first_dof, const Remainder<Real>& whole) {
+        const Triangle6<Real> L = factorize_block(whole.inertia);
+        world.root_factor(tree) = {L};
+        Real* w = world.w() + first_dof;
+        solve_transposed(L, Spatial<Real>::load(w) - whole.bias).store(w);
+      });
+}
+
+/// Replaces w by L^-T w, for a further right-hand side. Uses the chains' scratch. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE void forward_substitute(Team team, const Model<Real>& model, const World<Real>& world) {
+  const auto with_branches = [&](Spatial<Real> force, int first_branch, int branches) {
+    for (int chain = first_branch; chain < first_branch + branches; ++chain)
+      force = force + world.remainder(chain).bias;
+    return force;
+  };
+  Spatial<Real> force{};
   for (int tick = model.schedule.ticks - 1; tick >= 0; --tick) {
     const Visit visit = model.schedule.at(tick, team.lane());
     if (visit.body != none) {
-      gather(world, visit.body, visit.first_branch, visit.branches, bias_scale, subtree);
-      eliminate_joint(world, visit.body, subtree);
+      const JointFactor<Real> factor = fetch(world.factor(visit.body));
+      force = with_branches(force, visit.first_branch, visit.branches);
+      const Real w = world.w()[visit.body] * world.pivot(visit.body) - dot(factor.S, force);
+      world.w()[visit.body] = w;
+      force = force + factor.U * w;
       if (visit.chain != none) {
-        world.remainder(visit.chain) = subtree;
-        subtree = {};
+        world.remainder(visit.chain).bias = force;
+        force = {};
       }
     }
-    team.sync();  // the parent of a chain that ended here may come next
+    team.sync();
   }
-
   for_each(team, model.trees.size, [&](int t) {
     const TreeInfo<Real> tree = fetch(model.trees[t]);
     if (!tree.free()) return;
-    Remainder<Real> whole{};
-    gather(world, model.root_of(t), tree.first_branch, tree.branches, bias_scale, whole);
-    const Triangle6<Real> L = factorize_block(whole.inertia);
-    world.root_factor(t) = {L};
     Real* w = world.w() + tree.first_dof;
-    solve_transposed(L, Spatial<Real>::load(w) - whole.bias).store(w);
+    const Spatial<Real> rest = Spatial<Real>::load(w) - with_branches({}, tree.first_branch, tree.branches);
+    solve_transposed(fetch(world.root_factor(t)).L, rest).store(w);
   });
   team.sync();
 }

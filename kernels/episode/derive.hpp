@@ -14,7 +14,7 @@ DROVES_INLINE Sym3<Real> solid_inertia(ShapeKind kind, Vec3<Real> size) {
     return {(square.y + square.z) / 12, (square.x + square.z) / 12, (square.x + square.y) / 12, 0, 0, 0};
   }
   // A cylinder and two half balls, which share the mass by volume. A sphere has length 0.
-  const Real barrel = size.y / (size.y + size.x * 4 / 3);
+  const Real barrel = kind == ShapeKind::cylinder ? 1 : size.y / (size.y + size.x * 4 / 3);
   const Real caps = 1 - barrel;
   const Real along = square.x * (barrel / 2 + caps * 2 / 5);
   const Real across =
@@ -70,6 +70,12 @@ struct Derivation {
     return whole;
   }
 
+  [[nodiscard]] DROVES_INLINE Real start_position(int j) const {
+    if (parameters.joints[j].mimic == none) return parameters.joints[j].position(samples);
+    const Mimic<Real>& mimic = model.mimics[parameters.joints[j].mimic];
+    return mimic.multiplier * parameters.joints[mimic.leader].position(samples) + mimic.offset;
+  }
+
   [[nodiscard]] DROVES_INLINE JointSettings<Real> settings(int j) const {
     const JointParameters<Real>& joint = parameters.joints[j];
     return {.kp = joint.kp(samples),
@@ -88,22 +94,31 @@ struct Derivation {
     const ShapeInfo info = model.shapes[s];
     const Vec3<Real> size = vector_of(parameters.shapes[s].size, samples);
     const Surface<Real> surface = parameters.links[info.link].surface(samples);
-    const bool box = info.kind == ShapeKind::box;
+    const bool rounded = info.kind == ShapeKind::sphere || info.kind == ShapeKind::capsule;
+    Vec3<Real> box = size;
+    if (rounded) box = {0, 0, size.y};
+    if (info.kind == ShapeKind::cylinder) box = {2 * size.x, 2 * size.x, size.y};
     return {.X_BS = parameters.shapes[s].X_BS,
-            .radius = box ? 0 : size.x,
-            .half_sizes = (box ? size : Vec3<Real>{0, 0, size.y}) * Real(0.5),
+            .radius = rounded ? size.x : 0,
+            .half_sizes = box * Real(0.5),
             .surface = surface,
-            .against_ground = combine(surface, parameters.scene[0].ground(samples), model.friction_combine)};
+            .against_ground = combine(surface, parameters.scene[0].ground(samples), model.friction_combine),
+            .hull = parameters.shapes[s].hull};
   }
 
-  /// The capsule lies along the shape's longest side.
+  /// The capsule lies along the shape's longest side, or a cylinder's axis.
   [[nodiscard]] DROVES_INLINE ShapeBound<Real> bound(int s) const {
     const ShapeGeometry<Real> shape = geometry(s);
     const Vec3<Real> half = shape.half_sizes;
     Vec3<Real> reach{0, 0, half.z};
-    if (larger(half.x, half.y) > half.z) reach = half.x > half.y ? Vec3<Real>{half.x, 0, 0} : Vec3<Real>{0, half.y, 0};
-    return {shape.X_BS * -reach, shape.radius + norm(half - reach), shape.X_BS * reach,
-            static_cast<std::int16_t>(model.shapes[s].body), static_cast<std::int16_t>(model.shapes[s].tree)};
+    Real radius = half.x;
+    if (model.shapes[s].kind != ShapeKind::cylinder) {
+      if (larger(half.x, half.y) > half.z)
+        reach = half.x > half.y ? Vec3<Real>{half.x, 0, 0} : Vec3<Real>{0, half.y, 0};
+      radius = shape.radius + norm(half - reach);
+    }
+    return {shape.X_BS * -reach, radius, shape.X_BS * reach, static_cast<std::int16_t>(model.shapes[s].body),
+            static_cast<std::int16_t>(model.shapes[s].tree)};
   }
 
   /// Calls `visit(table, size, entry)` for each per-world table of `values`, where `entry(i)` derives an entry.

@@ -56,12 +56,14 @@ template <class Real>
 struct JointParameters {
   Number<Real> kp, kd, armature, damping, friction, effort, velocity_limit, position, rest;
   Real lower = 0, upper = 0;
+  int mimic = none;  ///< the one that it follows
 };
 
 template <class Real>
 struct ShapeParameters {
   Pose<Real> X_BS;
-  Number<Real> size[3];  ///< radius; radius and length; or a box's full sizes
+  Number<Real> size[3];  ///< radius; radius and length; or the full sizes of a box, or of that around a hull
+  int hull;
 };
 
 /// sample = offset + gain * x, for x uniform in (0, 1) or standard normal.

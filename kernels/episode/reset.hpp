@@ -24,7 +24,7 @@ DROVES_INLINE void start_state(Team team, const Derivation<Real>& derive, const 
   const int joints = derive.model.joints;
   for_each(team, joints, [&](int j) {
     const JointParameters<Real>& joint = derive.parameters.joints[j];
-    world.joint(j) = {joint.position(derive.samples), 0};
+    world.joint(j) = {derive.start_position(j), 0};
     world.slice(world.batch().target, joints)[j] = joint.rest(derive.samples);
     world.slice(world.batch().force, joints)[j] = 0;
   });

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kernels/dynamics/kinematics.hpp"
-#include "kernels/episode/state.hpp"
+#include "kernels/query/common.hpp"
 
 namespace droves::kernels {
 
@@ -11,12 +10,11 @@ struct LinkPosesJob {
 
   template <class Team>
   DROVES_INLINE void operator()(Team team, const Model<Real>& model, const World<Real>& world) const {
-    load_state(team, model, world);
-    forward_kinematics(team, model, world);
-    for_each(team, world.present() ? model.links.size : 0, [&](int l) {
-      const LinkFrame<Real> link = model.links[l];
+    current_motions(team, model, world);
+    for_each(team, world.present() ? model.listed_links.size : 0, [&](int l) {
+      const LinkFrame<Real> link = model.links[model.listed_links[l]];
       const Pose<Real> pose = world.body(link.body).motion.pose * link.X_BL;
-      Real* out = world.slice(poses, 7 * model.links.size) + 7 * l;
+      Real* out = world.slice(poses, 7 * model.listed_links.size) + 7 * l;
       (world.root(model.bodies[link.body].tree).X_WB.position + pose.position).store(out);
       pose.rotation.store(out + 3);
     });

@@ -47,11 +47,13 @@ DROVES_INLINE void open_contact_row(const Model<Real>& model, const World<Real>&
   world.row(slot) = row;
 }
 
-/// Completes an opened row from A = Y^T Y, the contact's axes, and what the last step left.
+/// Completes an opened row from what `build_rows` found, the contact's axes, and what the last step left.
 template <class Real>
-DROVES_INLINE void complete_contact_row(const Model<Real>& model, const Sym3<Real>& A, const Mat3<Real>& axes,
-                                        const WarmStart<Real>& warm, Real least_mobility, Row<Real>& row) {
+DROVES_INLINE void complete_contact_row(const Model<Real>& model, const Response<Real>& response,
+                                        const Mat3<Real>& axes, const WarmStart<Real>& warm, Real least_mobility,
+                                        Row<Real>& row) {
   ContactTerms<Real>& terms = row.core.contact;
+  const Sym3<Real>& A = response.A;
   Real parting_speed = row.core.impulse.x;
   if (warm.rebound > 0) {
     // The last step closed the gap; this one bounces, by the speed from before that.
@@ -60,7 +62,7 @@ DROVES_INLINE void complete_contact_row(const Model<Real>& model, const Sym3<Rea
   }
   // A contact that sticks is drawn back to its anchor, so what the sweeps leave undone does not add up to creep.
   const Real pull = correction_share<Real> * model.inverse_h;
-  terms.bias = terms.bias + Vec3<Real>{-parting_speed, pull * warm.slip[0], pull * warm.slip[1]};
+  terms.bias = terms.bias + response.offset + Vec3<Real>{-parting_speed, pull * warm.slip[0], pull * warm.slip[1]};
   row.place.slip[0] = warm.slip[0];
   row.place.slip[1] = warm.slip[1];
 

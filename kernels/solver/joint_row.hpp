@@ -93,15 +93,18 @@ DROVES_INLINE bool watch_passed_bounds(Team team, const Model<Real>& model, cons
   return found;
 }
 
+/// Completes an opened row from what `build_rows` found, and what the last step left.
 template <class Real>
-DROVES_INLINE void complete_joint_row(Real mobility, const WarmStart<Real>& warm, Row<Real>& row) {
+DROVES_INLINE void complete_joint_row(const Response<Real>& response, const WarmStart<Real>& warm, Row<Real>& row) {
   JointTerms<Real>& terms = row.core.joint;
+  const Real mobility = response.A.xx;
+  terms.velocity += response.offset.x;
   // The drive feels its own impulse: p = impulse - gain (others' dv + mobility p).
   const Real softening = 1 / (1 + terms.drive_gain * mobility);
-  terms.drive_impulse *= softening;
+  terms.drive_impulse = (terms.drive_impulse - terms.drive_gain * response.offset.x) * softening;
   terms.drive_gain *= softening;
   terms.mobility = mobility;
-  terms.inertia = 1 / mobility;
+  terms.inertia = mobility > response.noise ? 1 / mobility : 0;
   row.core.impulse = {clamp(warm.impulse.x, -terms.effort, terms.effort), warm.impulse.y, warm.impulse.z};
 }
 

@@ -7,7 +7,13 @@
 #include "droves/array.hpp"
 #include "kernels/episode/reset.hpp"
 #include "kernels/query/contact_forces.hpp"
+#include "kernels/query/inverse_dynamics.hpp"
+#include "kernels/query/jacobian.hpp"
 #include "kernels/query/link_poses.hpp"
+#include "kernels/query/mass_matrix.hpp"
+#include "kernels/query/momentum.hpp"
+#include "kernels/query/solve.hpp"
+#include "kernels/query/task_inertia.hpp"
 #include "kernels/step.hpp"
 
 namespace droves::backend {
@@ -15,7 +21,21 @@ namespace droves::backend {
 /// Something that a team does to each world of a batch.
 template <class Real>
 using Job = std::variant<kernels::StepJob<Real>, kernels::ResetJob<Real>, kernels::LinkPosesJob<Real>,
-                         kernels::ContactForcesJob<Real>>;
+                         kernels::ContactForcesJob<Real>, kernels::MassMatrixJob<Real>, kernels::SolveJob<Real>,
+                         kernels::InverseDynamicsJob<Real>, kernels::JacobianJob<Real>, kernels::MomentumJob<Real>,
+                         kernels::TaskFactorJob<Real>, kernels::InvertJob<Real>>;
+
+/// Products A A^T of row-major matrices that stand one after the other.
+template <class Real>
+struct GramProducts {
+  /// The arrays must have room for a multiple of this many matrices. Every library call then has the same shape, so a
+  /// world's bits do not depend on the size of the batch.
+  static constexpr int group = 1024;
+
+  const Real* factors;  ///< (count, rows, columns)
+  Real* products;       ///< (count, rows, rows)
+  int count, rows, columns;
+};
 
 /// What all jobs on a batch share. Its pointers are to the back end's device.
 template <class Real>
@@ -43,6 +63,7 @@ class Backend {
   virtual void prepare(const Context<Real>& context) = 0;
   /// Does the job for all worlds, or queues it.
   virtual void run(const Job<Real>& job) = 0;
+  virtual void multiply(const GramProducts<Real>& work) = 0;
   virtual void synchronize() = 0;
 };
 

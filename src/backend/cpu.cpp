@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/backend.hpp"
+#include "backend/cpu_products.hpp"
 #include "backend/memory.hpp"
 
 namespace droves::backend {
@@ -30,6 +31,8 @@ class CpuBackend final : public Backend<Real> {
   void run(const Job<Real>& job) override {
     std::visit([&](const auto& chosen) { run_on_all(chosen); }, job);
   }
+
+  void multiply(const GramProducts<Real>& work) override { multiply_on_cpu(work, threads_); }
 
   void synchronize() override {}
 

@@ -1,23 +1,19 @@
 #include "model/compile.hpp"
 
 #include <limits>
+#include <span>
 
 #include "droves/error.hpp"
 #include "model/convert.hpp"
 #include "model/numbering.hpp"
 #include "model/parameters.hpp"
 #include "model/schedule.hpp"
+#include "model/shapes.hpp"
 
 namespace droves::model {
 namespace {
 
 using kernels::none;
-
-/// The body that a link is part of, and where it sits there.
-struct Weld {
-  int body;
-  Eigen::Isometry3d X_BL;
-};
 
 void check_size(const scene::Scene& scene) {
   // Bodies and shapes are numbered with 16 bits.
@@ -84,6 +80,7 @@ void add_tree(const scene::Tree& tree, const TreeStart& start, FlatModel<Real>& 
       weld = {body, Eigen::Isometry3d::Identity()};
     }
     welds.push_back(weld);
+    if (!link.hidden) flat.listed_links.push_back(static_cast<int>(flat.links.size()));
     flat.links.push_back({to_pose<Real>(weld.X_BL), weld.body});
   }
   flat.trees.push_back({.q_index = tree.floating ? start.q : none,
@@ -106,33 +103,32 @@ void add_schedule(int width, FlatModel<Real>& flat) {
   flat.constants.chains = schedule.chains;
 }
 
-/// Adds the shapes of the bodies that can move, or of those that cannot.
 template <class Real>
-void add_shapes(const scene::Scene& scene, const std::vector<Weld>& welds, bool moving, FlatModel<Real>& flat) {
-  int l = 0;
-  for (const scene::Tree& tree : scene.trees) {
-    for (const scene::Link& link : tree.links) {
-      const Weld& weld = welds[l++];
-      if ((flat.bodies[weld.body].depth > 0) != moving) continue;
-      for (const scene::Shape& shape : link.shapes) {
-        flat.shapes.push_back(
-            {static_cast<kernels::ShapeKind>(shape.kind), weld.body, flat.bodies[weld.body].tree, l - 1});
-        const auto [x, y, z] = to_vector<Real>(shape.size);
-        flat.shape_parameters.push_back({to_pose<Real>(weld.X_BL * shape.X_LS), {{x}, {y}, {z}}});
-      }
-    }
+void add_equalities(const scene::Tree& tree, const TreeStart& start, FlatModel<Real>& flat) {
+  const int joints = static_cast<int>(tree.joints.size());
+  const int first = static_cast<int>(flat.mimics.size());
+  for (int j = 0; j < joints; ++j) {
+    const std::optional<scene::Mimic>& mimic = tree.joints[j].mimic;
+    if (!mimic) continue;
+    flat.mimics.push_back(
+        {start.joint + j, start.joint + mimic->leader, to_real<Real>(mimic->multiplier), to_real<Real>(mimic->offset)});
   }
+  flat.couplings.push_back({.first_joint = start.joint,
+                            .joints = joints,
+                            .first_root_dof = flat.trees.back().first_dof,
+                            .dofs = joints + (tree.floating ? 6 : 0),
+                            .first_equality = first,
+                            .equalities = static_cast<int>(flat.mimics.size()) - first,
+                            .first_number = flat.basis_size()});
 }
 
-std::vector<kernels::ShapePair> sphere_pairs(const std::vector<kernels::ShapeInfo>& shapes, int moving_shapes) {
-  std::vector<kernels::ShapePair> pairs;
-  for (int a = 0; a < moving_shapes; ++a) {
-    if (shapes[a].kind != kernels::ShapeKind::sphere) continue;
-    for (int b = a + 1; b < static_cast<int>(shapes.size()); ++b) {
-      if (shapes[b].kind == kernels::ShapeKind::sphere && shapes[a].tree != shapes[b].tree) pairs.push_back({a, b});
-    }
-  }
-  return pairs;
+template <class Real>
+kernels::Tier tier_of(const FlatModel<Real>& flat) {
+  const auto on_ground = std::span(flat.shapes).first(flat.constants.ground_shapes);
+  const bool plain_shapes = std::ranges::none_of(on_ground, [](const kernels::ShapeInfo& shape) {
+    return shape.kind == kernels::ShapeKind::cylinder || shape.kind == kernels::ShapeKind::hull;
+  });
+  return plain_shapes && flat.pairs.empty() && flat.mimics.empty() ? kernels::Tier::walker : kernels::Tier::full;
 }
 
 }  // namespace
@@ -147,16 +143,14 @@ FlatModel<Real> compile(const scene::Scene& scene, int schedule_width) {
   flat.frames.resize(flat.constants.joints);
 
   std::vector<Weld> welds;
-  for (std::size_t t = 0; t < scene.trees.size(); ++t) add_tree(scene.trees[t], starts[t], flat, welds);
+  for (std::size_t t = 0; t < scene.trees.size(); ++t) {
+    add_tree(scene.trees[t], starts[t], flat, welds);
+    add_equalities(scene.trees[t], starts[t], flat);
+  }
   add_schedule(schedule_width, flat);
-
-  add_shapes(scene, welds, /*moving=*/true, flat);
-  const int moving_shapes = static_cast<int>(flat.shapes.size());
-  add_shapes(scene, welds, /*moving=*/false, flat);
-  flat.constants.ground_shapes = scene.ground ? moving_shapes : 0;
-  flat.pairs = sphere_pairs(flat.shapes, moving_shapes);
-
+  add_shapes(scene, welds, flat);
   add_parameters(scene, flat);
+  flat.constants.tier = tier_of(flat);
   return flat;
 }
 

@@ -23,7 +23,12 @@ struct FlatModel {
   std::vector<kernels::BodyInfo> bodies;
   std::vector<kernels::JointFrame<Real>> frames;
   std::vector<kernels::LinkFrame<Real>> links;
+  std::vector<int> listed_links;
+  std::vector<kernels::Coupling> couplings;
+  std::vector<kernels::Mimic<Real>> mimics;
   std::vector<kernels::ShapeInfo> shapes;
+  std::vector<kernels::HullInfo> hulls;
+  std::vector<kernels::HullVertex<Real>> hull_vertices;
   std::vector<kernels::ShapePair> pairs;
   std::vector<kernels::Visit> visits;
   int schedule_width = 1;
@@ -37,11 +42,29 @@ struct FlatModel {
   std::vector<kernels::Draw> draws;
   Variation variation;
 
+  /// The numbers that the equalities of all trees take in scratch.
+  [[nodiscard]] int basis_size() const {
+    if (couplings.empty()) return 0;
+    return couplings.back().first_number + couplings.back().equalities * (couplings.back().dofs + 1);
+  }
+
   /// The model without its per-world tables. `place(vector)` returns a table with that content.
   template <class Place>
   [[nodiscard]] kernels::Model<Real> model(Place place) const {
     const kernels::Schedule schedule{place(visits), static_cast<int>(visits.size()) / schedule_width, schedule_width};
-    return {constants, place(trees), place(bodies), place(frames), place(links), place(shapes), place(pairs), schedule,
+    return {constants,
+            place(trees),
+            place(bodies),
+            place(frames),
+            place(links),
+            place(listed_links),
+            place(couplings),
+            place(mimics),
+            place(shapes),
+            place(hulls),
+            place(hull_vertices),
+            place(pairs),
+            schedule,
             {}};
   }
 

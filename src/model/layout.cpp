@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/collision/ground.hpp"
+#include "kernels/collision/features.hpp"
+#include "kernels/solver/path.hpp"
 
 namespace droves::model {
 namespace {
@@ -21,12 +22,16 @@ struct RowCount {
 
 template <class Real>
 RowCount possible_rows(const FlatModel<Real>& flat) {
-  const auto depth = [&](int shape) { return flat.bodies[flat.shapes[shape].body].depth; };
+  const auto entries = [&](int body) {
+    const kernels::Coupling& tree = flat.couplings[flat.bodies[body].tree];
+    return kernels::entries_towards(flat.bodies[body], tree);
+  };
   RowCount count;
-  for (int j = 0; j < flat.constants.joints; ++j) count.add(1, flat.bodies[j].depth);
-  for (int s = 0; s < flat.constants.ground_shapes; ++s)
-    count.add(kernels::corner_count(flat.shapes[s].kind), depth(s));
-  for (const kernels::ShapePair pair : flat.pairs) count.add(1, depth(pair.a) + depth(pair.b));
+  for (int j = 0; j < flat.constants.joints; ++j) count.add(1, entries(j));
+  for (int s = 0; s < flat.constants.ground_shapes; ++s) {
+    count.add(kernels::most_features(flat.shapes[s].kind), entries(flat.shapes[s].body));
+  }
+  for (const auto [a, b] : flat.pairs) count.add(1, entries(flat.shapes[a].body) + entries(flat.shapes[b].body));
   return count;
 }
 
@@ -75,6 +80,7 @@ kernels::ScratchLayout lay_out_scratch(const FlatModel<Real>& flat, std::optiona
   layout.root_factors = cursor.take<kernels::RootFactor<Real>>(flat.trees.size());
   layout.pivots = cursor.take<Real>(sizes.joints);
   layout.w = cursor.take<Real>(sizes.nv);
+  layout.basis = cursor.take<Real>(flat.basis_size());
   layout.rows = cursor.take<kernels::Row<Real>>(layout.fast_rows);
 
   Cursor overlay = cursor;

@@ -35,6 +35,9 @@ Names::Names(const scene::Scene& scene, std::vector<Item> scene::Tree::*items, s
   };
   for (const scene::Tree& tree : scene.trees) {
     for (const Item& item : tree.*items) {
+      if constexpr (std::is_same_v<Item, scene::Link>) {
+        if (item.hidden) continue;
+      }
       plain_.push_back(item.name);
       qualified_.push_back(tree.name + "/" + item.name);
       const bool qualify = !tree.is_object && (robots > 1 || names_an_object(item.name));

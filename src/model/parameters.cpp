@@ -78,12 +78,17 @@ void add_nominal(const scene::Scene& scene, FlatModel<Real>& flat) {
     for (const scene::Joint& joint : tree.joints) flat.joint_parameters.push_back(parameters_of<Real>(joint));
   }
 
+  for (int m = 0; m < static_cast<int>(flat.mimics.size()); ++m)
+    flat.joint_parameters[flat.mimics[m].follower].mimic = m;
+
   flat.first_link.assign(flat.bodies.size(), none);
   for (int l = static_cast<int>(flat.links.size()) - 1; l >= 0; --l) {
     flat.link_parameters[l].next_in_body = std::exchange(flat.first_link[flat.links[l].body], l);
   }
   for (int s = 0; s < static_cast<int>(flat.shapes.size()); ++s) {
-    if (scene.trees[flat.shapes[s].tree].is_object) flat.link_parameters[flat.shapes[s].link].solid_shape = s;
+    const bool primitive = flat.shapes[s].kind != kernels::ShapeKind::hull;
+    if (primitive && scene.trees[flat.shapes[s].tree].is_object)
+      flat.link_parameters[flat.shapes[s].link].solid_shape = s;
   }
 }
 

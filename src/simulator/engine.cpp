@@ -87,6 +87,7 @@ Engine<Real>::Engine(const scene::Scene& scene, const BatchSettings& settings,
   const auto place = [&](const auto& table) { return upload(table); };
   backend::Context<Real> context{flat.model(place), {}, model::lay_out_scratch(flat, settings.fast_rows)};
   parameters_ = flat.parameters(place);
+  for (const int link : flat.listed_links) link_depths_.push_back(flat.bodies[flat.links[link].body].depth);
   context.batch.warm_capacity = model::warm_capacity(flat);
 
   for_each_array(flat, context, [&]<class T>(T*& /*data*/, int width, Array* /*view*/) {  //

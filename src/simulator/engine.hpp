@@ -40,6 +40,8 @@ class Engine {
 
   [[nodiscard]] backend::Backend<Real>& backend() const { return *backend_; }
   [[nodiscard]] const StateArrays& arrays() const { return arrays_; }
+  /// The dofs between the world and a link, by the index that users know it by.
+  [[nodiscard]] int depth_of(int link) const { return link_depths_.at(link); }
   [[nodiscard]] std::size_t bytes_per_world() const { return bytes_per_world_; }
 
   void step(int steps, bool with_control) { backend_->run(kernels::StepJob<Real>{steps, with_control}); }
@@ -56,6 +58,7 @@ class Engine {
   std::vector<std::shared_ptr<void>> memory_;
   StateArrays arrays_;
   kernels::Parameters<Real> parameters_;
+  std::vector<int> link_depths_;
   std::size_t bytes_per_world_ = 0;
   std::unique_ptr<backend::Backend<Real>> backend_;
 };

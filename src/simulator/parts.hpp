@@ -21,6 +21,9 @@ struct Simulator::Parts {
   std::vector<std::string> sample_names{};
   std::optional<Array> mask{};  ///< room on the device for a mask from the host
 
+  Array task_factors{};  ///< room for operational_space_inertia
+  Array task_products{};
+
   [[nodiscard]] const StateArrays& arrays() const {
     return std::visit([](const auto& typed) -> const StateArrays& { return typed.arrays(); }, engine);
   }
@@ -28,11 +31,20 @@ struct Simulator::Parts {
   /// `out`, checked, or else a new array: of reals, with these axes after the worlds.
   [[nodiscard]] Array result(const std::optional<Array>& out, Array::Shape axes) const;
 
+  /// An argument, checked to have these axes after the worlds, on this simulator's device.
+  [[nodiscard]] Array argument(const Array& given, const std::string& role, Array::Shape axes) const;
+  [[nodiscard]] std::int64_t nv() const { return arrays().v.shape()[1]; }
+
   /// Runs the job that `make(Real{})` returns.
   template <class Make>
   void run(Make make) {
     std::visit([&]<class Real>(Engine<Real>& typed) { typed.backend().run(make(Real{})); }, engine);
   }
 };
+
+template <class Real>
+Real* reals(const Array& array) {
+  return static_cast<Real*>(array.data());
+}
 
 }  // namespace droves

@@ -11,15 +11,22 @@ Array Simulator::Parts::result(const std::optional<Array>& out, Array::Shape axe
   return *out;
 }
 
+Array Simulator::Parts::argument(const Array& given, const std::string& role, Array::Shape axes) const {
+  const Array& q = arrays().q;
+  axes.insert(axes.begin(), settings.worlds);
+  expect_array(given, role, q.type(), axes);
+  return given.device() == q.device() ? given : given.copy_to(q.device());
+}
+
 Array Simulator::link_poses(const std::optional<Array>& out) {
   Array poses = parts_->result(out, {std::ssize(link_names()), 7});
-  parts_->run([&]<class Real>(Real) { return kernels::LinkPosesJob<Real>{static_cast<Real*>(poses.data())}; });
+  parts_->run([&]<class Real>(Real) { return kernels::LinkPosesJob<Real>{reals<Real>(poses)}; });
   return poses;
 }
 
 Array Simulator::contact_forces(const std::optional<Array>& out) {
   Array forces = parts_->result(out, {std::ssize(link_names()), 3});
-  parts_->run([&]<class Real>(Real) { return kernels::ContactForcesJob<Real>{static_cast<Real*>(forces.data())}; });
+  parts_->run([&]<class Real>(Real) { return kernels::ContactForcesJob<Real>{reals<Real>(forces)}; });
   return forces;
 }
 

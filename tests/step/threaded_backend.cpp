@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "backend/cpu_products.hpp"
 #include "backend/memory.hpp"
 
 namespace droves::test {
@@ -89,6 +90,7 @@ class ThreadedBackend final : public backend::Backend<double> {
   [[nodiscard]] std::string name() const override { return "threads"; }
   [[nodiscard]] int schedule_width() const override { return team_lanes; }
   void prepare(const backend::Context<double>& context) override { context_ = context; }
+  void multiply(const backend::GramProducts<double>& work) override { backend::multiply_on_cpu(work, 1); }
   void synchronize() override {}
 
   void run(const backend::Job<double>& job) override {

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "backend/cuda/blas.hpp"
 #include "backend/cuda/calls.hpp"
 #include "backend/cuda/launch_plan.hpp"
 
@@ -12,13 +13,14 @@ namespace {
 
 /// The choice depends on the model alone, so a world's bits do not depend on the batch.
 template <class Real>
-Kernel step_kernel(const kernels::ScratchLayout& layout, const CudaChoices& choices) {
+Kernel step_kernel(const Context<Real>& context, const CudaChoices& choices) {
   if constexpr (std::is_same_v<Real, double>) return general_f64();
   // Four such worlds fit the shared memory of every supported card. With larger ones an SM holds too few narrow teams
   // to keep busy.
-  constexpr int largest_walker = 15 * 1024;
-  const bool small = layout.fast_bytes <= largest_walker;
-  return small && choices.use_shared_memory && !choices.whole_warps ? walker_f32() : general_f32();
+  constexpr int largest_small = 15 * 1024;
+  const bool small = context.layout.fast_bytes <= largest_small;
+  if (!small || !choices.use_shared_memory || choices.whole_warps) return general_f32();
+  return context.model.tier == kernels::Tier::walker ? walker_f32() : full_f32();
 }
 
 template <class Real>
@@ -43,6 +45,11 @@ class CudaBackend final : public Backend<Real> {
     plan(job).launch(&context_, std::visit([](const auto& chosen) -> const void* { return &chosen; }, job));
   }
 
+  void multiply(const GramProducts<Real>& work) override {
+    if (!blas_) blas_.emplace(index_);
+    blas_->multiply(work);
+  }
+
   void synchronize() override {
     const OnDevice on(index_);
     check(cudaStreamSynchronize(nullptr), "finish the queued work");
@@ -55,7 +62,7 @@ class CudaBackend final : public Backend<Real> {
     if (made) return *made;
     const bool is_step = std::holds_alternative<kernels::StepJob<Real>>(job);
     const kernels::ScratchLayout& layout = context_.layout;
-    return made.emplace(index_, is_step ? step_kernel<Real>(layout, choices_) : service_kernel(job),
+    return made.emplace(index_, is_step ? step_kernel(context_, choices_) : service_kernel(job),
                         LaunchPlan::Needs{.worlds = context_.batch.worlds,
                                           .fast_bytes = static_cast<std::size_t>(layout.fast_bytes),
                                           .spill_bytes = is_step ? layout.spill_bytes : 0,
@@ -65,6 +72,7 @@ class CudaBackend final : public Backend<Real> {
   int index_;
   CudaChoices choices_;
   Context<Real> context_;
+  std::optional<Blas> blas_;
   std::array<std::optional<LaunchPlan>, std::variant_size_v<Job<Real>>> plans_;
 };
 

@@ -21,7 +21,8 @@ inline constexpr int narrowest_team = 8;
 inline constexpr int most_block_threads = 128;
 
 // The step kernels, each in a file of its own.
-Kernel walker_f32();   ///< 8 lanes: for worlds of which an SM holds many
+Kernel walker_f32();   ///< 8 lanes: for worlds of which an SM holds many, in the walker tier
+Kernel full_f32();     ///< the same, with all features
 Kernel general_f32();  ///< a whole warp: for any world
 Kernel general_f64();  ///< 8 lanes: for any world
 

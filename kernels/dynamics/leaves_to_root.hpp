@@ -1,0 +1,52 @@
+#pragma once
+
+#include "kernels/core/world.hpp"
+
+namespace droves::kernels {
+
+/// Adds a body, and the chains that branch from it, to `subtree`.
+template <class Real>
+DROVES_INLINE void gather(const World<Real>& world, int body, int first_branch, int branches, Real bias_scale,
+                          Remainder<Real>& subtree) {
+  const BodyLoad<Real> load = fetch(world.body(body).load);
+  subtree.inertia.add(load.inertia);
+  subtree.bias = subtree.bias + load.bias * bias_scale;
+  DROVES_DO_NOT_UNROLL
+  for (int chain = first_branch; chain < first_branch + branches; ++chain) {
+    const Remainder<Real> branch = fetch(world.remainder(chain));
+    subtree.inertia.add(branch.inertia);
+    subtree.bias = subtree.bias + branch.bias;
+  }
+}
+
+/// Sums the bodies' loads towards the roots. `at_joint(joint, subtree)` may change what is passed on, and
+/// `at_free_root(tree, first_dof, whole)` gets what arrives. Returns synced.
+template <class Team, class Real, class AtJoint, class AtFreeRoot>
+DROVES_INLINE void leaves_to_root(Team team, const Model<Real>& model, const World<Real>& world, Real bias_scale,
+                                  AtJoint at_joint, AtFreeRoot at_free_root) {
+  Remainder<Real> subtree{};
+  DROVES_DO_NOT_UNROLL
+  for (int tick = model.schedule.ticks - 1; tick >= 0; --tick) {
+    const Visit visit = model.schedule.at(tick, team.lane());
+    if (visit.body != none) {
+      gather(world, visit.body, visit.first_branch, visit.branches, bias_scale, subtree);
+      at_joint(visit.body, subtree);
+      if (visit.chain != none) {
+        world.remainder(visit.chain) = subtree;
+        subtree = {};
+      }
+    }
+    team.sync();  // the parent of a chain that ended here may come next
+  }
+
+  for_each(team, model.trees.size, [&](int t) {
+    const TreeInfo<Real> tree = fetch(model.trees[t]);
+    if (!tree.free()) return;
+    Remainder<Real> whole{};
+    gather(world, model.root_of(t), tree.first_branch, tree.branches, bias_scale, whole);
+    at_free_root(t, tree.first_dof, whole);
+  });
+  team.sync();
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,69 @@
+#include "backend/cuda/blas.hpp"
+
+#include <cublas_v2.h>
+#include <dlfcn.h>
+
+#include "backend/cuda/calls.hpp"
+
+namespace droves::backend::cuda {
+namespace {
+
+/// A copy that the process already has, such as PyTorch's, or the system's, or else that of the toolkit that built us.
+void* open_library() {
+  const std::string name = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
+  for (const std::string& file : {name, DROVES_CUDA_LIBRARIES "/" + name}) {
+    if (void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
+  }
+  throw std::runtime_error("cannot load " + name + "; install cuBLAS, or add its folder to LD_LIBRARY_PATH");
+}
+
+template <class Function>
+Function* find(const char* name) {
+  static void* const library = open_library();
+  void* address = dlsym(library, name);
+  if (address == nullptr) throw std::runtime_error(std::string("cuBLAS has no function ") + name);
+  return reinterpret_cast<Function*>(address);
+}
+
+#define DROVES_CUBLAS(function) find<decltype(function)>(#function)
+
+void check_blas(cublasStatus_t result, const char* action) {
+  if (result == CUBLAS_STATUS_SUCCESS) return;
+  throw std::runtime_error(std::string("cuBLAS failed to ") + action + ": " +
+                           DROVES_CUBLAS(cublasGetStatusString)(result));
+}
+
+auto* batched_product(float /*type*/) { return DROVES_CUBLAS(cublasSgemmStridedBatched); }
+auto* batched_product(double /*type*/) { return DROVES_CUBLAS(cublasDgemmStridedBatched); }
+
+}  // namespace
+
+Blas::Blas(int device) : device_(device) {
+  const OnDevice on(device);
+  cublasHandle_t handle = nullptr;
+  check_blas(DROVES_CUBLAS(cublasCreate_v2)(&handle), "start");
+  handle_.reset(handle, DROVES_CUBLAS(cublasDestroy_v2));
+}
+
+template <class Real>
+void Blas::multiply(const GramProducts<Real>& work) const {
+  static auto* const product = batched_product(Real{});
+  const OnDevice on(device_);
+  const Real one = 1;
+  const Real zero = 0;
+  const std::int64_t factor_size = std::int64_t{work.rows} * work.columns;
+  const std::int64_t product_size = std::int64_t{work.rows} * work.rows;
+  // cuBLAS reads by columns, so it sees each factor transposed.
+  for (int first = 0; first < work.count; first += work.group) {
+    const Real* factors = work.factors + first * factor_size;
+    check_blas(product(handle_.get(), CUBLAS_OP_T, CUBLAS_OP_N, work.rows, work.rows, work.columns, &one, factors,
+                       work.columns, factor_size, factors, work.columns, factor_size, &zero,
+                       work.products + first * product_size, work.rows, product_size, work.group),
+               "multiply matrices");
+  }
+}
+
+template void Blas::multiply(const GramProducts<float>&) const;
+template void Blas::multiply(const GramProducts<double>&) const;
+
+}  // namespace droves::backend::cuda

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/flat_model.hpp"
+#include "scene/scene.hpp"
+
+namespace droves::model {
+
+/// The body that a link is part of, and where it sits there.
+struct Weld {
+  int body;
+  Eigen::Isometry3d X_BL;
+};
+
+/// Adds the shapes, their hulls and the pairs that may collide, given a weld for each link of the scene.
+template <class Real>
+void add_shapes(const scene::Scene& scene, const std::vector<Weld>& welds, FlatModel<Real>& flat);
+
+}  // namespace droves::model
