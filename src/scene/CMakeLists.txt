@@ -1,4 +1,6 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE GLOBAL)
+find_package(assimp REQUIRED)
+find_package(Qhull REQUIRED)
 find_package(console_bridge REQUIRED)
 find_package(urdfdom REQUIRED)
 find_package(yaml-cpp REQUIRED)
@@ -10,28 +12,44 @@ endif()
 add_library(droves_scene STATIC
   config.cpp
   inertia_checks.cpp
+  solid.cpp
+  config/joints.cpp
+  config/links.cpp
   config/objects.cpp
   config/overrides.cpp
   config/path.cpp
+  config/patterns.cpp
   config/properties.cpp
   config/randomize.cpp
   config/robots.cpp
   config/settings.cpp
+  config/shapes.cpp
   config/targets.cpp
   config/value.cpp
   config/yaml.cpp
+  mesh/dae.cpp
+  mesh/hull.cpp
+  mesh/library.cpp
+  mesh/locate.cpp
+  mesh/packages.cpp
+  mesh/polytope.cpp
+  mesh/read.cpp
+  mesh/stl_obj.cpp
   text/file.cpp
   text/messages.cpp
   text/names.cpp
   text/numbers.cpp
   urdf/clean.cpp
+  urdf/compound.cpp
+  urdf/formats.cpp
   urdf/joints.cpp
+  urdf/mimics.cpp
   urdf/outline.cpp
   urdf/urdf.cpp
   urdf/urdfdom.cpp)
 target_link_libraries(droves_scene
   PUBLIC Eigen3::Eigen
-  PRIVATE urdfdom::urdfdom_model console_bridge::console_bridge tinyxml2::tinyxml2
+  PRIVATE urdfdom::urdfdom_model console_bridge::console_bridge tinyxml2::tinyxml2 assimp::assimp Qhull::qhull_r
           # yaml-cpp 0.8 moved its target into a namespace.
           $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 # Loading takes milliseconds either way, and this halves the time to compile it.

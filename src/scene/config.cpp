@@ -31,12 +31,14 @@ void read_trees(const Value& config, const std::filesystem::path& folder, Scene&
   const std::span<const Value> objects = list_under(config, "objects");
   const std::size_t count = robots.size() + objects.size();
   if (count == 0) config.fail("has nothing to simulate; add `robots` or `objects`");
+  Assets assets{folder};
+  assets.packages = read_packages(config, assets);
   for (const Value& entry : robots) {
-    read_robot(entry, folder, scene.ground || count > 1, scene);
+    read_robot(entry, scene.ground || count > 1, assets, scene);
     check_newest_name_is_free(entry, scene);
   }
   for (const Value& entry : objects) {
-    read_object(entry, scene);
+    read_object(entry, assets, scene);
     check_newest_name_is_free(entry, scene);
   }
 }
@@ -59,7 +61,7 @@ void warn_of_missing_collisions(Scene& scene) {
   }
   if (with_shapes < 2 || !any_moves || with_other_shapes.empty()) return;
   warn(scene.warnings, scene.file,
-       "only spheres collide with each other so far; the boxes and capsules of " + join(with_other_shapes) +
+       "only spheres collide with each other so far; the other shapes of " + join(with_other_shapes) +
            " touch the ground, but pass through other robots and objects");
 }
 

@@ -72,11 +72,28 @@ Vector6 motion_of(const Joint& joint) {
 
 /// Links are in depth-first order, so a link's descendants follow it without a gap.
 Names subtree_names(const Tree& robot, int top) {
-  Names names{robot.links[top].name};
+  Names names;
+  if (!robot.links[top].hidden) names.push_back(robot.links[top].name);
   for (std::size_t i = top + 1; i < robot.links.size() && robot.links[i].parent >= top; ++i) {
-    names.push_back(robot.links[i].name);
+    if (!robot.links[i].hidden) names.push_back(robot.links[i].name);
   }
   return names;
+}
+
+/// Keys that give the first of the empty links some inertia.
+std::string example_for(const Tree& robot, const std::vector<bool>& is_empty) {
+  const Link* first = nullptr;
+  for (std::size_t i = 0; i < robot.links.size(); ++i) {
+    const Link& link = robot.links[i];
+    if (!is_empty[i] || link.hidden) continue;
+    if (!link.shapes.empty()) {
+      return "`links: {" + quote(link.name) +
+             ": {mass: 0.1}}`; a mass alone takes its inertia from the link's collision shapes, and a pattern such as "
+             "\"*\" serves many links";
+    }
+    if (first == nullptr) first = &link;
+  }
+  return "`links: {" + quote(first != nullptr ? first->name : "*") + ": {mass: 0.1, inertia: [1e-4, 1e-4, 1e-4]}}`";
 }
 
 void check_nothing_empty_moves(const Tree& robot) {
@@ -95,7 +112,7 @@ void check_nothing_empty_moves(const Tree& robot) {
     at_fault[i] = !carries[i] && (link.parent < 0 ? robot.floating : link.joint >= 0 || at_fault[link.parent]);
     if (!at_fault[i]) continue;
     if (links.empty()) line = link.line;
-    links.push_back(link.name);
+    if (!link.hidden) links.push_back(link.name);
     if (link.joint >= 0) joints.push_back(robot.joints[link.joint].name);
   }
   if (links.empty()) return;
@@ -103,7 +120,8 @@ void check_nothing_empty_moves(const Tree& robot) {
   if (at_fault[0]) movers.emplace_back("the floating base");
   if (!joints.empty()) movers.push_back(name_all("joint", joints));
   refuse(place_in(robot.file, line), "there is no mass or inertia in " + name_all("link", links) + ", moved by " +
-                                         join(movers) + "; " + give_inertia);
+                                         join(movers) + "; " + give_inertia + ", as in " +
+                                         example_for(robot, at_fault));
 }
 
 void free_joint(Articulated& body, const Tree& robot, int link) {

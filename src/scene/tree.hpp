@@ -22,7 +22,9 @@ struct Hull {
   std::vector<Eigen::Vector3d> vertices;  ///< [m]; all are corners
   /// Convex polygons, anticlockwise from outside. Triangles that lie in one plane are merged.
   std::vector<std::vector<int>> faces;
-  double error = 0;  ///< how far the mesh reaches outside it, at most [m]
+  double error = 0;       ///< how far the mesh reaches outside it, at most [m]
+  std::string file{};     ///< the mesh, as messages name it
+  int mesh_vertices = 0;  ///< distinct ones in that file
 };
 
 struct Shape {

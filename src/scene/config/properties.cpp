@@ -14,12 +14,6 @@ Properties joined(Properties first, const Properties& second) {
   return first;
 }
 
-Property size_property(ShapeKind kind) {
-  if (kind == ShapeKind::sphere) return {"sphere", Field::size, range::positive};
-  if (kind == ShapeKind::capsule) return {"capsule", Field::size, range::positive, {"radius", "length"}};
-  return {"box", Field::size, range::positive, xyz()};
-}
-
 /// Where a quantity is kept.
 class Slot {
  public:
@@ -157,9 +151,20 @@ const Properties& joint_properties() {
   return table;
 }
 
+Property size_property(ShapeKind kind) {
+  if (kind == ShapeKind::sphere) return {"sphere", Field::size, range::positive};
+  if (kind == ShapeKind::box) return {"box", Field::size, range::positive, xyz()};
+  return {kind == ShapeKind::capsule ? "capsule" : "cylinder", Field::size, range::positive, {"radius", "length"}};
+}
+
 Properties object_properties(ShapeKind kind) {
-  return joined({size_property(kind), {"mass", Field::mass, range::positive}},
-                joined(placement_properties(), surface_properties()));
+  Properties own{{"mass", Field::mass, range::positive}};
+  if (kind != ShapeKind::hull) own.insert(own.begin(), size_property(kind));
+  return joined(own, joined(placement_properties(), surface_properties()));
+}
+
+bool is_left_to_leader(Field field) {
+  return field == Field::kp || field == Field::kd || field == Field::joint_position;
 }
 
 Names keys_with(Names others, const Properties& properties) {
@@ -181,16 +186,16 @@ void read_properties(const Value& map, const Properties& properties, Scene& scen
   }
 }
 
-void normalize_orientation(const Value& map, Tree& tree, Warnings& warnings) {
+void normalize_orientation(const Value& map, Eigen::Quaterniond& orientation, Warnings& warnings) {
   const Value* given = map.find("orientation");
   if (given == nullptr) return;
-  const double length = tree.orientation.norm();
+  const double length = orientation.norm();
   const Value& latest = given->entries.empty() ? *given : given->entries.back();
   if (length < 1e-9) refuse(latest.place, given->path + " is zero, expected a quaternion x y z w such as [0, 0, 0, 1]");
   if (std::abs(length - 1) > 0.01) {
     warn(warnings, latest.place, given->path + " has length " + short_text(length) + ", and is scaled to 1");
   }
-  tree.orientation.normalize();
+  orientation.normalize();
 }
 
 double nominal_value(Scene& scene, const Quantity& quantity) { return slot_of(scene, quantity).get(); }

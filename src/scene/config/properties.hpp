@@ -27,8 +27,13 @@ const Properties& placement_properties();
 const Properties& surface_properties();
 const Properties& link_properties();
 const Properties& joint_properties();
-/// Its placement, surface and mass, and its size under the name of its shape.
+/// A primitive's size, under the name of its kind.
+Property size_property(ShapeKind kind);
+/// Its placement, surface and mass, and its size unless it is a mesh.
 Properties object_properties(ShapeKind kind);
+
+/// Whether a pattern with a wildcard passes over this field of a mimic follower: the gains and the starting position.
+bool is_left_to_leader(Field field);
 
 /// The keys of `properties`, after some others.
 Names keys_with(Names others, const Properties& properties);
@@ -36,7 +41,7 @@ Names keys_with(Names others, const Properties& properties);
 /// Sets those of `properties` that `map` has, in the link or joint `item` of a tree.
 void read_properties(const Value& map, const Properties& properties, Scene& scene, int tree = 0, int item = 0);
 /// Makes a unit quaternion of the orientation that was read from `map`.
-void normalize_orientation(const Value& map, Tree& tree, Warnings& warnings);
+void normalize_orientation(const Value& map, Eigen::Quaterniond& orientation, Warnings& warnings);
 
 /// The value that the config gives a quantity, or that it has by default.
 double nominal_value(Scene& scene, const Quantity& quantity);

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "scene/config/patterns.hpp"
 #include "scene/config/sections.hpp"
 #include "scene/config/targets.hpp"
 #include "scene/text/messages.hpp"
@@ -61,8 +62,19 @@ std::uint32_t hash_of(const std::string& path) {
 
 bool is_whole_inertia(const Target& target) { return target.quantity.field == Field::inertia && !target.group.empty(); }
 
+/// Why a mimic follower takes no such draw; empty if it does, and for anything else.
+std::string why_left_to_leader(const Target& target, const Scene& scene) {
+  const Quantity& quantity = target.quantity;
+  if (!is_left_to_leader(quantity.field)) return "";
+  const Tree& robot = scene.trees[quantity.tree];
+  if (!robot.joints[quantity.item].mimic) return "";
+  if (quantity.field == Field::joint_position) return why_follower_has_no_position(robot, quantity.item);
+  return target.is_named ? "" : "a wildcard gives no gains to a mimic follower; name the joint";
+}
+
 /// Why drawing a quantity would change nothing; empty if it would.
-std::string why_no_effect(const Draw& draw, const Scene& scene) {
+std::string why_no_effect(const Draw& draw, const Target& target, const Scene& scene) {
+  if (std::string reason = why_left_to_leader(target, scene); !reason.empty()) return reason;
   const Quantity& quantity = draw.quantity;
   const auto link = [&]() -> const Link& { return scene.trees[quantity.tree].links[quantity.item]; };
   switch (quantity.field) {
@@ -157,6 +169,7 @@ Draw make_draw(Draw draw, const Target& target, Scene& scene) {
 void read_entry(const Value& entry, Scene& scene) {
   const std::vector<Target> targets = find_targets(parse_path(entry.key, entry.place), scene, entry.place);
   for (const Target& target : targets) {
+    if (!why_left_to_leader(target, scene).empty()) continue;
     std::erase_if(scene.draws, [&](const Draw& earlier) { return earlier.quantity == target.quantity; });
   }
   if (entry.kind == Value::Kind::empty) return;
@@ -168,7 +181,7 @@ void read_entry(const Value& entry, Scene& scene) {
   for (const Target& target : targets) {
     check_operation(target, recipe.operation, entry.place);
     Draw draw = make_draw(recipe, target, scene);
-    if (const std::string reason = why_no_effect(draw, scene); !reason.empty()) {
+    if (const std::string reason = why_no_effect(draw, target, scene); !reason.empty()) {
       if (first_skipped.empty()) first_skipped = "drawing " + draw.name + " would have no effect: " + reason;
       continue;
     }

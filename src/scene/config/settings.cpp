@@ -70,7 +70,7 @@ void read_settings(const Value& config, Scene& scene) {
   // The version comes first, since another version would have other keys.
   if (const Value* version = config.find("version")) check_version(*version);
   config.allow_keys({"version", "worlds", "seed", "duration", "timestep", "gravity", "solver", "ground",
-                     "friction_combine", "robots", "objects", "control", "randomize"});
+                     "friction_combine", "packages", "robots", "objects", "control", "randomize"});
   read_batch(config, scene);
   read_properties(config, scene_properties(), scene);
   if (const Value* solver = config.find("solver")) read_solver(*solver, scene);

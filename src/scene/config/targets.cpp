@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scene/config/patterns.hpp"
 #include "scene/text/messages.hpp"
 
 namespace droves::scene {
@@ -23,7 +24,8 @@ class Finder {
   Finder(const Scene& scene, std::string place) : scene_(scene), place_(std::move(place)) {}
 
   std::vector<Target> find(Keys keys) && {
-    refuse_shared(keys[0], {"version", "worlds", "seed", "duration", "timestep", "solver", "friction_combine"});
+    refuse_shared(keys[0],
+                  {"version", "worlds", "seed", "duration", "timestep", "solver", "friction_combine", "packages"});
     if (keys[0] == "robots" || keys[0] == "objects") {
       in_trees(keys[0], keys.subspan(1));
     } else if (keys[0] == "ground") {
@@ -58,6 +60,7 @@ class Finder {
       owners.push_back({extend_path(list, names.back()), static_cast<int>(i)});
     }
     std::vector<int> picks = pick_names(keys[0], names, objects ? "object" : "robot", place_);
+    if (objects && keys.size() > 1) refuse_shared(keys[1], {"name", "mesh", "scale"});
     if (objects && keys.size() > 1) keep_those_with_key(picks, owners, keys[1]);
     for (const int pick : picks) {
       if (objects) {
@@ -79,13 +82,12 @@ class Finder {
   }
 
   void in_robot(const Owner& owner, Keys keys) {
-    const Tree& robot = scene_.trees[owner.tree];
     const std::string key = keys.empty() ? "" : keys[0];
-    refuse_shared(key, {"name", "urdf", "base", "self_collision", "meshes", "cylinders"});
+    refuse_shared(key, {"name", "urdf", "base", "self_collision", "packages", "meshes", "cylinders"});
     if (key == "joints") {
-      in_items(owner, names_of(robot.joints), "moving joint", joint_properties(), keys);
+      in_joints(owner, keys.subspan(1));
     } else if (key == "links") {
-      in_items(owner, names_of(robot.links), "link", link_properties(), keys);
+      in_links(owner, keys.subspan(1));
     } else if (has_key(surface_properties(), key)) {
       in_all_links(owner, keys);
     } else {
@@ -93,18 +95,30 @@ class Finder {
     }
   }
 
-  void in_items(const Owner& robot, const Names& names, std::string_view noun, const Properties& properties,
-                Keys keys) {
-    const std::string path = extend_path(robot.path, keys[0]);
-    need_more(keys.subspan(1), path, "a name or a pattern");
-    for (const int item : pick_names(keys[1], names, noun, place_, scene_.trees[robot.tree].name)) {
-      add({extend_path(path, names[item]), robot.tree, item}, properties, keys.subspan(2));
+  void in_joints(const Owner& owner, Keys keys) {
+    const Tree& robot = scene_.trees[owner.tree];
+    const std::string path = extend_path(owner.path, "joints");
+    need_more(keys, path, "a name or a pattern");
+    for (const int joint : pick_joints(keys[0], robot, place_)) {
+      add({extend_path(path, robot.joints[joint].name), owner.tree, joint}, joint_properties(), keys.subspan(1));
+      targets_.back().is_named = names_joint(keys[0], robot, joint);
+    }
+  }
+
+  void in_links(const Owner& owner, Keys keys) {
+    const Tree& robot = scene_.trees[owner.tree];
+    const std::string path = extend_path(owner.path, "links");
+    need_more(keys, path, "a name or a pattern");
+    if (keys.size() > 1) refuse_shared(keys[1], {"shapes"});
+    for (const int link : pick_links(keys[0], robot, place_)) {
+      add({extend_path(path, robot.links[link].name), owner.tree, link}, link_properties(), keys.subspan(1));
     }
   }
 
   void in_all_links(const Owner& robot, Keys keys) {
     const std::vector<Link>& links = scene_.trees[robot.tree].links;
     for (std::size_t i = 0; i < links.size(); ++i) {
+      if (links[i].hidden) continue;
       add({extend_path(robot.path + ".links", links[i].name), robot.tree, static_cast<int>(i)}, surface_properties(),
           keys);
       targets_.back().group = extend_path(robot.path, keys[0]);

@@ -15,6 +15,7 @@ struct Target {
   std::string name;  ///< its full path, without patterns
   /// The full path of what the user named, where that is more than this number: a whole vector, or a robot's surface.
   std::string group;
+  bool is_named = true;  ///< false for a joint that a wildcard picked
 };
 
 /// The numbers that a path leads to, in the order of trees, links or joints, and parts. Refuses a path that leads to

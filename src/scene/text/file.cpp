@@ -11,8 +11,6 @@
 namespace droves::scene {
 namespace {
 
-constexpr std::size_t largest_file = std::size_t{64} << 20U;
-
 std::uint32_t byte_at(std::string_view bytes, std::size_t i) { return static_cast<unsigned char>(bytes[i]); }
 
 void append_utf8(std::string& text, std::uint32_t code) {
@@ -75,7 +73,7 @@ std::string with_plain_line_ends(std::string_view text) {
 
 }  // namespace
 
-std::string read_text_file(const std::filesystem::path& file, std::string_view place) {
+std::string read_file(const std::filesystem::path& file, std::string_view place, std::size_t most_mebibytes) {
   std::error_code ignored;
   if (std::filesystem::is_directory(file, ignored)) refuse_file(file, place, "it is a folder");
   std::ifstream stream(file, std::ios::binary);
@@ -86,12 +84,24 @@ std::string read_text_file(const std::filesystem::path& file, std::string_view p
   std::array<char, 16384> piece{};
   while (stream.read(piece.data(), piece.size()).gcount() > 0) {
     bytes.append(piece.data(), static_cast<std::size_t>(stream.gcount()));
-    if (bytes.size() > largest_file) refuse_file(file, place, "it is larger than 64 MiB");
+    if (bytes.size() > most_mebibytes << 20U) {
+      refuse_file(file, place, "it is larger than " + std::to_string(most_mebibytes) + " MiB");
+    }
   }
   if (stream.bad()) refuse_file(file, place, "reading failed part of the way through");
-  const std::string text = decode(bytes);
+  return bytes;
+}
+
+std::string decode_text(std::string_view bytes) { return with_plain_line_ends(decode(bytes)); }
+
+std::string text_of_file(std::string_view bytes, const std::filesystem::path& file, std::string_view place) {
+  std::string text = decode_text(bytes);
   if (text.find('\0') != std::string::npos) refuse_file(file, place, "it is not text; save it as UTF-8");
-  return with_plain_line_ends(text);
+  return text;
+}
+
+std::string read_text_file(const std::filesystem::path& file, std::string_view place) {
+  return text_of_file(read_file(file, place), file, place);
 }
 
 }  // namespace droves::scene

@@ -6,8 +6,14 @@
 
 namespace droves::scene {
 
-/// The text of a file that was saved as UTF-8, UTF-16 or Latin-1, as UTF-8 with `\n` line ends and no byte-order mark.
 /// `place` is where the file was asked for; without it, a message about a missing file starts with the file's name.
+std::string read_file(const std::filesystem::path& file, std::string_view place, std::size_t most_mebibytes = 64);
+
+/// Text that was saved as UTF-8, UTF-16 or Latin-1, as UTF-8 with `\n` line ends and no byte-order mark.
+std::string decode_text(std::string_view bytes);
+/// Decodes the bytes of a file, and refuses them if they are not text.
+std::string text_of_file(std::string_view bytes, const std::filesystem::path& file, std::string_view place);
+
 std::string read_text_file(const std::filesystem::path& file, std::string_view place = {});
 
 }  // namespace droves::scene

@@ -29,14 +29,18 @@ std::size_t match_one(std::string_view pattern, char letter) {
   return pattern[0] == '?' || pattern[0] == letter ? 1 : 0;
 }
 
-char lower_case(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter; }
+char lower_letter(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
 
 /// Edits from `word` to `name`, ignoring case. Swapping two neighbours is one edit, and a `*` stands for any run.
 std::size_t edit_distance(std::string_view word, std::string_view name) {
   constexpr std::size_t longest = 200;  // the cost is quadratic
   word = word.substr(0, longest);
   name = name.substr(0, longest);
-  const auto same = [&](std::size_t i, std::size_t j) { return lower_case(word[i - 1]) == lower_case(name[j - 1]); };
+  const auto same = [&](std::size_t i, std::size_t j) {
+    return lower_letter(word[i - 1]) == lower_letter(name[j - 1]);
+  };
 
   std::vector<std::size_t> row(name.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -68,6 +72,22 @@ std::vector<int> indices_where(const Names& names, Test test) {
 
 bool contains(const Names& names, std::string_view name) {
   return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+std::string lower_case(std::string text) {
+  std::transform(text.begin(), text.end(), text.begin(), lower_letter);
+  return text;
+}
+
+std::vector<std::string_view> split_at_spaces(std::string_view text) {
+  constexpr std::string_view spaces = " \t\r\n";
+  std::vector<std::string_view> words;
+  for (std::size_t start = text.find_first_not_of(spaces); start != std::string_view::npos;) {
+    const std::size_t end = text.find_first_of(spaces, start);
+    words.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(spaces, end);
+  }
+  return words;
 }
 
 bool matches_glob(std::string_view pattern, std::string_view name) {

@@ -20,6 +20,10 @@ Names names_of(const std::vector<Item>& items) {
 
 bool contains(const Names& names, std::string_view name);
 
+/// Of ASCII letters only, so the same in every locale.
+std::string lower_case(std::string text);
+std::vector<std::string_view> split_at_spaces(std::string_view text);
+
 /// `*` is any run of characters, `?` any one, `[a-c]` one of a set and `[!a-c]` one outside it.
 bool matches_glob(std::string_view pattern, std::string_view name);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "scene/urdf/formats.hpp"
 #include "scene/urdf/grammar.hpp"
 
 namespace droves::scene {
@@ -13,17 +14,6 @@ using tinyxml2::XMLElement;
 const std::string run_xacro = "; expand the file first: xacro FILE > robot.urdf";
 
 std::string tag(const std::string& name) { return "<" + name + ">"; }
-
-std::vector<std::string_view> split_at_spaces(std::string_view text) {
-  constexpr std::string_view spaces = " \t\r\n";
-  std::vector<std::string_view> words;
-  for (std::size_t start = text.find_first_not_of(spaces); start != std::string_view::npos;) {
-    const std::size_t end = text.find_first_of(spaces, start);
-    words.push_back(text.substr(start, end - start));
-    start = text.find_first_not_of(spaces, end);
-  }
-  return words;
-}
 
 Names attribute_names(const XMLElement& element) {
   Names names;
@@ -39,6 +29,13 @@ std::string owner_of(const XMLElement& element) {
     if ((kind == "link" || kind == "joint") && name != nullptr) return kind + " " + quote(name) + ": ";
   }
   return "";
+}
+
+/// Old xacro files leave out the prefix.
+bool is_xacro(const XMLElement& element) {
+  const std::string name = element.Name();
+  const bool declares_xacro = element.GetDocument()->RootElement()->Attribute("xmlns:xacro") != nullptr;
+  return name.starts_with("xacro:") || (declares_xacro && contains({"include", "macro", "if", "unless"}, name));
 }
 
 class Cleaner {
@@ -105,7 +102,7 @@ class Cleaner {
 
   void check_unknown_element(const XMLElement& element, const XMLElement& parent, const grammar::Element& rule) {
     const std::string name = element.Name();
-    if (name.starts_with("xacro:")) fail(element, tag(name) + " is xacro, not URDF" + run_xacro);
+    if (is_xacro(element)) fail(element, tag(name) + " is xacro, not URDF" + run_xacro);
     if (contains(grammar::harmless_elements, name)) return;
     const std::string nearest = nearest_name(name, rule.children);
     if (!nearest.empty() && is_misspelling(name, nearest)) {
@@ -200,8 +197,7 @@ XMLElement& parse_and_clean(const std::string& text, const std::string& file, ti
   XMLElement* robot = document.RootElement();
   if (robot == nullptr) refuse(file, "not a URDF: there is no <robot> element");
   if (robot->Name() != std::string("robot")) {
-    refuse(place_in(file, robot->GetLineNum()),
-           "not a URDF: the top element is " + tag(robot->Name()) + ", expected <robot>");
+    refuse(place_in(file, robot->GetLineNum()), advice_on_top_element(robot->Name()));
   }
   if (const XMLElement* extra = robot->NextSiblingElement()) {
     refuse(place_in(file, extra->GetLineNum()), tag(extra->Name()) + " stands after the end of <robot>");

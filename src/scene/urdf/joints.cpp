@@ -10,42 +10,25 @@ namespace {
 
 using tinyxml2::XMLElement;
 
-double number_or_zero(const XMLElement& element, const char* attribute) {
-  const char* text = element.Attribute(attribute);
-  return text == nullptr ? 0 : parse_number(text).value_or(0);
-}
-
-/// Joints that share a doubt, and so share a warning.
-struct Doubted {
-  Names joints;
-  int first_line = 0;
-
-  void add(const XMLElement& joint, const XMLElement& limit) {
-    if (joints.empty()) first_line = limit.GetLineNum();
-    joints.emplace_back(joint.Attribute("name"));
-  }
-
-  void report(const std::string& file, const std::string& doubt, Warnings& warnings) const {
-    if (!joints.empty()) warn(warnings, place_in(file, first_line), name_all("joint", joints) + ": " + doubt);
-  }
-};
+const Names types{"revolute", "continuous", "prismatic", "fixed", "planar", "floating"};
 
 class JointChecker {
  public:
   explicit JointChecker(std::string file) : file_(std::move(file)) {}
 
-  void check(const XMLElement& joint, bool is_only_joint_of_root) {
+  void check(const XMLElement& joint) {
     const std::string type = joint.Attribute("type");
-    if (type == "fixed" || (type == "floating" && is_only_joint_of_root)) return;
-    check_moving_type(joint, type);
-    if (const XMLElement* mimic = joint.FirstChildElement("mimic")) {
-      fail(joint, *mimic, "mimic joints are not supported yet; remove <mimic> to drive this joint on its own");
-    }
-    check_axis(joint);
+    if (!contains(types, type)) refuse_type(joint, type);
+    if (type == "fixed") return;
+    if (type != "floating") check_axis(joint);
     const XMLElement* limit = joint.FirstChildElement("limit");
-    if (type != "continuous") check_travel(joint, limit);
-    if (limit != nullptr && std::min(number_or_zero(*limit, "effort"), number_or_zero(*limit, "velocity")) <= 0) {
-      unspecified_.add(joint, *limit);
+    if (type == "revolute" || type == "prismatic") {
+      check_travel(joint, limit);
+    } else if (limit != nullptr && type != "continuous" && number_in(*limit, "lower") != number_in(*limit, "upper")) {
+      unbounded_.add(joint.Attribute("name"), limit->GetLineNum());
+    }
+    if (limit != nullptr && std::min(number_in(*limit, "effort"), number_in(*limit, "velocity")) <= 0) {
+      unspecified_.add(joint.Attribute("name"), limit->GetLineNum());
     }
   }
 
@@ -55,6 +38,7 @@ class JointChecker {
                         "`effort` and `velocity_limit` in the config set one",
                         warnings);
     locked_.report(file_, "lower and upper limits are equal or missing, which locks a joint", warnings);
+    unbounded_.report(file_, "lower and upper limits have no effect on a planar or floating joint", warnings);
   }
 
  private:
@@ -62,18 +46,11 @@ class JointChecker {
     refuse(place_in(file_, where.GetLineNum()), "joint " + quote(joint.Attribute("name")) + ": " + cause);
   }
 
-  void check_moving_type(const XMLElement& joint, const std::string& type) const {
-    if (type == "planar") {
-      fail(joint, joint, "planar joints are not supported yet; write two prismatic joints and a continuous one");
-    }
-    if (type == "floating") {
-      fail(joint, joint,
-           "a floating joint is supported only as the root link's one joint; "
-           "give the floating part a URDF of its own, with `base: floating`");
-    }
-    if (!contains({"revolute", "continuous", "prismatic"}, type)) {
-      fail(joint, joint, "type is " + quote(type) + ", expected revolute, continuous, prismatic, fixed or floating");
-    }
+  [[noreturn]] void refuse_type(const XMLElement& joint, const std::string& type) const {
+    const bool is_ball = type == "spherical" || type == "ball";
+    fail(joint, joint,
+         "type is " + quote(type) + ", expected " + join(types, "or") +
+             (is_ball ? "; write a ball joint as three continuous ones, with empty links between them" : ""));
   }
 
   void check_axis(const XMLElement& joint) const {
@@ -90,28 +67,44 @@ class JointChecker {
     if (limit == nullptr) {
       fail(joint, joint, "it has no <limit>; add one, or use type \"continuous\" for a joint that turns without end");
     }
-    const double lower = number_or_zero(*limit, "lower");
-    const double upper = number_or_zero(*limit, "upper");
+    const double lower = number_in(*limit, "lower");
+    const double upper = number_in(*limit, "upper");
     if (lower > upper) {
       fail(joint, *limit, "the lower limit " + short_text(lower) + " is above the upper limit " + short_text(upper));
     }
     if (lower > range::largest || upper < -range::largest) fail(joint, *limit, "the limits leave no finite position");
-    if (lower == upper) locked_.add(joint, *limit);
+    // Such limits on a follower contradict its <mimic>, and are warned of with that.
+    if (lower == upper && joint.FirstChildElement("mimic") == nullptr) {
+      locked_.add(joint.Attribute("name"), limit->GetLineNum());
+    }
   }
 
   std::string file_;
-  Doubted unspecified_;
-  Doubted locked_;
+  DoubtedJoints unspecified_;
+  DoubtedJoints locked_;
+  DoubtedJoints unbounded_;
 };
 
 }  // namespace
 
+void DoubtedJoints::add(const std::string& name, int line) {
+  if (names_.empty()) first_line_ = line;
+  names_.push_back(name);
+}
+
+void DoubtedJoints::report(const std::string& file, const std::string& doubt, Warnings& warnings) const {
+  if (!names_.empty()) warn(warnings, place_in(file, first_line_), name_all("joint", names_) + ": " + doubt);
+}
+
+double number_in(const XMLElement& element, const char* attribute, double if_absent) {
+  const char* text = element.Attribute(attribute);
+  return text == nullptr ? if_absent : parse_number(text).value_or(if_absent);
+}
+
 void check_joints(const std::vector<OutlineEntry>& outline, const std::string& file, Warnings& warnings) {
-  const auto root_joints =
-      std::count_if(outline.begin(), outline.end(), [](const OutlineEntry& entry) { return entry.parent == 0; });
   JointChecker checker(file);
   for (const OutlineEntry& entry : outline) {
-    if (entry.joint != nullptr) checker.check(*entry.joint, entry.parent == 0 && root_joints == 1);
+    if (entry.joint != nullptr) checker.check(*entry.joint);
   }
   checker.report(warnings);
 }

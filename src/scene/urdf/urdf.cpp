@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "scene/text/file.hpp"
 #include "scene/text/numbers.hpp"
 #include "scene/urdf/clean.hpp"
+#include "scene/urdf/compound.hpp"
+#include "scene/urdf/formats.hpp"
 #include "scene/urdf/joints.hpp"
+#include "scene/urdf/mimics.hpp"
 #include "scene/urdf/outline.hpp"
 #include "scene/urdf/urdfdom.hpp"
 
@@ -38,12 +42,14 @@ Joint to_joint(const urdf::Joint& source, int line) {
   joint.name = source.name;
   joint.line = line;
   joint.kind = source.type == urdf::Joint::PRISMATIC ? JointKind::prismatic : JointKind::revolute;
-  joint.axis = to_vector(source.axis) / std::hypot(source.axis.x, source.axis.y, source.axis.z);
+  if (source.type != urdf::Joint::FLOATING) {
+    joint.axis = to_vector(source.axis) / std::hypot(source.axis.x, source.axis.y, source.axis.z);
+  }
   if (source.limits) {
     joint.effort = to_positive_limit(source.limits->effort);
     joint.velocity_limit = to_positive_limit(source.limits->velocity);
   }
-  if (source.type != urdf::Joint::CONTINUOUS) {
+  if (source.type == urdf::Joint::REVOLUTE || source.type == urdf::Joint::PRISMATIC) {
     joint.lower = to_limit(source.limits->lower);
     joint.upper = to_limit(source.limits->upper);
   }
@@ -67,48 +73,109 @@ void set_inertial(Link& link, const urdf::Inertial& source) {
   link.com = to_vector(source.origin.position);
 }
 
-Shape to_primitive(const urdf::Collision& collision) {
+/// `element` tells a capsule from a cylinder, which urdfdom cannot.
+ShapeSource to_shape(const urdf::Collision& collision, const XMLElement& element, const std::string& file) {
   const urdf::Geometry& geometry = *collision.geometry;
   const Eigen::Isometry3d X_LS = to_pose(collision.origin);
   if (geometry.type == urdf::Geometry::SPHERE) {
-    return {ShapeKind::sphere, {static_cast<const urdf::Sphere&>(geometry).radius, 0, 0}, X_LS};
+    return {{ShapeKind::sphere, {static_cast<const urdf::Sphere&>(geometry).radius, 0, 0}, X_LS}};
   }
   if (geometry.type == urdf::Geometry::BOX) {
-    return {ShapeKind::box, to_vector(static_cast<const urdf::Box&>(geometry).dim), X_LS};
+    return {{ShapeKind::box, to_vector(static_cast<const urdf::Box&>(geometry).dim), X_LS}};
+  }
+  if (geometry.type == urdf::Geometry::MESH) {
+    return {{.kind = ShapeKind::hull, .X_LS = X_LS},
+            element.Attribute("filename"),
+            to_vector(static_cast<const urdf::Mesh&>(geometry).scale),
+            place_in(file, element.GetLineNum())};
   }
   const auto& cylinder = static_cast<const urdf::Cylinder&>(geometry);
-  return {ShapeKind::capsule, {cylinder.radius, cylinder.length, 0}, X_LS};
+  const ShapeKind kind = element.Name() == std::string("capsule") ? ShapeKind::capsule : ShapeKind::cylinder;
+  return {{kind, {cylinder.radius, cylinder.length, 0}, X_LS}};
 }
 
-Link to_link(const urdf::Link& source, const XMLElement& element, ShapeOptions options, Urdf& result) {
-  Link link;
-  link.name = source.name;
-  link.line = element.GetLineNum();
-  if (source.inertial) set_inertial(link, *source.inertial);
-  const XMLElement* collision_element = element.FirstChildElement("collision");
+ShapeSources to_shapes(const urdf::Link& source, const XMLElement& link, const std::string& file) {
+  ShapeSources shapes;
+  const XMLElement* element = link.FirstChildElement("collision");
   for (const urdf::CollisionSharedPtr& collision : source.collision_array) {
-    const XMLElement& shape = *collision_element->FirstChildElement("geometry")->FirstChildElement();
-    const std::string kind = shape.Name();
-    if (kind == "mesh" ? !options.skip_meshes : kind == "cylinder" && !options.cylinders_as_capsules) {
-      result.unsupported_shapes.push_back({kind == "mesh", link.name, shape.GetLineNum()});
-    } else if (kind == "mesh") {
-      result.has_skipped_meshes = true;
-    } else {
-      link.shapes.push_back(to_primitive(*collision));
-    }
-    collision_element = collision_element->NextSiblingElement("collision");
+    shapes.push_back(to_shape(*collision, *element->FirstChildElement("geometry")->FirstChildElement(), file));
+    element = element->NextSiblingElement("collision");
   }
-  return link;
+  return shapes;
+}
+
+/// The joints with one degree of freedom that a URDF joint stands for.
+std::vector<Joint> parts_of(const urdf::Joint& source, int line, const urdf::ModelInterface& model,
+                            const std::string& file) {
+  if (source.type == urdf::Joint::FIXED) return {};
+  const Joint whole = to_joint(source, line);
+  if (source.type != urdf::Joint::PLANAR && source.type != urdf::Joint::FLOATING) return {whole};
+  std::vector<Joint> parts = source.type == urdf::Joint::PLANAR ? planar_parts(whole) : floating_parts(whole);
+  for (const Joint& part : parts) {
+    if (!model.joints_.contains(part.name)) continue;
+    refuse(place_in(file, line), "joint " + quote(whole.name) + " becomes " + name_all("joint", names_of(parts)) +
+                                     ", but there is already a joint " + quote(part.name) + "; rename one");
+  }
+  return parts;
+}
+
+/// Appends a link behind the joints that move it, with a hidden link between each two of them.
+void append_link(Link link, const std::vector<Joint>& joints, Tree& tree) {
+  for (const Joint& joint : joints) {
+    link.joint = static_cast<int>(tree.joints.size());
+    tree.joints.push_back(joint);
+    if (&joint == &joints.back()) break;
+    Link& between = tree.links.emplace_back();
+    between.name = link.name + " behind " + joint.name;
+    between.line = link.line;
+    between.hidden = true;
+    between.joint = link.joint;
+    between.parent = std::exchange(link.parent, static_cast<int>(tree.links.size()) - 1);
+    between.X_PL = std::exchange(link.X_PL, Eigen::Isometry3d::Identity());
+  }
+  tree.links.push_back(std::move(link));
+}
+
+bool hangs_on_floating_joint(const std::vector<OutlineEntry>& outline) {
+  const auto is_on_root = [](const OutlineEntry& entry) { return entry.parent == 0; };
+  return std::count_if(outline.begin(), outline.end(), is_on_root) == 1 &&
+         outline[1].joint->Attribute("type", "floating") != nullptr;
+}
+
+void build_tree(const std::vector<OutlineEntry>& outline, const urdf::ModelInterface& model, Urdf& result) {
+  Tree& tree = result.tree;
+  std::vector<int> link_of_entry;
+  for (const OutlineEntry& entry : outline) {
+    const urdf::Link& source = *model.links_.at(entry.link->Attribute("name"));
+    Link link;
+    link.name = source.name;
+    link.line = entry.link->GetLineNum();
+    if (source.inertial) set_inertial(link, *source.inertial);
+    std::vector<Joint> joints;
+    if (entry.joint != nullptr) {
+      link.parent = link_of_entry[entry.parent];
+      link.X_PL = to_pose(source.parent_joint->parent_to_joint_origin_transform);
+      const bool is_base = result.has_floating_joint && entry.parent == 0;
+      if (!is_base) joints = parts_of(*source.parent_joint, entry.joint->GetLineNum(), model, tree.file);
+    }
+    append_link(std::move(link), joints, tree);
+    link_of_entry.push_back(static_cast<int>(tree.links.size()) - 1);
+    result.shapes.resize(tree.links.size());
+    result.shapes.back() = to_shapes(source, *entry.link, tree.file);
+  }
 }
 
 /// Drops the root link, which only stands for the world, so that the floating joint's child becomes the base.
-void start_at_floating_joint(Tree& tree, Warnings& warnings) {
+void start_at_floating_joint(Urdf& urdf, Warnings& warnings) {
+  Tree& tree = urdf.tree;
   const Link& root = tree.links.front();
-  if (!root.shapes.empty()) {
+  if (root.mass > 0 || !urdf.shapes.front().empty()) {
     warn(warnings, place_in(tree.file, root.line),
-         "link " + quote(root.name) + " stands for the world, above a floating joint, so its shapes are left out");
+         "link " + quote(root.name) +
+             " stands for the world, above a floating joint, so its mass and shapes are left out");
   }
   tree.links.erase(tree.links.begin());
+  urdf.shapes.erase(urdf.shapes.begin());
   for (Link& link : tree.links) --link.parent;
   Eigen::Isometry3d& X_WL = tree.links.front().X_PL;
   tree.floating = true;
@@ -119,34 +186,24 @@ void start_at_floating_joint(Tree& tree, Warnings& warnings) {
 
 }  // namespace
 
-Urdf load_urdf(const std::filesystem::path& file, ShapeOptions options, Warnings& warnings, std::string_view place) {
+Urdf load_urdf(const std::filesystem::path& file, Warnings& warnings, std::string_view place) {
   Urdf result;
   Tree& tree = result.tree;
   tree.file = file.string();
+  const std::string bytes = read_file(file, place);
+  check_not_usd(file, bytes);
   tinyxml2::XMLDocument document;
-  const XMLElement& robot = parse_and_clean(read_text_file(file, place), tree.file, document, warnings);
+  const XMLElement& robot = parse_and_clean(text_of_file(bytes, file, place), tree.file, document, warnings);
   const std::vector<OutlineEntry> outline = outline_tree(robot, tree.file);
   check_joints(outline, tree.file, warnings);
-  const auto model = read_with_urdfdom(robot, tree.file);
 
   const char* name = robot.Attribute("name");
   tree.name = name != nullptr && *name != '\0' ? name : file.stem().string();
-  for (const OutlineEntry& entry : outline) {
-    const urdf::Link& source = *model->links_.at(entry.link->Attribute("name"));
-    Link& link = tree.links.emplace_back(to_link(source, *entry.link, options, result));
-    if (entry.joint == nullptr) continue;
-    const urdf::Joint& joint = *source.parent_joint;
-    link.parent = entry.parent;
-    link.X_PL = to_pose(joint.parent_to_joint_origin_transform);
-    if (joint.type == urdf::Joint::FLOATING) {
-      result.has_floating_joint = true;
-    } else if (joint.type != urdf::Joint::FIXED) {
-      link.joint = static_cast<int>(tree.joints.size());
-      tree.joints.push_back(to_joint(joint, entry.joint->GetLineNum()));
-    }
-  }
+  result.has_floating_joint = hangs_on_floating_joint(outline);
+  build_tree(outline, *read_with_urdfdom(robot, tree.file), result);
+  read_mimics(outline, tree, warnings);
   tree.floating = tree.links.front().name != "world";
-  if (result.has_floating_joint) start_at_floating_joint(tree, warnings);
+  if (result.has_floating_joint) start_at_floating_joint(result, warnings);
   return result;
 }
 

@@ -1,0 +1,52 @@
+#include <algorithm>
+
+#include "scene/config/patterns.hpp"
+#include "scene/config/properties.hpp"
+#include "scene/config/sections.hpp"
+#include "scene/urdf/mimics.hpp"
+
+namespace droves::scene {
+namespace {
+
+Properties properties_for(const Match& match, const Tree& robot) {
+  Properties properties = joint_properties();
+  if (!robot.joints[match.item].mimic) return properties;
+  if (!names_joint(match.settings->key, robot, match.item)) {
+    std::erase_if(properties, [](const Property& property) { return is_left_to_leader(property.field); });
+  } else if (const Value* position = match.settings->find("position")) {
+    position->fail("cannot be set: " + why_follower_has_no_position(robot, match.item));
+  }
+  return properties;
+}
+
+bool starts_outside_limits(const Joint& joint) {
+  constexpr double rounding = 1e-12;  // of a follower whose leader starts just at the follower's limit
+  return joint.position < joint.lower - rounding || joint.position > joint.upper + rounding;
+}
+
+void warn_of_starts_outside_limits(const Tree& robot, const std::vector<const Value*>& positions, Warnings& warnings) {
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    const Joint& joint = robot.joints[i];
+    const std::size_t leader = joint.mimic ? joint.mimic->leader : i;
+    if (positions[leader] == nullptr || !starts_outside_limits(joint)) continue;
+    if (joint.mimic && starts_outside_limits(robot.joints[leader])) continue;
+    warn(warnings, positions[leader]->place,
+         "joint " + quote(joint.name) + " starts at " + short_text(joint.position) + ", outside its limits " +
+             short_text(joint.lower) + " to " + short_text(joint.upper));
+  }
+}
+
+}  // namespace
+
+void read_joints(const Value& entry, Scene& scene) {
+  const int index = static_cast<int>(scene.trees.size()) - 1;
+  Tree& robot = scene.trees.back();
+  const std::vector<Match> matches = match_patterns(entry.find("joints"), names_of(joint_properties()), robot);
+  for (const Match& match : matches) {
+    read_properties(*match.settings, properties_for(match, robot), scene, index, match.item);
+  }
+  place_followers(robot);
+  warn_of_starts_outside_limits(robot, last_values(matches, "position", robot.joints.size()), scene.warnings);
+}
+
+}  // namespace droves::scene

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+// Mesh files, checked and cut down to their geometry for Assimp, which alone would skip a vertex that it cannot read,
+// open material files, and trust every count. Each function takes a file's bytes; `subject` starts its messages.
+namespace droves::scene {
+
+struct CleanMesh {
+  std::string bytes;
+  double unit = 1;  ///< [m]
+};
+
+CleanMesh clean_stl(const std::string& bytes, const std::string& subject);
+CleanMesh clean_obj(const std::string& bytes, const std::string& subject);
+CleanMesh clean_dae(const std::string& bytes, const std::string& subject);
+
+}  // namespace droves::scene

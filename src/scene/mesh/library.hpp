@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "scene/mesh/polytope.hpp"
+#include "scene/text/messages.hpp"
+#include "scene/tree.hpp"
+
+namespace droves::scene {
+
+/// The meshes of one scene. A file is read once, and hulled and warned of once for each scale.
+class MeshLibrary {
+ public:
+  /// Messages start with `subject`.
+  std::shared_ptr<const Hull> hull(const std::filesystem::path& file, const Eigen::Vector3d& scale,
+                                   const std::string& subject, Warnings& warnings);
+
+ private:
+  struct Entry {
+    Points vertices;
+    std::map<std::array<double, 3>, std::shared_ptr<const Hull>> hulls;
+  };
+  std::map<std::filesystem::path, Entry> entries_;
+};
+
+}  // namespace droves::scene

@@ -1,0 +1,73 @@
+#include "scene/mesh/read.hpp"
+
+#include <assimp/config.h>
+#include <assimp/scene.h>
+
+#include <Eigen/Geometry>
+#include <algorithm>
+#include <assimp/Importer.hpp>
+
+#include "scene/mesh/formats.hpp"
+#include "scene/text/file.hpp"
+#include "scene/text/messages.hpp"
+#include "scene/text/names.hpp"
+#include "scene/text/numbers.hpp"
+
+namespace droves::scene {
+namespace {
+
+constexpr std::size_t largest_mebibytes = 1024;
+
+CleanMesh clean(const std::filesystem::path& file, const std::string& extension, const std::string& subject) {
+  if (!contains({".stl", ".obj", ".dae"}, extension)) {
+    refuse(subject, "only STL, OBJ and DAE files are read; convert it, as with `assimp export FILE mesh.stl`");
+  }
+  const std::string bytes = read_file(file, subject, largest_mebibytes);
+  if (bytes.empty()) refuse(subject, "the file is empty");
+  if (bytes.starts_with("version https://git-lfs")) refuse(subject, "it is a Git LFS pointer; run `git lfs pull`");
+  if (extension == ".stl") return clean_stl(bytes, subject);
+  return extension == ".obj" ? clean_obj(bytes, subject) : clean_dae(bytes, subject);
+}
+
+/// F is the file's frame, N the node's and P its parent's.
+void gather(const aiScene& scene, const aiNode& node, const Eigen::Affine3d& X_FP, Points& points) {
+  Eigen::Affine3d X_PN = Eigen::Affine3d::Identity();
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 4; ++column) X_PN(row, column) = node.mTransformation[row][column];
+  }
+  const Eigen::Affine3d X_FN = X_FP * X_PN;
+  for (unsigned i = 0; i < node.mNumMeshes; ++i) {
+    const aiMesh& mesh = *scene.mMeshes[node.mMeshes[i]];
+    for (unsigned j = 0; j < mesh.mNumVertices; ++j) {
+      points.emplace_back(X_FN * Eigen::Vector3d(mesh.mVertices[j].x, mesh.mVertices[j].y, mesh.mVertices[j].z));
+    }
+  }
+  for (unsigned i = 0; i < node.mNumChildren; ++i) gather(scene, *node.mChildren[i], X_FN, points);
+}
+
+}  // namespace
+
+Points read_mesh(const std::filesystem::path& file, const std::string& subject) {
+  const std::string extension = lower_case(file.extension().string());
+  const CleanMesh mesh = clean(file, extension, subject);
+  Assimp::Importer importer;
+  // Otherwise a file without geometry gets a made-up mesh that shows its nodes.
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+  const aiScene* scene = importer.ReadFileFromMemory(mesh.bytes.data(), mesh.bytes.size(), 0, extension.c_str() + 1);
+  if (scene == nullptr) refuse(subject, "Assimp cannot read it: " + quote(importer.GetErrorString()));
+
+  Points points;
+  if (scene->mRootNode != nullptr) {
+    gather(*scene, *scene->mRootNode, Eigen::Affine3d(Eigen::Scaling(mesh.unit)), points);
+  }
+  if (points.empty()) refuse(subject, "it has no triangles");
+  const auto is_finite = [](const Eigen::Vector3d& point) { return (point.array().abs() <= range::largest).all(); };
+  if (!std::all_of(points.begin(), points.end(), is_finite)) refuse(subject, "a vertex is not finite");
+  std::sort(points.begin(), points.end(), [](const Eigen::Vector3d& a, const Eigen::Vector3d& b) {
+    return std::lexicographical_compare(a.data(), a.data() + 3, b.data(), b.data() + 3);
+  });
+  points.erase(std::unique(points.begin(), points.end()), points.end());
+  return points;
+}
+
+}  // namespace droves::scene

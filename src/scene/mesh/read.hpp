@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "scene/mesh/polytope.hpp"
+
+namespace droves::scene {
+
+/// The distinct vertices of an STL, OBJ or DAE file, placed by its nodes and scaled by its unit. Never empty.
+/// Messages start with `subject`.
+Points read_mesh(const std::filesystem::path& file, const std::string& subject);
+
+}  // namespace droves::scene
