@@ -40,12 +40,15 @@ std::pair<int, int> dlpack_device(const Array& array) {
   return {nb::device::cuda::value, array.device().index};
 }
 
+nb::capsule keep_alive(const Array& array) {
+  return {new Array(array), [](void* view) noexcept { delete static_cast<Array*>(view); }};
+}
+
 /// An object with `__dlpack__`, and on the host the buffer protocol, that keeps the array's memory alive.
 nb::ndarray<nb::array_api> lend(const Array& array) {
   const std::vector<std::size_t> shape(array.shape().begin(), array.shape().end());
-  const nb::capsule owner(new Array(array), [](void* view) noexcept { delete static_cast<Array*>(view); });
   const auto [device_type, device_index] = dlpack_device(array);
-  return {array.data(), shape.size(), shape.data(), owner, nullptr, element_type(array).theirs,
+  return {array.data(), shape.size(), shape.data(), keep_alive(array), nullptr, element_type(array).theirs,
           device_type,  device_index};
 }
 
@@ -56,18 +59,23 @@ Device device_of(const Foreign& foreign) {
   throw InputError("expected an array on the CPU or a CUDA device");
 }
 
+const ElementType& element_type(nb::dlpack::dtype theirs) {
+  const auto* const type = std::ranges::find(element_types, theirs, &ElementType::theirs);
+  if (type == element_types.end()) throw InputError("expected an array of float32, float64, int32 or bool");
+  return *type;
+}
+
 /// A view of another library's array or DLPack capsule, which keeps that memory alive.
 template <class Foreign>
 Array borrow_as(nb::handle source, const char* refusal) {
   const auto foreign = std::make_shared<Foreign>();
   if (source.is_none() || !nb::try_cast(source, *foreign, /*convert=*/false)) throw InputError(refusal);
-  const auto* const type = std::ranges::find(element_types, foreign->dtype(), &ElementType::theirs);
-  if (type == element_types.end()) throw InputError("expected an array of float32, float64, int32 or bool");
+  const DataType type = element_type(foreign->dtype()).ours;
 
   Array::Shape shape(foreign->shape_ptr(), foreign->shape_ptr() + foreign->ndim());
   if (shape.empty()) shape = {1};  // our arrays have at least one axis, and a scalar broadcasts the same with it
   std::shared_ptr<void> data(foreign, const_cast<void*>(static_cast<const void*>(foreign->data())));
-  return {std::move(data), type->ours, std::move(shape), device_of(*foreign)};
+  return {std::move(data), type, std::move(shape), device_of(*foreign)};
 }
 
 Array borrow(nb::handle source, bool writable) {
@@ -75,10 +83,36 @@ Array borrow(nb::handle source, bool writable) {
   return borrow_as<nb::ndarray<nb::c_contig, nb::ro>>(source, "expected a contiguous array");
 }
 
+/// A copy on the host of an array with any strides. It copies all from the lowest element to the highest, and keeps
+/// the strides.
+nb::ndarray<nb::numpy> copy_to_numpy(nb::handle source) {
+  nb::ndarray<nb::ro> foreign;
+  if (source.is_none() || !nb::try_cast(source, foreign, /*convert=*/false)) throw InputError("expected an array");
+  const std::vector<std::size_t> shape(foreign.shape_ptr(), foreign.shape_ptr() + foreign.ndim());
+  std::int64_t lowest = 0;
+  std::int64_t highest = 0;
+  for (std::size_t axis = 0; axis < shape.size() && foreign.size() > 0; ++axis) {
+    const std::int64_t reach = foreign.stride(axis) * (foreign.shape_ptr()[axis] - 1);
+    (reach < 0 ? lowest : highest) += reach;
+  }
+  const std::int64_t offset = lowest * static_cast<std::int64_t>(foreign.itemsize());
+  const std::shared_ptr<void> start(const_cast<char*>(static_cast<const char*>(foreign.data())) + offset, [](void*) {});
+  const Array span(start, element_type(foreign.dtype()).ours, {foreign.size() > 0 ? highest - lowest + 1 : 0},
+                   device_of(foreign));
+  const Array copy = span.copy_to(Device{});
+  return {static_cast<char*>(copy.data()) - offset,
+          shape.size(),
+          shape.data(),
+          keep_alive(copy),
+          foreign.stride_ptr(),
+          foreign.dtype()};
+}
+
 }  // namespace
 
 void bind_array(nb::module_& module) {
   const nb::call_guard<nb::gil_scoped_release> without_gil;
+  module.def("copy_to_numpy", &copy_to_numpy, "source"_a.none());
   nb::class_<Array>(module, "Array")
       .def_static("borrow", &borrow, "source"_a.none(), "writable"_a)
       .def("lend", &lend)

@@ -103,9 +103,29 @@ void bind_state(nb::class_<Simulator>& type) {
       .def("advance", &advance, "steps"_a, "with_control"_a, without_gil)
       .def("reset", nb::overload_cast<>(&Simulator::reset), without_gil)
       .def("reset", nb::overload_cast<const Array&>(&Simulator::reset), "mask"_a, without_gil)
-      .def("synchronize", &Simulator::synchronize, without_gil)
-      .def("link_poses", &Simulator::link_poses, "out"_a.none(), without_gil)
-      .def("contact_forces", &Simulator::contact_forces, "out"_a.none(), without_gil);
+      .def("synchronize", &Simulator::synchronize, without_gil);
+}
+
+Array operational_space_inertia(Simulator& simulator, std::vector<std::string> links, bool position_only,
+                                double damping, const std::optional<Array>& out) {
+  return simulator.operational_space_inertia({std::move(links), position_only, damping}, out);
+}
+
+void bind_queries(nb::class_<Simulator>& type) {
+  const auto out = "out"_a.none();
+  type.def("link_poses", &Simulator::link_poses, out, without_gil)
+      .def("contact_forces", &Simulator::contact_forces, out, without_gil)
+      .def("mass_matrix", &Simulator::mass_matrix, out, without_gil)
+      .def("mass_cholesky", &Simulator::mass_cholesky, out, without_gil)
+      .def("solve_mass", &Simulator::solve_mass, "b"_a, out, without_gil)
+      .def("bias_forces", &Simulator::bias_forces, out, without_gil)
+      .def("inverse_dynamics", &Simulator::inverse_dynamics, "a"_a, out, without_gil)
+      .def("forward_dynamics", &Simulator::forward_dynamics, "tau"_a, out, without_gil)
+      .def("jacobian", &Simulator::jacobian, "link"_a, out, without_gil)
+      .def("center_of_mass", &Simulator::center_of_mass, "of"_a, out, without_gil)
+      .def("momentum", &Simulator::momentum, "of"_a, out, without_gil)
+      .def("operational_space_inertia", &operational_space_inertia, "links"_a, "position_only"_a, "damping"_a, out,
+           without_gil);
 }
 
 }  // namespace
@@ -118,6 +138,7 @@ void bind_simulator(nb::module_& module) {
            "threads"_a, without_gil);
   bind_facts(type);
   bind_state(type);
+  bind_queries(type);
 }
 
 }  // namespace droves::python

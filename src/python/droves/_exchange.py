@@ -1,13 +1,13 @@
 """Takes in the arrays that callers pass: NumPy's, lists, and those of any library that speaks DLPack."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from droves._core import Array, InputError
+from droves._core import Array, InputError, copy_to_numpy
 
 DLPACK_CPU = 1
 DLPACK_CUDA = 2
@@ -28,15 +28,17 @@ def is_on_gpu(value: Any) -> bool:
     return hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == DLPACK_CUDA
 
 
-def borrow(value: Any, *, writable: bool = False) -> Array:
-    """A view of the value's memory. On a GPU, its library is asked to finish writing it before our stream goes on."""
-    if not is_on_gpu(value):
-        return Array.borrow(value, writable)
+def _gpu_capsule(value: Any) -> object:
+    """Asks the value's library to finish writing it before our stream goes on."""
     try:
-        capsule = value.__dlpack__(stream=LEGACY_DEFAULT_STREAM, max_version=(1, 0))
+        return value.__dlpack__(stream=LEGACY_DEFAULT_STREAM, max_version=(1, 0))
     except TypeError:  # libraries from before DLPack 1.0 do not know `max_version`
-        capsule = value.__dlpack__(stream=LEGACY_DEFAULT_STREAM)
-    return Array.borrow(capsule, writable)
+        return value.__dlpack__(stream=LEGACY_DEFAULT_STREAM)
+
+
+def borrow(value: Any, *, writable: bool = False) -> Array:
+    """A view of the value's memory, which must be contiguous."""
+    return Array.borrow(_gpu_capsule(value) if is_on_gpu(value) else value, writable)
 
 
 def numpy_view(array: Array) -> NDArray[Any]:
@@ -44,13 +46,39 @@ def numpy_view(array: Array) -> NDArray[Any]:
     return np.asarray(array.lend())
 
 
+def _as_numpy(value: Any) -> NDArray[Any]:
+    if is_on_gpu(value):
+        return copy_to_numpy(_gpu_capsule(value))
+    if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+        return np.from_dlpack(value)
+    return np.asarray(value)
+
+
 def host_numbers(value: object) -> NDArray[Any]:
     """The value as a NumPy array of real numbers or booleans, copied from the GPU if it is there."""
-    numbers = numpy_view(borrow(value).copy_to_host()) if is_on_gpu(value) else np.asarray(value)
+    numbers = _as_numpy(value)
     # NumPy would otherwise store None as NaN, and drop imaginary parts.
     if numbers.dtype.kind not in "biuf":
         raise InputError(f"expected real numbers, not {type(value).__name__} of dtype {numbers.dtype}")
     return numbers
+
+
+def borrow_per_world(value: object, worlds: int, dofs: int, dtype: str) -> Array:
+    """Numbers with the world as their first axis: a view if type and layout fit, or else a converted copy on the host.
+
+    A single vector of `dofs` numbers is repeated for each world. Other shapes are left for the query to judge.
+    """
+    if is_on_gpu(value):
+        with suppress(InputError):  # strided, which the way through the host can read
+            array = borrow(value)
+            if array.dtype == dtype and len(array.shape) > 1:
+                return array
+    numbers = host_numbers(value)
+    if numbers.ndim < 2:
+        if numbers.shape != (dofs,):
+            raise InputError(f"has shape {numbers.shape}, expected ({worlds}, {dofs}), or ({dofs},) for all worlds")
+        numbers = np.broadcast_to(numbers, (worlds, dofs))
+    return borrow(np.require(numbers, dtype, ["C_CONTIGUOUS", "ALIGNED"]))
 
 
 def borrow_mask(mask: object, worlds: int, dlpack_device: tuple[int, int]) -> Array:

@@ -3,19 +3,13 @@
 import enum
 import numbers
 import warnings
-from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, overload
-
-from numpy.typing import NDArray
 
 from droves import _core
 from droves._config import ConfigSource, ConfigWarning, Overrides, load_config
 from droves._core import FreeBody, InputError, Joint
 from droves._device_array import DeviceArray
-from droves._exchange import borrow, borrow_mask, host_numbers, is_on_gpu, numpy_view, refusals_naming
-
-Array: TypeAlias = NDArray[Any] | DeviceArray
-_Out = TypeVar("_Out")
+from droves._exchange import borrow_mask, host_numbers, refusals_naming
+from droves._queries import Array, Queries
 
 
 class Status(enum.IntFlag):
@@ -31,7 +25,7 @@ class Status(enum.IntFlag):
     """More contacts pushed at once than can be kept: do not start a crowd of objects inside each other."""
 
 
-class Simulator:
+class Simulator(Queries):
     """A batch of independent worlds. One thread at a time may use it.
 
     Arrays have the world as their first axis. They are NumPy arrays on the CPU and `DeviceArray`s on a GPU.
@@ -50,7 +44,7 @@ class Simulator:
     """
 
     # With slots, a misspelt `sim.targets = x` is an error instead of a new attribute.
-    __slots__ = ("__weakref__", "_force", "_native", "_q", "_samples", "_status", "_target", "_v")
+    __slots__ = ("__weakref__", "_force", "_q", "_samples", "_status", "_target", "_v")
 
     def __init__(
         self,
@@ -226,45 +220,6 @@ class Simulator:
     def synchronize(self) -> None:
         """Waits for all queued work."""
         self._native.synchronize()
-
-    # Queries.
-
-    @overload
-    def link_poses(self, out: None = None) -> Array: ...
-    @overload
-    def link_poses(self, out: _Out) -> _Out: ...
-    def link_poses(self, out: object = None) -> object:
-        """(worlds, links, 7): each link's origin and its quaternion `x y z w`, true to the current `q`."""
-        return self._query(self._native.link_poses, out)
-
-    @overload
-    def contact_forces(self, out: None = None) -> Array: ...
-    @overload
-    def contact_forces(self, out: _Out) -> _Out: ...
-    def contact_forces(self, out: object = None) -> object:
-        """(worlds, links, 3): the net contact force on each link in the last step [N], in world axes."""
-        return self._query(self._native.contact_forces, out)
-
-    def _query(self, query: Callable[[_core.Array | None], _core.Array], out: object) -> object:
-        if out is None:
-            return self._view(query(None))
-        with refusals_naming("out"):
-            destination = borrow(out, writable=True)
-        query(destination)
-        self._hand_back(out)
-        return out
-
-    def _hand_back(self, array: object) -> None:
-        """Waits until we are done with another library's GPU array, which it may next use on any stream."""
-        if is_on_gpu(array) and not isinstance(array, DeviceArray):
-            self.synchronize()
-
-    def _view(self, array: _core.Array, *, writable: bool = True) -> Array:
-        if self.device != "cpu":
-            return DeviceArray(array, self._native.synchronize, writable=writable)
-        view = numpy_view(array)
-        view.flags.writeable = writable
-        return view
 
 
 def _assign(name: str, view: Array, value: object) -> None:
