@@ -78,6 +78,55 @@ CLI::App* add_bench(CLI::App& app, BenchArguments& arguments) {
   return &command;
 }
 
+void add_choice(CLI::App& command, const std::string& flag, std::optional<std::string>& destination,
+                const std::string& first, const std::string& second, const std::string& help) {
+  const auto store = [=, &destination](const std::string& text) {
+    if (text != first && text != second) {
+      throw InputError(flag + " is \"" + text + "\", expected " + first + " or " + second);
+    }
+    destination = text;
+  };
+  command.add_option_function<std::string>(flag, store, help)->type_name(first + "|" + second);
+}
+
+void add_model_options(CLI::App& command, ModelOptions& options) {
+  const auto store_packages = [&options](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      const std::size_t equals = text.find('=');
+      if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
+        throw InputError("--package is \"" + text + "\", expected NAME=DIR");
+      }
+      options.packages[text.substr(0, equals)] = text.substr(equals + 1);
+    }
+  };
+  add_choice(command, "--base", options.base, "floating", "fixed", "Whether the root link is free to move");
+  add_choice(command, "--meshes", options.meshes, "hull", "skip",
+             "What becomes of collision meshes (default: hulls, or skipped with a warning if they cannot be loaded)");
+  command
+      .add_option_function<std::vector<std::string>>("--package", store_packages,
+                                                     "The folder of package://NAME; may be repeated")
+      ->type_name("NAME=DIR")
+      ->allow_extra_args(false);
+}
+
+CLI::App* add_inspect(CLI::App& app, InspectArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("inspect", "Show how a robot loads: tree, masses, limits, shapes, warnings");
+  command.add_option("FILE", arguments.model.file, "A URDF, or a config")->required()->type_name("");
+  add_model_options(command, arguments.model.options);
+  command.add_flag("--json", arguments.json, "Print JSON instead of tables");
+  return &command;
+}
+
+CLI::App* add_init(CLI::App& app, InitArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("init", "Write a first config for a robot");
+  command.add_option("URDF", arguments.model.file, "The robot")->required()->type_name("");
+  command.add_option("--out", arguments.out, "The file to write, or - to print it (default: NAME.yaml for NAME.urdf)")
+      ->type_name("FILE");
+  add_model_options(command, arguments.model.options);
+  command.add_flag("--overwrite", arguments.overwrite, "Replace the file if it exists");
+  return &command;
+}
+
 }  // namespace
 
 void dispatch(int argc, const char* const* argv, const rollout::Stopwatch& since_process_start) {
@@ -86,8 +135,12 @@ void dispatch(int argc, const char* const* argv, const rollout::Stopwatch& since
   app.require_subcommand(0, 1);
   RunArguments run_arguments;
   BenchArguments bench_arguments;
+  InspectArguments inspect_arguments;
+  InitArguments init_arguments;
   const CLI::App* const run_command = add_run(app, run_arguments);
   const CLI::App* const bench_command = add_bench(app, bench_arguments);
+  const CLI::App* const inspect_command = add_inspect(app, inspect_arguments);
+  const CLI::App* const init_command = add_init(app, init_arguments);
 
   try {
     app.parse(argc, argv);
@@ -100,6 +153,8 @@ void dispatch(int argc, const char* const* argv, const rollout::Stopwatch& since
 
   if (run_command->parsed()) return run(run_arguments);
   if (bench_command->parsed()) return bench(bench_arguments, since_process_start);
+  if (inspect_command->parsed()) return inspect(inspect_arguments);
+  if (init_command->parsed()) return init(init_arguments);
   throw InputError("no command was given\n\n" + app.help());
 }
 

@@ -20,7 +20,7 @@ std::vector<Options> batches(const BenchArguments& arguments) {
 
 void bench(const BenchArguments& arguments, const rollout::Stopwatch& since_process_start) {
   const Config config = Config::from_file(arguments.simulation.config, arguments.simulation.overrides);
-  note_warnings(config);
+  note_warnings(config.warnings());
 
   std::vector<rollout::Benchmark> results;
   for (const Options& options : batches(arguments)) {

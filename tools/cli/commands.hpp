@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "droves/inspect.hpp"
 #include "droves/simulator.hpp"
 #include "rollout/run.hpp"
 #include "rollout/stopwatch.hpp"
@@ -31,6 +32,25 @@ struct BenchArguments {
   bool json = false;
 };
 
+/// What the commands that take a URDF are told.
+struct ModelArguments {
+  std::filesystem::path file;
+  ModelOptions options;
+};
+
+struct InspectArguments {
+  ModelArguments model;
+  bool json = false;
+};
+
+struct InitArguments {
+  ModelArguments model;
+  std::filesystem::path out;  ///< empty for the URDF's name in the working folder, `-` for standard output
+  bool overwrite = false;
+};
+
+void inspect(const InspectArguments& arguments);
+void init(const InitArguments& arguments);
 void run(const RunArguments& arguments);
 void bench(const BenchArguments& arguments, const rollout::Stopwatch& since_process_start);
 

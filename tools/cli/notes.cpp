@@ -4,8 +4,8 @@
 
 namespace droves::cli {
 
-void note_warnings(const Config& config) {
-  for (const std::string& warning : config.warnings()) std::cerr << "warning: " << warning << '\n';
+void note_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
 }
 
 void note_device(const Simulator& simulator, const Options& options) {

@@ -19,7 +19,7 @@ rollout::Summary run_with_progress_bar(Simulator& simulator, const RunArguments&
 void run(const RunArguments& arguments) {
   const SimulationArguments& simulation = arguments.simulation;
   const Config config = Config::from_file(simulation.config, simulation.overrides);
-  note_warnings(config);
+  note_warnings(config.warnings());
   Simulator simulator(config, simulation.options);
   if (!arguments.quiet) note_device(simulator, simulation.options);
 

@@ -1,0 +1,109 @@
+#include "inspect/load.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "inspect/yaml_text.hpp"
+#include "scene/scene.hpp"
+
+namespace droves::inspection {
+namespace {
+
+using Loader = std::function<Loaded(const ModelOptions&)>;
+
+/// The user never sees the config that stands in for a lone URDF, so messages must not point into it.
+std::string without_stand_in(std::string message, const std::filesystem::path& urdf) {
+  if (message.starts_with("<config>")) message.erase(0, message.find(": ") + 2);
+  const std::string entry = "robots[0] ";
+  if (message.starts_with(entry)) message.replace(0, entry.size(), urdf.string() + ": the robot ");
+  return message;
+}
+
+Loaded load_as_told(const std::filesystem::path& urdf, const ModelOptions& options) {
+  std::string robot = "urdf: " + yaml_string(urdf.string());
+  if (options.base) robot += ", base: " + yaml_string(*options.base);
+  if (options.meshes) robot += ", meshes: " + yaml_string(*options.meshes);
+  if (!options.packages.empty()) robot += ", packages: " + yaml_packages(options, std::nullopt);
+  try {
+    Loaded loaded{Config::from_text("{ground: true, robots: [{" + robot + "}]}", ""), {}};
+    for (const std::string& warning : loaded.config.warnings()) {
+      loaded.warnings.push_back(without_stand_in(warning, urdf));
+    }
+    return loaded;
+  } catch (const InputError& error) {
+    throw InputError(without_stand_in(error.what(), urdf));
+  }
+}
+
+std::optional<Loaded> try_to_load(const Loader& load, const ModelOptions& options) {
+  try {
+    return load(options);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+/// What stops a model that loads without its meshes must be a mesh.
+Loaded load_with_or_without_meshes(const Loader& load, ModelOptions options) {
+  try {
+    return load(options);
+  } catch (const InputError& error) {
+    if (options.meshes) throw;
+    options.meshes = "skip";
+    std::optional<Loaded> loaded = try_to_load(load, options);
+    if (!loaded) throw;
+    loaded->lacks_meshes = true;
+    loaded->warnings.push_back(std::string(error.what()) +
+                               "\nAll collision meshes are left out, as by `meshes: skip`.");
+    return *loaded;
+  }
+}
+
+/// Whether the root link and all that is welded to it are massless, and carry something that moves.
+bool stands_on_massless_root(const scene::Tree& robot) {
+  std::vector<bool> moves(robot.links.size());
+  for (std::size_t i = 0; i < robot.links.size(); ++i) {
+    const scene::Link& link = robot.links[i];
+    moves[i] = link.joint >= 0 || (link.parent >= 0 && moves[link.parent]);
+    if (!moves[i] && link.mass > 0) return false;
+  }
+  return !robot.joints.empty();
+}
+
+}  // namespace
+
+bool is_config_file(const std::filesystem::path& file) {
+  const std::filesystem::path extension = file.extension();
+  return extension == ".yaml" || extension == ".yml" || extension == ".json";
+}
+
+Loaded load_robot(const std::filesystem::path& urdf, const ModelOptions& options) {
+  const Loader strictly = [&](const ModelOptions& chosen) { return load_as_told(urdf, chosen); };
+  const Loader leniently = [&](const ModelOptions& chosen) { return load_with_or_without_meshes(strictly, chosen); };
+  try {
+    return leniently(options);
+  } catch (const InputError&) {
+    if (options.base) throw;
+    std::optional<Loaded> fixed = try_to_load(leniently, {"fixed", options.meshes, options.packages});
+    if (!fixed || !stands_on_massless_root(fixed->config.scene().trees.front())) throw;
+    fixed->warnings.push_back(urdf.string() +
+                              ": the root link has no mass and cannot float, so a config needs `base: fixed`");
+    return *fixed;
+  }
+}
+
+Loaded load_config(const std::filesystem::path& file, const ModelOptions& options) {
+  const Loader load = [&](const ModelOptions& chosen) {
+    std::vector<std::string> overrides;
+    if (chosen.base) overrides.push_back("robots.*.base=" + yaml_string(*chosen.base));
+    if (chosen.meshes) overrides.push_back("robots.*.meshes=" + yaml_string(*chosen.meshes));
+    for (const auto& [name, path] : chosen.packages) {
+      overrides.push_back("robots.*.packages.\"" + name + "\"=" + yaml_path(path, std::nullopt));
+    }
+    const Config config = Config::from_file(file, overrides);
+    return Loaded{config, config.warnings()};
+  };
+  return load_with_or_without_meshes(load, options);
+}
+
+}  // namespace droves::inspection

@@ -1,0 +1,142 @@
+#include "inspect/posture.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace droves::inspection {
+namespace {
+
+using Eigen::Isometry3d;
+using Eigen::Vector3d;
+
+struct Interval {
+  double lower;
+  double upper;
+};
+
+/// The joint's limits, narrowed by those of its followers unless these leave it no room.
+Interval travel_of(const scene::Tree& robot, int joint) {
+  Interval travel{robot.joints[joint].lower, robot.joints[joint].upper};
+  for (const scene::Joint& follower : robot.joints) {
+    if (!follower.mimic || follower.mimic->leader != joint || follower.mimic->multiplier == 0) continue;
+    const double first = (follower.lower - follower.mimic->offset) / follower.mimic->multiplier;
+    const double second = (follower.upper - follower.mimic->offset) / follower.mimic->multiplier;
+    const Interval both{std::max(travel.lower, std::min(first, second)),
+                        std::min(travel.upper, std::max(first, second))};
+    if (both.lower < both.upper) travel = both;
+  }
+  return travel;
+}
+
+Isometry3d joint_pose(const scene::Joint& joint, double position) {
+  if (joint.kind == scene::JointKind::prismatic) return Isometry3d(Eigen::Translation3d(position * joint.axis));
+  return Isometry3d(Eigen::AngleAxisd(position, joint.axis));
+}
+
+/// How far the shape reaches from its origin along a unit `direction` in its own frame.
+double reach(const scene::Shape& shape, const Vector3d& direction) {
+  const double along_z = shape.size.y() / 2 * std::abs(direction.z());
+  switch (shape.kind) {
+    case scene::ShapeKind::sphere:
+      return shape.size.x();
+    case scene::ShapeKind::capsule:
+      return shape.size.x() + along_z;
+    case scene::ShapeKind::cylinder:
+      return shape.size.x() * direction.head<2>().norm() + along_z;
+    case scene::ShapeKind::box:
+      return shape.size.dot(direction.cwiseAbs()) / 2;
+    case scene::ShapeKind::hull:
+      break;
+  }
+  double farthest = -scene::unlimited;
+  for (const Vector3d& vertex : shape.hull->vertices) farthest = std::max(farthest, vertex.dot(direction));
+  return farthest;
+}
+
+Eigen::AlignedBox3d bounds_of(const scene::Shape& shape, const Isometry3d& X_WS) {
+  Eigen::AlignedBox3d box(X_WS.translation());
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vector3d direction = X_WS.linear().row(axis);
+    box.min()[axis] -= reach(shape, -direction);
+    box.max()[axis] += reach(shape, direction);
+  }
+  return box;
+}
+
+/// Two masses about their common centre have their own inertias, and that of the reduced mass at their distance.
+void add_mass(Body& body, const scene::Link& link, const Isometry3d& X_WL) {
+  body.inertia += X_WL.linear() * link.inertia * X_WL.linear().transpose();
+  if (link.mass == 0) return;
+  const Vector3d apart = X_WL * link.com - body.com;
+  const double share = link.mass / (body.mass + link.mass);
+  body.inertia += body.mass * share * (apart.squaredNorm() * Eigen::Matrix3d::Identity() - apart * apart.transpose());
+  body.com += share * apart;
+  body.mass += link.mass;
+}
+
+std::vector<Body> make_bodies(const scene::Tree& robot, const std::vector<double>& positions) {
+  std::vector<Body> bodies(1);
+  std::vector<int> body_of(robot.links.size());
+  std::vector<Isometry3d> X_WL(robot.links.size(), Isometry3d(robot.orientation));
+  for (std::size_t i = 0; i < robot.links.size(); ++i) {
+    const scene::Link& link = robot.links[i];
+    if (link.parent >= 0) {
+      X_WL[i] = X_WL[link.parent] * link.X_PL;
+      body_of[i] = body_of[link.parent];
+    }
+    if (link.joint >= 0) {
+      const scene::Joint& joint = robot.joints[link.joint];
+      X_WL[i] = X_WL[i] * joint_pose(joint, positions[link.joint]);
+      bodies[body_of[i]].is_leaf = false;
+      Body& added = bodies.emplace_back();
+      added.parent = body_of[i];
+      added.joint = link.joint;
+      added.origin = X_WL[i].translation();
+      added.axis = X_WL[i].linear() * joint.axis;
+      body_of[i] = static_cast<int>(bodies.size()) - 1;
+    }
+    Body& body = bodies[body_of[i]];
+    add_mass(body, link, X_WL[i]);
+    for (const scene::Shape& shape : link.shapes) body.bounds.extend(bounds_of(shape, X_WL[i] * shape.X_LS));
+  }
+
+  std::vector<Eigen::AlignedBox3d> origins(bodies.size());
+  for (std::size_t i = 0; i < robot.links.size(); ++i) origins[body_of[i]].extend(X_WL[i].translation());
+  for (std::size_t b = 0; b < bodies.size(); ++b) {
+    if (bodies[b].bounds.isEmpty()) bodies[b].bounds = origins[b];
+  }
+  return bodies;
+}
+
+}  // namespace
+
+std::vector<double> starting_positions(const scene::Tree& robot) {
+  constexpr double widest_margin = 0.1;  // [rad or m]
+  std::vector<double> positions;
+  for (int joint = 0; joint < std::ssize(robot.joints); ++joint) {
+    const auto [lower, upper] = travel_of(robot, joint);
+    const double margin = std::min(widest_margin, (upper - lower) / 4);
+    positions.push_back(std::max(lower + margin, std::min(0.0, upper - margin)));
+  }
+  return positions;
+}
+
+Posture make_posture(const scene::Tree& robot, std::vector<double> positions) {
+  for (std::size_t j = 0; j < positions.size(); ++j) {
+    if (const auto& mimic = robot.joints[j].mimic) {
+      positions[j] = mimic->multiplier * positions[mimic->leader] + mimic->offset;
+    }
+  }
+  Posture posture;
+  posture.bodies = make_bodies(robot, positions);
+  posture.positions = std::move(positions);
+  for (const Body& body : posture.bodies) {
+    posture.mass += body.mass;
+    posture.com += body.mass * body.com;
+    posture.bounds.extend(body.bounds);
+  }
+  if (posture.mass > 0) posture.com /= posture.mass;
+  return posture;
+}
+
+}  // namespace droves::inspection
