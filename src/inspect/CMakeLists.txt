@@ -8,6 +8,7 @@ add_library(droves_inspect STATIC
   posture.cpp
   report.cpp
   starter_config.cpp
+  starting_pose.cpp
   text_report.cpp
   yaml_text.cpp)
 target_link_libraries(droves_inspect PUBLIC droves_simulator PRIVATE droves_scene nlohmann_json::nlohmann_json)

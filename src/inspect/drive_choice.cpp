@@ -66,14 +66,33 @@ double allowed_sag(const scene::Joint& joint) {
   return travel > 0 ? std::min(sag, travel / 10) : sag;
 }
 
-DriveChoice choose_drive(const scene::Joint& joint, Burden limb, Burden stance, double timestep) {
+double needed_stiffness(const scene::Joint& joint, Burden limb, Burden stance) {
   constexpr double frequency = 20;  // [rad/s]: settles in a quarter of a second
-  constexpr double rotor_share = 0.05;
-  const double sag = allowed_sag(joint);
-  const double to_hold = (std::max(limb.load, stance.load) + joint.friction) / sag;
+  const double to_hold = (std::max(limb.load, stance.load) + joint.friction) / allowed_sag(joint);
   const double to_follow = std::max(limb.inertia * frequency * frequency, joint.damping * frequency / 2);
+  return std::max(to_hold, to_follow);
+}
+
+/// A roll joint or a fingertip bears little in the starting pose, but much of its neighbours' load in others.
+void share_stiffness(const scene::Tree& robot, const Posture& posture, Drives& drives) {
+  constexpr double least_share = 1.0 / 3;
+  const auto share = [&](const Body& body) {
+    const int above = body.parent > 0 ? posture.bodies[body.parent].joint : -1;
+    if (above < 0 || robot.joints[above].kind != robot.joints[body.joint].kind) return;
+    std::optional<DriveChoice>& inner = drives[above];
+    std::optional<DriveChoice>& outer = drives[body.joint];
+    if (!inner || !outer) return;
+    inner->kp = std::max(inner->kp, least_share * outer->kp);
+    outer->kp = std::max(outer->kp, least_share * inner->kp);
+  };
+  std::for_each(posture.bodies.rbegin(), posture.bodies.rend(), share);
+  std::for_each(posture.bodies.begin(), posture.bodies.end(), share);
+}
+
+DriveChoice complete_drive(const scene::Joint& joint, double stiffness, Burden limb, Burden stance, double timestep) {
+  constexpr double rotor_share = 0.05;
   // A stiffer drive would reach its effort limit at errors too small to matter, and act like a switch.
-  const double kp = std::min(std::max(to_hold, to_follow), 2 * joint.effort / sag);
+  const double kp = std::min(stiffness, 2 * joint.effort / allowed_sag(joint));
   // With kp h^2 of inertia, even a light foot or fingertip takes several steps to swing.
   const double armature = std::max(rotor_share * limb.inertia, kp * timestep * timestep);
   // A leg swings only itself in the air and the robot on the ground; the geometric mean is fair to both.
@@ -86,10 +105,18 @@ DriveChoice choose_drive(const scene::Joint& joint, Burden limb, Burden stance, 
 
 Drives choose_drives(const scene::Tree& robot, const Posture& posture, const std::vector<int>& feet, double timestep) {
   Drives drives(robot.joints.size());
+  std::vector<Burden> limbs(drives.size());
+  std::vector<Burden> stances(drives.size());
   for (const scene::Link& link : robot.links) {
-    if (link.joint < 0 || link.hidden || robot.links[link.parent].hidden || robot.joints[link.joint].mimic) continue;
-    drives[link.joint] = choose_drive(robot.joints[link.joint], burden_of_limb(robot, posture, link.joint),
-                                      burden_of_stance(robot, posture, feet, link.joint), timestep);
+    const int j = link.joint;
+    if (j < 0 || link.hidden || robot.links[link.parent].hidden || robot.joints[j].mimic) continue;
+    limbs[j] = burden_of_limb(robot, posture, j);
+    stances[j] = burden_of_stance(robot, posture, feet, j);
+    drives[j] = DriveChoice{.kp = needed_stiffness(robot.joints[j], limbs[j], stances[j])};
+  }
+  share_stiffness(robot, posture, drives);
+  for (std::size_t j = 0; j < drives.size(); ++j) {
+    if (auto& drive = drives[j]) drive = complete_drive(robot.joints[j], drive->kp, limbs[j], stances[j], timestep);
   }
   return drives;
 }

@@ -9,25 +9,6 @@ namespace {
 using Eigen::Isometry3d;
 using Eigen::Vector3d;
 
-struct Interval {
-  double lower;
-  double upper;
-};
-
-/// The joint's limits, narrowed by those of its followers unless these leave it no room.
-Interval travel_of(const scene::Tree& robot, int joint) {
-  Interval travel{robot.joints[joint].lower, robot.joints[joint].upper};
-  for (const scene::Joint& follower : robot.joints) {
-    if (!follower.mimic || follower.mimic->leader != joint || follower.mimic->multiplier == 0) continue;
-    const double first = (follower.lower - follower.mimic->offset) / follower.mimic->multiplier;
-    const double second = (follower.upper - follower.mimic->offset) / follower.mimic->multiplier;
-    const Interval both{std::max(travel.lower, std::min(first, second)),
-                        std::min(travel.upper, std::max(first, second))};
-    if (both.lower < both.upper) travel = both;
-  }
-  return travel;
-}
-
 Isometry3d joint_pose(const scene::Joint& joint, double position) {
   if (joint.kind == scene::JointKind::prismatic) return Isometry3d(Eigen::Translation3d(position * joint.axis));
   return Isometry3d(Eigen::AngleAxisd(position, joint.axis));
@@ -97,7 +78,9 @@ std::vector<Body> make_bodies(const scene::Tree& robot, const std::vector<double
     }
     Body& body = bodies[body_of[i]];
     add_mass(body, link, X_WL[i]);
-    for (const scene::Shape& shape : link.shapes) body.bounds.extend(bounds_of(shape, X_WL[i] * shape.X_LS));
+    for (const scene::Shape& shape : link.shapes) {
+      body.bounds.extend(body.shapes.emplace_back(bounds_of(shape, X_WL[i] * shape.X_LS)));
+    }
   }
 
   std::vector<Eigen::AlignedBox3d> origins(bodies.size());
@@ -109,17 +92,6 @@ std::vector<Body> make_bodies(const scene::Tree& robot, const std::vector<double
 }
 
 }  // namespace
-
-std::vector<double> starting_positions(const scene::Tree& robot) {
-  constexpr double widest_margin = 0.1;  // [rad or m]
-  std::vector<double> positions;
-  for (int joint = 0; joint < std::ssize(robot.joints); ++joint) {
-    const auto [lower, upper] = travel_of(robot, joint);
-    const double margin = std::min(widest_margin, (upper - lower) / 4);
-    positions.push_back(std::max(lower + margin, std::min(0.0, upper - margin)));
-  }
-  return positions;
-}
 
 Posture make_posture(const scene::Tree& robot, std::vector<double> positions) {
   for (std::size_t j = 0; j < positions.size(); ++j) {

@@ -16,7 +16,8 @@ struct Body {
   double mass = 0;                                    ///< [kg]
   Eigen::Vector3d com = Eigen::Vector3d::Zero();      ///< in W [m]
   Eigen::Matrix3d inertia = Eigen::Matrix3d::Zero();  ///< about `com`, in W's axes [kg m^2]
-  Eigen::AlignedBox3d bounds;  ///< around its shapes, or if it has none, around its links' origins [m]
+  std::vector<Eigen::AlignedBox3d> shapes;            ///< a box around each [m]
+  Eigen::AlignedBox3d bounds;  ///< around all shapes, or if it has none, around its links' origins [m]
 };
 
 /// A robot at given joint positions.
@@ -27,9 +28,6 @@ struct Posture {
   Eigen::Vector3d com = Eigen::Vector3d::Zero();
   Eigen::AlignedBox3d bounds;
 };
-
-/// Each joint as near to 0 as leaves it some room to both limits.
-std::vector<double> starting_positions(const scene::Tree& robot);
 
 /// The positions of mimic followers are replaced by those that their leaders give them.
 Posture make_posture(const scene::Tree& robot, std::vector<double> positions);

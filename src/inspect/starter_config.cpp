@@ -1,10 +1,8 @@
-#include <algorithm>
-#include <cmath>
-
 #include "droves/inspect.hpp"
 #include "inspect/base_choice.hpp"
 #include "inspect/drive_choice.hpp"
 #include "inspect/load.hpp"
+#include "inspect/starting_pose.hpp"
 #include "inspect/yaml_text.hpp"
 #include "scene/scene.hpp"
 #include "scene/text/messages.hpp"
@@ -26,16 +24,6 @@ struct Plan {
   Drives drives;
 };
 
-/// As they will be written, so that the height fits them. Rounding must not leave a narrow range.
-std::vector<double> rounded_positions(const scene::Tree& robot) {
-  std::vector<double> positions = starting_positions(robot);
-  for (std::size_t j = 0; j < positions.size(); ++j) {
-    const double rounded = std::round(positions[j] * 1000) / 1000;
-    if (rounded > robot.joints[j].lower && rounded < robot.joints[j].upper) positions[j] = rounded;
-  }
-  return positions;
-}
-
 BaseChoice decide_base(const std::filesystem::path& urdf, const scene::Tree& robot, const Posture& posture,
                        const ModelOptions& options) {
   const Loaded pinned = load_robot(urdf, {"fixed", "skip", {}});
@@ -46,9 +34,10 @@ BaseChoice decide_base(const std::filesystem::path& urdf, const scene::Tree& rob
 
 Plan make_plan(const std::filesystem::path& urdf, const scene::Tree& robot, const ModelOptions& options) {
   Plan plan;
-  plan.posture = make_posture(robot, rounded_positions(robot));
-  plan.base = decide_base(urdf, robot, plan.posture, options);
-  if (plan.base.floating) plan.feet = find_feet(plan.posture);
+  const Posture near_zero = make_posture(robot, pose_near_zero(robot));
+  plan.base = decide_base(urdf, robot, near_zero, options);
+  if (plan.base.floating) plan.feet = find_feet(near_zero);
+  plan.posture = make_posture(robot, standing_pose(robot, plan.feet));
   plan.drives = choose_drives(robot, plan.posture, plan.feet, timestep);
   return plan;
 }
