@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -54,3 +55,16 @@ def executable() -> Path:
 def quadruped(repo: Path) -> Path:
     """The config of the main job."""
     return repo / "configs" / "quadruped.yaml"
+
+
+@pytest.fixture
+def cli(executable, tmp_path):
+    """Runs droves in a folder of its own, and checks the exit code."""
+
+    def call(*arguments, code=0, **options):
+        command = [executable, *map(str, arguments)]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120, **options)
+        assert result.returncode == code, result.stderr
+        return result
+
+    return call

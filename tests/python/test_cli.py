@@ -38,19 +38,6 @@ PENDULUM = """\
 ROBOT = "robots:\n  - name: swing\n    urdf: pendulum.urdf\n"
 
 
-@pytest.fixture
-def cli(executable, tmp_path):
-    """Runs droves in a folder of its own, and checks the exit code."""
-
-    def call(*arguments, code=0, **options):
-        command = [executable, *map(str, arguments)]
-        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120, **options)
-        assert result.returncode == code, result.stderr
-        return result
-
-    return call
-
-
 def read_rows(folder):
     with open(folder / "worlds.csv", newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))

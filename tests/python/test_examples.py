@@ -1,8 +1,10 @@
-"""The examples in the README and the usage page run as they are written."""
+"""The examples in the README, the docs and `tools/examples` run as they are written."""
 
 import re
+import runpy
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -23,7 +25,9 @@ def like_the_checkout(repo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("code", examples("README.md", "python") + examples("docs/usage.md", "python"))
+@pytest.mark.parametrize(
+    "code", [code for page in ("README.md", "docs/usage.md", "docs/dynamics.md") for code in examples(page, "python")]
+)
 def test_python_examples(code):
     if "import torch" in code:
         pytest.importorskip("torch")
@@ -34,3 +38,13 @@ def test_python_examples(code):
 def test_command_line_examples(executable, commands):
     for command in commands.splitlines():
         subprocess.run(shlex.split(command), executable=executable, check=True, timeout=120)
+
+
+def test_arms_reach_their_goals(repo, device, monkeypatch, capsys):
+    if device != "cpu":
+        pytest.importorskip("torch")
+    monkeypatch.setattr(sys, "argv", ["reach.py", "--worlds", "16", "--device", device])
+    runpy.run_path(str(repo / "tools/examples/reach.py"), run_name="__main__")
+    printed = capsys.readouterr().out
+    assert float(re.search(r"worst (\S+) mm", printed)[1]) < 0.1
+    assert "failed worlds: 0" in printed
