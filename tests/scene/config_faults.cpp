@@ -90,8 +90,6 @@ TEST_CASE("faulty robots and objects are refused") {
 
 TEST_CASE("features that do not exist yet say what to set") {
   CHECK(cause("solver: {type: admm}") == "solver.type is admm, which is not supported yet; set `type: pgs`");
-  CHECK(cause("objects: [{name: a, cylinder: [1, 1]}]") ==
-        "objects.a.cylinder is not supported yet; use a box, a sphere or a capsule");
   CHECK(robot_error("self_collision: true") ==
         "scene.yaml:4: robots.dog.self_collision is true, which is not supported yet; set `self_collision: false`");
   CHECK(Workspace(robot({link("a")})).error(with_robot("self_collision: true")) == "no error");

@@ -1,3 +1,6 @@
+#include <set>
+
+#include "made_meshes.hpp"
 #include "scene/text/file.hpp"
 #include "workspace.hpp"
 
@@ -6,9 +9,15 @@ using namespace scene;
 
 namespace {
 
-Config load_urdf(const std::filesystem::path& file) {
-  return Config::from_text("ground:\nrobots: [{urdf: '" + file.string() +
-                           "', base: fixed, meshes: skip, cylinders: capsule}]");
+std::string urdf_of(const std::string& robot) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(shared_folder() / "robots" / robot)) {
+    if (entry.path().extension() == ".urdf") return entry.path().string();
+  }
+  return "";
+}
+
+Scene load_robot(const std::string& robot, const std::string& keys = "") {
+  return Config::from_text("robots: [{urdf: '" + urdf_of(robot) + "', base: fixed, " + keys + "}]").scene();
 }
 
 }  // namespace
@@ -40,25 +49,56 @@ TEST_CASE("the benchmark scenes load without a warning") {
   CHECK_THAT(total_mass, WithinAbs(mass, 1e-3));
 }
 
-TEST_CASE("makers' robots load, unless they have mimic joints") {
+TEST_CASE("makers' robots load with all their joints and shapes, and sound hulls") {
   NEEDS_SHARED_FOLDER();
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(shared_folder() / "robots")) {
-    if (entry.path().extension() != ".urdf") continue;
-    const std::string message = refusal([&] { load_urdf(entry.path()); });
-    const bool has_mimic = read_text_file(entry.path()).find("<mimic") != std::string::npos;
-    INFO(entry.path() << ": " << message);
-    CHECK(message.find(has_mimic ? "mimic joints are not supported yet" : "no error") != std::string::npos);
+  const auto [robot, joints, shapes] = GENERATE(table<std::string, std::size_t, std::size_t>({{"go2", 12, 27},
+                                                                                              {"h1", 19, 23},
+                                                                                              {"anymal_c", 12, 45},
+                                                                                              {"cassie", 12, 3},
+                                                                                              {"solo12", 12, 17},
+                                                                                              {"panda", 9, 17},
+                                                                                              {"ur5", 6, 8},
+                                                                                              {"robotiq_2f140", 6, 11},
+                                                                                              {"allegro", 16, 23},
+                                                                                              {"leap", 16, 71},
+                                                                                              {"jackal", 4, 5},
+                                                                                              {"cartpole", 2, 2}}));
+  INFO(robot);
+  const Scene scene = load_robot(robot);
+  std::size_t total_shapes = 0;
+  std::set<const Hull*> hulls;
+  for (const Link& each : scene.trees[0].links) {
+    total_shapes += each.shapes.size();
+    for (const Shape& shape : each.shapes) {
+      if (shape.hull) hulls.insert(shape.hull.get());
+    }
+  }
+  CHECK(scene.trees[0].joints.size() == joints);
+  CHECK(total_shapes == shapes);
+  CHECK(scene.warnings.size() <= 1);
+  for (const Hull* hull : hulls) {
+    check_is_sound(*hull);
+    CHECK(hull->error <= 1e-3);
   }
 }
 
-TEST_CASE("every awkward URDF loads, or is refused with its line") {
+TEST_CASE("a gripper without inertias is refused with advice, and loads with masses alone") {
   NEEDS_SHARED_FOLDER();
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(shared_folder() / "urdf-cases")) {
-    if (entry.path().extension() != ".urdf") continue;
-    const std::string message = refusal([&] { load_urdf(entry.path()); });
-    const std::string file = entry.path().string() + ":";
-    INFO(message);
-    CHECK((message == "no error" || (message.starts_with(file) && message.at(file.size()) != ' ')));
+  CHECK(refusal([] { load_robot("robotiq_2f85"); }).find(R"(`links: {"left_outer_knuckle": {mass: 0.1}}`)") !=
+        std::string::npos);
+  const Scene scene = load_robot("robotiq_2f85", "links: {'*': {mass: 0.02}}");
+  REQUIRE(scene.warnings.size() == 1);
+  CHECK(scene.warnings[0].find(R"("left_inner_finger_joint" and "right_inner_finger_joint")") != std::string::npos);
+
+  // The DAE meshes say Y_UP. Left unturned, each reaches the next joint, and the finger its pad.
+  const std::vector<Link>& links = scene.trees[0].links;
+  for (const Link& child : links) {
+    if (child.parent <= 0) continue;
+    Eigen::AlignedBox3d bounds;
+    const Shape& shape = links[child.parent].shapes.at(0);
+    for (const Eigen::Vector3d& vertex : shape.hull->vertices) bounds.extend(shape.X_LS * vertex);
+    INFO(child.name);
+    CHECK(bounds.exteriorDistance(child.X_PL.translation()) < 0.004);
   }
 }
 

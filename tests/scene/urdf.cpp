@@ -94,21 +94,8 @@ TEST_CASE("no shape is lost to a capsule, a mesh or a broken visual before it") 
   CHECK((shapes[2].kind == ShapeKind::box && shapes[2].size == Eigen::Vector3d(1, 2, 3)));
   CHECK((shapes[3].kind == ShapeKind::sphere && shapes[3].size == Eigen::Vector3d(0.5, 0, 0)));
   CHECK(scene.warnings.empty());
-}
-
-TEST_CASE("meshes and cylinders are refused only where they could touch something") {
-  Workspace meshes(robot({link("a", inertial() + collision("<mesh filename='x.stl'/>"))}));
-  CHECK(meshes.error() == "no error");
-  CHECK(meshes.error("ground:\n" + with_robot("name: r")) ==
-        "scene.yaml:2: robots.r has collision meshes (link \"a\", robot.urdf:2), which are not supported yet; "
-        "set `meshes: skip` to leave meshes out");
-  CHECK(meshes.warnings("ground:\n" + with_robot("name: r, meshes: skip")) ==
-        Strings{"scene.yaml:2: robots.r has no shapes besides its meshes, so it touches nothing"});
-
-  Workspace cylinders(robot({link("a", inertial() + collision("<cylinder radius='1' length='1'/>"))}));
-  CHECK_STARTS(cylinders.error("ground:\n" + with_robot("")),
-               "scene.yaml:2: robots[0] has cylinders (link \"a\", robot.urdf:2), which are not supported yet; "
-               "set `cylinders: capsule`");
+  const Link exact = workspace.load(with_robot("meshes: skip")).trees[0].links[0];
+  CHECK((exact.shapes[0].kind == ShapeKind::capsule && exact.shapes[1].kind == ShapeKind::cylinder));
 }
 
 TEST_CASE("the base floats unless the root link is the world") {

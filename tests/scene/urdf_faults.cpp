@@ -16,10 +16,23 @@ std::string joint_error(const std::string& type, const std::string& body) {
 TEST_CASE("a file that is not a URDF is refused") {
   CHECK(Workspace("").error() == "robot.urdf: not valid XML: the file is empty");
   CHECK_STARTS(Workspace("<robot>\n<link name='a'>\n</robot>").error(), "robot.urdf:2: not valid XML");
-  CHECK(Workspace("<sdf/>").error() == "robot.urdf:1: not a URDF: the top element is <sdf>, expected <robot>");
+  CHECK(Workspace("<html/>").error() == "robot.urdf:1: not a URDF: the top element is <html>, expected <robot>");
   CHECK(error_of({}) == "robot.urdf:1: <robot> has no <link>");
   CHECK(Workspace().error("robots:\n- urdf: lost.urdf") == R"(scene.yaml:2: cannot read "lost.urdf": no such file)");
   CHECK_STARTS(error_of({link("a"), "<xacro:leg/>"}), "robot.urdf:3: <xacro:leg> is xacro, not URDF; expand");
+}
+
+TEST_CASE("other robot formats are recognised") {
+  using namespace std::string_literals;
+  CHECK_STARTS(Workspace("<mujoco model='a'/>").error(), "robot.urdf:1: this is an MJCF (MuJoCo) file");
+  CHECK_STARTS(Workspace("<?xml version='1.0'?>\n<sdf/>").error(), "robot.urdf:2: this is an SDF (Gazebo) file");
+  CHECK_STARTS(Workspace("#usda 1.0\n").error(), "robot.urdf: this is a USD file");
+  CHECK_STARTS(Workspace("PXR-USDC\0\10\0"s).error(), "robot.urdf: this is a USD file");
+  CHECK_STARTS(Workspace("<robot xmlns:xacro='x'><include filename='a'/></robot>").error(),
+               "robot.urdf:1: <include> is xacro");
+  Workspace archive;
+  archive.write("a.usdz", "PK\3\4\0"s);
+  CHECK_STARTS(archive.error("robots: [{urdf: a.usdz}]"), "a.usdz: this is a USD file");
 }
 
 TEST_CASE("bad numbers in a link are refused") {
@@ -53,13 +66,9 @@ TEST_CASE("joints that cannot be simulated are refused") {
   CHECK_STARTS(joint_error("continuous", "<axis/>"), start + "the axis is zero");
   CHECK_STARTS(joint_error("revolute", ""), start + "it has no <limit>");
   CHECK(joint_error("prismatic", "<limit lower='1' upper='-1'/>") ==
-        start + "the lower limit 1 is above the upper limit -1");
+        start + "the lower limit 1 is above the upper limit -1; swap them");
   CHECK_STARTS(joint_error("spherical", ""), start + R"(type is "spherical", expected revolute)");
-  CHECK_STARTS(joint_error("planar", ""), start + "planar joints are not supported yet");
-  CHECK_STARTS(joint_error("continuous", "<mimic joint='k'/>"), start + "mimic joints are not supported yet");
   CHECK(joint_error("fixed", "<axis xyz='0 0 0'/><mimic joint='k'/><limit/>") == "no error");
-  CHECK_STARTS(error_of({link("a"), link("b"), joint("j", "b", "c", "floating"), link("c"), joint("k", "a", "b")}),
-               start + "a floating joint is supported only as the root link's one joint");
 }
 
 TEST_CASE("whatever is not one tree is refused") {

@@ -1,5 +1,7 @@
 #include "workspace.hpp"
 
+#include <cstdlib>
+
 namespace droves::test {
 
 std::string inertial(const std::string& mass, const std::string& moment) {
@@ -34,6 +36,19 @@ std::string leg_robot() {
 }
 
 std::string with_robot(const std::string& keys) { return "robots: [{urdf: robot.urdf, " + keys + "}]\n"; }
+
+Variable::Variable(std::string name, const std::string& value) : name_(std::move(name)) {
+  if (const char* before = std::getenv(name_.c_str())) before_ = before;
+  setenv(name_.c_str(), value.c_str(), 1);
+}
+
+Variable::~Variable() {
+  if (before_) {
+    setenv(name_.c_str(), before_->c_str(), 1);
+  } else {
+    unsetenv(name_.c_str());
+  }
+}
 
 Workspace::Workspace(const std::string& urdf) { folder_.write("robot.urdf", urdf); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,9 @@ class Workspace {
   explicit Workspace(const std::string& urdf = leg_robot());
 
   [[nodiscard]] const std::filesystem::path& path() const { return folder_.path(); }
+  std::filesystem::path write(const std::string& name, const std::string& content) {
+    return folder_.write(name, content);
+  }
   scene::Scene load(const std::string& yaml = "robots: [{urdf: robot.urdf}]", const Strings& overrides = {});
   std::string error(const std::string& yaml = "robots: [{urdf: robot.urdf}]", const Strings& overrides = {});
   Strings warnings(const std::string& yaml = "robots: [{urdf: robot.urdf}]", const Strings& overrides = {});
@@ -36,6 +40,19 @@ class Workspace {
  private:
   [[nodiscard]] std::string without_folder(std::string message) const;
   Folder folder_;
+};
+
+/// Sets an environment variable while it lives.
+class Variable {
+ public:
+  Variable(std::string name, const std::string& value);
+  Variable(const Variable&) = delete;
+  Variable& operator=(const Variable&) = delete;
+  ~Variable();
+
+ private:
+  std::string name_;
+  std::optional<std::string> before_;
 };
 
 /// A one-line config with the robot and more of its keys.

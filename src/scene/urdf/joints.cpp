@@ -70,7 +70,8 @@ class JointChecker {
     const double lower = number_in(*limit, "lower");
     const double upper = number_in(*limit, "upper");
     if (lower > upper) {
-      fail(joint, *limit, "the lower limit " + short_text(lower) + " is above the upper limit " + short_text(upper));
+      fail(joint, *limit,
+           "the lower limit " + short_text(lower) + " is above the upper limit " + short_text(upper) + "; swap them");
     }
     if (lower > range::largest || upper < -range::largest) fail(joint, *limit, "the limits leave no finite position");
     // Such limits on a follower contradict its <mimic>, and are warned of with that.
