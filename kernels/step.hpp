@@ -21,7 +21,7 @@ DROVES_INLINE int solve_velocities(Team team, const Model<Real>& model, const Wo
                                    bool first_attempt, int warm_starts) {
   int rows = 0;
   forward_kinematics(team, model, world);
-  apply_joints(team, model, world, running, first_attempt, rows);
+  apply_joints(team, model, world, running, first_attempt, warm_starts, rows);
   collide_with_ground<tier>(team, model, world, running, rows);
   if constexpr (tier == Tier::full) collide_spheres(team, model, world, running, rows);
   team.sync();  // the loads overwrite the motions
@@ -49,7 +49,7 @@ DROVES_INLINE std::uint32_t step(Team team, const Model<Real>& model, const Worl
   const bool advances = change_is_sane(team, model, world) && running;
   const int pushed = remember(team, world, advances ? rows : 0);
   warm_starts = smaller(pushed, world.batch().warm_capacity);
-  if (advances) integrate(team, model, world);
+  if (advances) integrate<tier>(team, model, world, rows);
   team.sync();
   if (running && !advances) return status::diverged;
   return pushed > warm_starts ? status::crowded : 0;

@@ -40,8 +40,7 @@ DROVES_INLINE int corner_count(ShapeKind kind) {
 }
 
 DROVES_INLINE int most_features(ShapeKind kind) {
-  if (kind == ShapeKind::hull) return 7;
-  return kind == ShapeKind::cylinder ? 6 : corner_count(kind);
+  return kind == ShapeKind::hull || kind == ShapeKind::cylinder ? 7 : corner_count(kind);
 }
 
 /// The first two corners differ in z, so they are a capsule's ends.
@@ -51,17 +50,17 @@ DROVES_INLINE Vec3<Real> corner(Vec3<Real> half, unsigned index) {
           (index & 1U) != 0 ? half.z : -half.z};
 }
 
-/// Features 0 and 1 are the points of a cylinder's two rims that lie farthest `down`. Features 8 to 15 are fixed to the
-/// rims, a quarter turn apart.
+/// Features 0 and 1 are the points of a cylinder's two rims that lie farthest `down`. Features 2 to 13 are fixed to the
+/// rims, a sixth of a turn apart.
 template <class Real>
 DROVES_INLINE Vec3<Real> rim_point(Vec3<Real> half, Vec3<Real> down, unsigned feature) {
   const Real z = (feature & 1U) != 0 ? half.z : -half.z;
-  if (feature < 8) {
+  if (feature < 2) {
     const Real reach = half.x * inverse_sqrt(down.x * down.x + down.y * down.y + Real(1e-30));
     return {down.x * reach, down.y * reach, z};
   }
-  const Real reach = (feature & 2U) != 0 ? half.x : -half.x;
-  return (feature & 4U) != 0 ? Vec3<Real>{reach, 0, z} : Vec3<Real>{0, reach, z};
+  const SinCos<Real> turn = sin_cos(static_cast<Real>(feature >> 1U) * (pi<Real> / 3));
+  return {half.x * turn.cos, half.x * turn.sin, z};
 }
 
 /// The fixed points serve only a cylinder that stands: on one that rolls they would be in the way.
@@ -69,11 +68,12 @@ template <class Real>
 DROVES_INLINE FeatureList facing_rim_points(Vec3<Real> half, Vec3<Real> down) {
   const unsigned lower_rim = down.z > 0 ? 1 : 0;
   const bool stands = abs(down.z) > Real(0.95);
-  const Real gain = half.x * (sqrt(down.x * down.x + down.y * down.y) - larger(abs(down.x), abs(down.y)));
+  const Real fixed_reach = larger(abs(down.x), abs(down.x) / 2 + abs(down.y) * Real(0.8660254037844386));
+  const Real gain = half.x * (sqrt(down.x * down.x + down.y * down.y) - fixed_reach);
   FeatureList list{};
   if (!stands) list.push(1 - lower_rim);
   if (!stands || gain > clearly_lower<Real>) list.push(lower_rim);
-  for (unsigned feature = 8 + lower_rim; stands && feature < 16; feature += 2) list.push(feature);
+  for (unsigned feature = 2 + lower_rim; stands && feature < 14; feature += 2) list.push(feature);
   return list;
 }
 
@@ -82,14 +82,13 @@ DROVES_INLINE Vec3<Real> hull_vertex(const Model<Real>& model, const ShapeGeomet
   return scaled(fetch(model.hull_vertices[model.hulls[hull.hull].first_vertex + vertex]).at, hull.half_sizes);
 }
 
-/// The vertices that lie farthest along six directions, each a little off `down`, and that along `down` itself. On a
+/// The vertices that lie farthest along six directions, each `tilt` off `down`, and that along `down` itself. On a
 /// flat side they are spread around its rim, whatever the rounding; on a round one they are few. `across` and `along`
 /// are square to `down` and to each other.
 template <class Real>
 DROVES_INLINE FeatureList facing_vertices(const Model<Real>& model, const ShapeGeometry<Real>& hull, Vec3<Real> down,
-                                          Vec3<Real> across, Vec3<Real> along) {
+                                          Vec3<Real> across, Vec3<Real> along, Real tilt) {
   // Three headings, 60 degrees apart and 0.3 rad off the axes, along which sides often lie; each is taken both ways.
-  constexpr Real tilt = 0.05;
   constexpr Real headings[3][2]{{0.95533649, 0.29552021}, {0.22174024, 0.97510577}, {-0.73359625, 0.67958557}};
   Vec3<Real> directions[7];
   directions[6] = scaled(down, hull.half_sizes);

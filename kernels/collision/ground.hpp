@@ -59,7 +59,10 @@ struct GroundFeatures {
       if (kind == ShapeKind::hull) {
         // Down, as the hull will see it after this step.
         const Vec3<Real> down = add_cross<Real>({0, 0, -1}, body.velocity.angular, {0, 0, model.h});
-        return facing_vertices(model, geometry, in_shape(down), in_shape({1, 0, 0}), in_shape({0, 1, 0}));
+        // A hit on one vertex may whirl the hull onto another.
+        const Real whirl = 3 * model.h * abs(at_point(body.velocity, offset_of.position).z) / norm(geometry.half_sizes);
+        return facing_vertices(model, geometry, in_shape(down), in_shape({1, 0, 0}), in_shape({0, 1, 0}),
+                               Real(0.05) + whirl);
       }
     }
     return {0x0706050403020100, corner_count(kind)};
@@ -113,15 +116,15 @@ DROVES_INLINE void collide_with_ground(Team team, const Model<Real>& model, cons
       const Vec3<Real> centre = features.offset(feature);
       const Vec3<Real> point{centre.x, centre.y, centre.z - geometry.radius};
       const Vec3<Real> velocity = at_point(body.velocity, point);
-      open_contact_row(model, world, slot,
-                       Contact<Real>{.id = RowId::of_contact(shape, none, static_cast<int>(feature)),
-                                     .body = info.body,
-                                     .other_body = none,
-                                     .point = body.position + point,
-                                     .normal = {0, 0, 1},
-                                     .gap = body.gap(centre, geometry.radius),
-                                     .velocity = {velocity.z, velocity.x, velocity.y},
-                                     .surface = geometry.against_ground});
+      open_contact_row<tier>(model, world, slot,
+                             Contact<Real>{.id = RowId::of_contact(shape, none, static_cast<int>(feature)),
+                                           .body = info.body,
+                                           .other_body = none,
+                                           .point = body.position + point,
+                                           .normal = {0, 0, 1},
+                                           .gap = body.gap(centre, geometry.radius),
+                                           .velocity = {velocity.z, velocity.x, velocity.y},
+                                           .surface = geometry.against_ground});
     }
   });
 }

@@ -11,7 +11,6 @@ struct alignas(16) WarmStart {
   std::uint64_t id;
   Real slip[2];        ///< of a sticking contact from its anchor, along its tangents [m]
   Vec3<Real> impulse;  ///< a contact's on its first shape, in world axes [N s]; a joint's three parts
-  Real rebound;        ///< the speed at which a contact that has just hit must part [m/s]
 };
 
 struct Counters {

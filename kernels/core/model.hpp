@@ -14,7 +14,7 @@ namespace droves::kernels {
 inline constexpr int none = -1;
 
 /// A step is compiled with or without the rarer features, so that a walker on flat ground does not pay for them in
-/// registers and code. `walker` has spheres, capsules and boxes against the ground, and no equalities.
+/// registers and code. `walker` has spheres, capsules and boxes against the ground, no equalities, and no bounce.
 enum class Tier { walker, full };
 
 template <class Real>
@@ -207,6 +207,7 @@ struct ModelConstants {
   Real inverse_h = 0;       ///< [1/s]
   Real contact_margin = 0;  ///< a contact is made this far from touching, at rest [m]
   FrictionCombine friction_combine = FrictionCombine::min;
+  bool bouncy = false;  ///< some surface may have restitution
   bool random_control = false;
   int control_period = 1;  ///< [steps]
 };

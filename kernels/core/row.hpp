@@ -65,7 +65,7 @@ struct JointTerms {
 template <class Real>
 struct ContactPlace {
   Vec3<Real> point;   ///< from the origin of the first body's tree, world axes [m]
-  Real rebound;       ///< the speed at which to part in the next step, if this one ends in a hit [m/s]
+  Real impact;        ///< the share of the step that passes before it bounces; 1 if it does not
   Vec3<Real> normal;  ///< unit, towards the first body
   Real slip[2];       ///< as in WarmStart
 };

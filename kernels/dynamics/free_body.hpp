@@ -35,16 +35,18 @@ DROVES_INLINE Vec3<Real> tumble(const Sym3<Real>& I, Real h, Vec3<Real> w, Quat<
 }
 
 /// Moves a lone body for a time h with no force on it: its centre of mass goes straight, and it tumbles about that.
+/// Its pose then goes back by the small motion `excess`, which changes neither its energy nor its linear momentum.
 template <class Real>
-DROVES_INLINE void coast(const BodyInertia<Real>& inertia, Real h, RootState<Real>& root) {
+DROVES_INLINE void coast(const BodyInertia<Real>& inertia, Real h, Spatial<Real> excess, RootState<Real>& root) {
   Quat<Real> R_WB = normalized(root.X_WB.rotation);
   const Vec3<Real> com_before = rotate(R_WB, inertia.com);
   const Vec3<Real> com_velocity = at_point(root.velocity, com_before);
 
   const Vec3<Real> w_B = tumble(inertia.rotational, h, rotate(conjugate(R_WB), root.velocity.angular), R_WB);
+  if (!within(excess.angular, Real(0))) R_WB = exponential(-excess.angular) * R_WB;
   const Vec3<Real> w_W = rotate(R_WB, w_B);
   const Vec3<Real> com_after = rotate(R_WB, inertia.com);
-  root.X_WB = {R_WB, root.X_WB.position + (com_velocity * h + (com_before - com_after))};
+  root.X_WB = {R_WB, root.X_WB.position + (com_velocity * h - at_point(excess, com_before) + (com_before - com_after))};
   root.velocity = {com_velocity - cross(w_W, com_after), w_W};
 }
 

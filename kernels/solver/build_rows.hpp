@@ -51,7 +51,7 @@ DROVES_INLINE Response<Real> write_paths(const Model<Real>& model, const World<R
     for (int i = 0; i < (dense ? tree.dofs : 0); ++i) side_entries[i] = {{}, tree.dof_at(i)};
 
     int along_path = 0;
-    const Vec3<Real> at = point + (origin - world.root(info.tree).X_WB.position);
+    const Vec3<Real> at = side == 0 ? point : point + row.core.impulse + (origin - world.root(info.tree).X_WB.position);
     carry_to_root<Real>(model, world, body, torque, impulses_at<Real>(at, axes, side == 0 ? 1 : -1),
                         [&](int dof, Vec3<Real> y) {
                           side_entries[dense ? tree.place_of(dof) : along_path++] = {y, dof};

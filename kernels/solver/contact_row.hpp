@@ -17,6 +17,7 @@ struct Contact {
   Real gap;             ///< negative if they overlap [m]
   Vec3<Real> velocity;  ///< of `body` relative to the other, at the point, along `axes_along(normal)` [m/s]
   Surface<Real> surface;
+  Vec3<Real> other_shift{};  ///< from `point` to where the other body is pushed [m]
 };
 
 /// Whether to make a contact of a gap that grows at `speed`. Half a step is added, as other impulses may hurry it.
@@ -25,22 +26,36 @@ DROVES_INLINE bool may_touch(const Model<Real>& model, Real gap, Real speed) {
   return gap + Real(1.5) * model.h * smaller(speed, Real(0)) < model.contact_margin;
 }
 
+/// The speed of a few steps' fall. Below it a contact counts as resting [m/s].
 template <class Real>
+DROVES_INLINE Real resting_speed(const Model<Real>& model, const World<Real>& world) {
+  return 4 * model.h * norm(world.value(model.values.environment).gravity) + Real(1e-3);
+}
+
+template <Tier tier, class Real>
 DROVES_INLINE void open_contact_row(const Model<Real>& model, const World<Real>& world, int slot,
                                     const Contact<Real>& contact) {
-  Real rebound = 0;
-  if (contact.surface.restitution > 0) {
-    // Below the speed of a few steps' fall there is no bounce, so that things come to rest.
-    const Real slowest_bounce = 4 * model.h * norm(world.value(model.values.environment).gravity) + Real(1e-3);
-    if (-contact.velocity.x > slowest_bounce) rebound = -contact.velocity.x * contact.surface.restitution;
+  const Real speed = contact.velocity.x;
+  Real parting_speed = least_parting_speed(model, contact.gap);
+  Real impact = 1;
+  if (tier == Tier::full && contact.surface.restitution > 0 && abs(speed) > resting_speed(model, world)) {
+    // Newton's law, v' >= -e v, in the step in which the gap would close. It cannot add energy if it holds for the
+    // contacts that are parting too, and is met at the pose at which v was taken (Moreau).
+    const Real rebound = -contact.surface.restitution * speed;
+    if (speed > 0) {
+      parting_speed = smaller(parting_speed, rebound);
+    } else if (contact.gap < -speed * model.h) {
+      parting_speed = larger(parting_speed, rebound);
+      impact = larger(contact.gap, Real(0)) / (-speed * model.h);
+    }
   }
   Row<Real> row{};
   row.core.kind = RowKind::contact;
   row.core.contact.bias = contact.velocity;
   row.core.contact.friction = contact.surface.friction;
-  // Until the row is built, this holds the least parting speed.
-  row.core.impulse.x = least_parting_speed(model, contact.gap);
-  row.place = {contact.point, rebound, contact.normal, {0, 0}};
+  row.core.contact.bias.x -= parting_speed;
+  row.core.impulse = contact.other_shift;  // until the row is built
+  row.place = {contact.point, impact, contact.normal, {0, 0}};
   row.body = static_cast<std::int16_t>(contact.body);
   row.other_body = static_cast<std::int16_t>(contact.other_body);
   row.id = contact.id;
@@ -54,15 +69,9 @@ DROVES_INLINE void complete_contact_row(const Model<Real>& model, const Response
                                         Row<Real>& row) {
   ContactTerms<Real>& terms = row.core.contact;
   const Sym3<Real>& A = response.A;
-  Real parting_speed = row.core.impulse.x;
-  if (warm.rebound > 0) {
-    // The last step closed the gap; this one bounces, by the speed from before that.
-    parting_speed = larger(parting_speed, warm.rebound);
-    row.place.rebound = 0;
-  }
   // A contact that sticks is drawn back to its anchor, so what the sweeps leave undone does not add up to creep.
   const Real pull = correction_share<Real> * model.inverse_h;
-  terms.bias = terms.bias + response.offset + Vec3<Real>{-parting_speed, pull * warm.slip[0], pull * warm.slip[1]};
+  terms.bias = terms.bias + response.offset + Vec3<Real>{0, pull * warm.slip[0], pull * warm.slip[1]};
   row.place.slip[0] = warm.slip[0];
   row.place.slip[1] = warm.slip[1];
 

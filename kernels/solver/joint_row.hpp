@@ -2,6 +2,7 @@
 
 #include "kernels/dynamics/drives.hpp"
 #include "kernels/solver/gap.hpp"
+#include "kernels/solver/warm_start.hpp"
 
 // A joint's row: its dry friction, its limits, and its drive while that is near a bound. Bounds that look out of reach
 // get no row. They are checked after the solve, and if one was passed after all, the step is solved again with it.
@@ -11,15 +12,33 @@ namespace droves::kernels {
 template <class Real>
 inline constexpr Real watched_share = Real(0.8);
 
+/// A joint whose range is under two turns is slowed to this much in a step [rad]. Faster than that its motion is not
+/// resolved, and the explicit Coriolis terms would feed on it: a light link that is flicked by a hit blows up.
 template <class Real>
-DROVES_INLINE JointWatch likely_bounds(const Model<Real>& model, const JointSettings<Real>& settings,
-                                       JointState<Real> state, const Drive<Real>& drive) {
+DROVES_INLINE Real fastest_resolved(const Model<Real>& model, const JointSettings<Real>& settings) {
+  return settings.upper - settings.lower < 4 * pi<Real> ? Real(0.25) * model.inverse_h : boundless<Real>;
+}
+
+/// A drive so stiff that half a radian a second saturates it often asks for far more than it ends up giving, and the
+/// sweeps are slow on such rows. It gets one only if it was saturated in the last step, or turns out to be in this.
+template <class Real>
+DROVES_INLINE bool drive_is_likely_bound(const World<Real>& world, int joint, const JointSettings<Real>& settings,
+                                         JointState<Real> state, const Drive<Real>& drive, int warm_starts) {
+  if (!strains(drive, drive.impulse, state.velocity, settings.velocity_limit, watched_share<Real>)) return false;
+  if (drive.gain <= 2 * drive.effort) return true;
+  const Real last = recall(world, warm_starts, RowId::of_joint(joint)).impulse.x;
+  return strains(drive, last, state.velocity, settings.velocity_limit, Real(0.999));
+}
+
+template <class Real>
+DROVES_INLINE bool limit_is_near(const Model<Real>& model, const JointSettings<Real>& settings,
+                                 JointState<Real> state) {
   // The margin for contacts, at the end of a lever of 10 cm.
   const Real margin = 10 * model.contact_margin;
   const Real ahead = state.position + 2 * model.h * state.velocity;
   const Real room = smaller(smaller(state.position, ahead) - settings.lower,  //
                             settings.upper - larger(state.position, ahead));
-  return {strains(drive, drive.impulse, state.velocity, settings.velocity_limit, watched_share<Real>), room < margin};
+  return room < margin || abs(state.velocity) > fastest_resolved(model, settings);
 }
 
 template <class Real>
@@ -35,8 +54,10 @@ DROVES_INLINE Row<Real> open_joint_row(const Model<Real>& model, int joint, cons
                     .effort = with_drive ? drive.effort : 0,
                     .velocity_limit = settings.velocity_limit,
                     .friction = model.h * settings.friction};
-  row.range = {least_parting_speed(model, state.position - settings.lower),
-               -least_parting_speed(model, settings.upper - state.position)};
+  const Real resolved = fastest_resolved(model, settings);
+  const Real cap = abs(state.velocity) > resolved ? resolved : boundless<Real>;
+  row.range = {larger(least_parting_speed(model, state.position - settings.lower), -cap),
+               smaller(-least_parting_speed(model, settings.upper - state.position), cap)};
   row.body = static_cast<std::int16_t>(joint);
   row.other_body = none;
   row.id = RowId::of_joint(joint);
@@ -47,7 +68,7 @@ DROVES_INLINE Row<Real> open_joint_row(const Model<Real>& model, int joint, cons
 /// attempt it chooses the bounds to watch. Does not sync.
 template <class Team, class Real>
 DROVES_INLINE void apply_joints(Team team, const Model<Real>& model, const World<Real>& world, bool running,
-                                bool first_attempt, int& rows) {
+                                bool first_attempt, int warm_starts, int& rows) {
   for_each(team, model.nv - model.joints, [&](int i) { world.w()[model.joints + i] = 0; });
   for_each_together(team, running ? model.joints : 0, model.joints, [&](int index, bool mine) {
     const int j = mine ? index : 0;
@@ -57,7 +78,9 @@ DROVES_INLINE void apply_joints(Team team, const Model<Real>& model, const World
     JointWatch watch{};
     if (mine) {
       drive = drive_of(model, world, j, settings, state);
-      watch = first_attempt ? likely_bounds(model, settings, state, drive) : world.watch(j);
+      watch = first_attempt ? JointWatch{drive_is_likely_bound(world, j, settings, state, drive, warm_starts),
+                                         limit_is_near(model, settings, state)}
+                            : world.watch(j);
       world.watch(j) = watch;
       const Real damping = model.h * settings.damping;
       world.pivot(j) = settings.armature + damping + (watch.drive ? 0 : drive.gain);

@@ -48,7 +48,7 @@ DROVES_INLINE int remember(Team team, const World<Real>& world, int rows) {
       warm.impulse = row.core.impulse;
       if (row.core.kind == RowKind::contact) {
         const Vec3<Real> impulse = axes_along(row.place.normal).transposed_times(row.core.impulse);
-        warm = {row.id.bits, {row.place.slip[0], row.place.slip[1]}, impulse, row.place.rebound};
+        warm = {row.id.bits, {row.place.slip[0], row.place.slip[1]}, impulse};
       }
     }
     const bool pushed = !within(warm.impulse, Real(0));

@@ -128,7 +128,7 @@ kernels::Tier tier_of(const FlatModel<Real>& flat) {
   const bool plain_shapes = std::ranges::none_of(on_ground, [](const kernels::ShapeInfo& shape) {
     return shape.kind == kernels::ShapeKind::cylinder || shape.kind == kernels::ShapeKind::hull;
   });
-  return plain_shapes && flat.pairs.empty() && flat.mimics.empty() ? kernels::Tier::walker : kernels::Tier::full;
+  return plain_shapes && !flat.constants.bouncy && flat.pairs.empty() && flat.mimics.empty() ? kernels::Tier::walker : kernels::Tier::full;
 }
 
 }  // namespace

@@ -159,6 +159,12 @@ void add_parameters(const scene::Scene& scene, FlatModel<Real>& flat) {
     flat.draws.push_back(flatten(draw));
   }
 
+  const auto bounces = [](const kernels::SurfaceParameters<Real>& surface) {
+    return surface.restitution.nominal > 0 || surface.restitution.draw != none;
+  };
+  flat.constants.bouncy = bounces(flat.scene_parameters[0].ground) ||
+                          std::ranges::any_of(flat.link_parameters, bounces, &kernels::LinkParameters<Real>::surface);
+
   // A first target that is neither given nor drawn is the starting angle, also where that is drawn.
   auto parameters = flat.joint_parameters.begin();
   for (const scene::Tree& tree : scene.trees) {

@@ -77,6 +77,40 @@ TEST_CASE("a ball bounces to the square of its restitution") {
   CHECK_THAT(row(sim.v())[2], WithinAbs(0, 1e-5));
 }
 
+TEST_CASE("a tumbling box never bounces higher than it fell from") {
+  ON_EACH_DEVICE(device);
+  Simulator sim(load(R"(
+ground: {restitution: 1, friction: 0}
+objects: [{name: b, box: [0.2, 0.3, 0.1], position: [0, 0, 1]}]
+randomize: {objects.b.orientation: {normal: [0, 1]}})"),
+                {.worlds = 16, .device = device});
+  for (int visit = 0; visit < 200; ++visit) {
+    sim.step(10);
+    for (int world = 0; world < 16; ++world) REQUIRE(row(sim.q(), world)[2] < 1.03);
+  }
+}
+
+TEST_CASE("fast balls that just miss leave each other alone, and those that bounce keep their energy") {
+  ON_EACH_DEVICE(device);
+  const double offset = GENERATE(0.041, 0.03);
+  Simulator sim(load(R"(
+gravity: [0, 0, 0]
+objects:
+  - {name: a, sphere: 0.02, mass: 1, velocity: [20, 0, 0], restitution: 1, friction: 0, position: [-1, )" +
+                     number(offset) + R"(, 0]}
+  - {name: b, sphere: 0.02, mass: 1}
+randomize: {objects.a.position.x: {uniform: [-1, -0.9]}})"),
+                {.worlds = 16, .device = device, .precision = Precision::f64});
+  sim.step(20);
+  // The line of centres at the hit makes this cosine with the path.
+  const double cosine = std::sqrt(std::max(0.0, 1 - offset * offset / (0.04 * 0.04)));
+  for (int world = 0; world < 16; ++world) {
+    const Values v = row(sim.v(), world);
+    CHECK_THAT(norm(vector_at(v, 6)), WithinAbs(20 * cosine, 1e-9));
+    CHECK_THAT(std::hypot(norm(vector_at(v, 0)), norm(vector_at(v, 6))), WithinAbs(20, 1e-9));
+  }
+}
+
 TEST_CASE("a fast ball stops at the ground, not in it") {
   ON_EACH_DEVICE(device);
   Simulator sim(load("{ground: {}, objects: [{name: b, sphere: 0.01, position: [0, 0, 1], velocity: [0, 0, -47]}]}"),

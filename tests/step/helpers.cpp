@@ -18,6 +18,9 @@ std::vector<std::string> devices() {
 Config load(const std::string& yaml, const std::string& urdf, const std::vector<std::string>& overrides) {
   Folder folder;
   folder.write("robot.urdf", urdf);
+  folder.write("wedge.obj",
+               "v 0 0 0\nv 0.3 0 0\nv 0 0.2 0\nv 0 0 0.1\nv 0.3 0 0.1\nv 0 0.2 0.1\n"
+               "f 1 3 2\nf 4 5 6\nf 1 2 5 4\nf 2 3 6 5\nf 3 1 4 6\n");
   std::filesystem::create_directory_symlink(source_folder() / "models", folder.path() / "models");
   return Config::from_text(yaml, folder.path(), overrides);
 }

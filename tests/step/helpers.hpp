@@ -18,7 +18,8 @@ using Values = std::vector<double>;
 std::vector<std::string> devices();
 bool gpu_expected();
 
-/// A config whose `urdf` may be one of our models, or `robot.urdf` for the text given here.
+/// A config whose `urdf` may be one of our models, or `robot.urdf` for the text given here. It may use
+/// `wedge.obj`, a prism 0.1 high on the right triangle with sides 0.3 along x and 0.2 along y.
 Config load(const std::string& yaml, const std::string& urdf = "", const std::vector<std::string>& overrides = {});
 /// One of the files in configs/.
 Config load_ours(const std::string& name, const std::vector<std::string>& overrides = {});

@@ -78,6 +78,30 @@ TEST_CASE("any gain is stable") {
   for (int j = 0; j < 4; ++j) CHECK_THAT(row(sim.q())[j], WithinAbs(targets[j], 1e-4));
 }
 
+TEST_CASE("a humanoid with very stiff drives and real effort limits comes to rest") {
+  ON_EACH_DEVICE(device);
+  Simulator sim(load(R"(
+ground: {}
+robots: [{urdf: models/humanoid.urdf, cylinders: capsule, position: [0, 0, 0.8], joints: {"*": {kp: 1e6, kd: 1e3}}}]
+randomize: {robots.*.angular_velocity: {normal: [0, 0.02]}})"),
+                {.worlds = 4, .device = device});
+  sim.step(600);
+  CHECK(relative_difference(sim.v().values(), Values(sim.v().size(), 0)) < 0.01);
+}
+
+TEST_CASE("a joint with a short range is slowed to what a step can resolve, and a wheel is not") {
+  ON_EACH_DEVICE(device);
+  Simulator bounded =
+      rods(device, "kp: 0", {.joint_extras = R"(<limit lower="-3" upper="3" effort="9" velocity="9"/>)"});
+  Simulator wheel = rods(device, "kp: 0");
+  for (Simulator* sim : {&bounded, &wheel}) {
+    set(sim->v(), 0, 0, 300);
+    sim->step();
+  }
+  CHECK_THAT(row(bounded.v())[0], WithinAbs(0.25 / h, 1e-9));
+  CHECK_THAT(row(wheel.v())[0], WithinAbs(300, 1e-9));
+}
+
 TEST_CASE("a drive does not push a joint past its velocity limit, and does not brake it there") {
   ON_EACH_DEVICE(device);
   Simulator sim = rods(device, "velocity_limit: 2");

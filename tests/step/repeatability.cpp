@@ -7,8 +7,9 @@ namespace {
 constexpr int steps = 60;
 
 Config any_scene() {
-  const int which = GENERATE(0, 1, 2);
+  const int which = GENERATE(0, 1, 2, 3);
   if (which == 0) return busy_scene();
+  if (which == 3) return geared_scene();
   return load_ours(which == 1 ? "quadruped" : "humanoid");
 }
 

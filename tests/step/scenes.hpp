@@ -38,6 +38,30 @@ randomize:
                   .urdf());
 }
 
+/// A chain whose joints after the first follow it: the second with -0.5 and an offset of 0.1, the third with 2.
+inline std::string geared_chain(int joints = 3) {
+  std::string urdf = Chain{.joints = joints, .length = 0.2, .flat = false}.urdf();
+  const auto follow = [&](const std::string& joint, const std::string& how) {
+    const std::string head = R"(<joint name=")" + joint + R"(" type="revolute">)";
+    urdf.insert(urdf.find(head) + head.size(), R"(<mimic joint="joint1" )" + how + "/>");
+  };
+  follow("joint2", R"(multiplier="-0.5" offset="0.1")");
+  follow("joint3", R"(multiplier="2")");
+  return urdf;
+}
+
+/// A mechanism, a cylinder and a hull, which fall on the ground.
+inline Config geared_scene() {
+  return load(R"(
+ground: {friction: 0.8}
+robots: [{urdf: robot.urdf, base: floating, position: [0, 0, 0.81], joints: {"*": {kp: 20, kd: 1, friction: 0.05}}}]
+objects:
+  - {name: can, cylinder: [0.05, 0.2], position: [1, 0, 0.101], angular_velocity: [1, 0, 0]}
+  - {name: wedge, mesh: wedge.obj, position: [2, 0, 0.001], velocity: [1, 0, 0]}
+control: {type: random})",
+              geared_chain(4));
+}
+
 /// A floating chain that is laid on the ground, all its balls touching. It bends at each, so each has its own load.
 inline Config lying_chain(int joints, double friction = 0.8) {
   return load("ground: {friction: " + number(friction) + R"(}

@@ -20,18 +20,31 @@ std::vector<Array> exercise(Engine<Real> engine, int links) {
   engine.reset(static_cast<const std::uint8_t*>(mask.data()));
   engine.step(2, /*with_control=*/true);
 
-  const Array poses = Array::zeros(engine.real_type, {3, links, 7}, device);
-  const Array forces = Array::zeros(engine.real_type, {3, links, 3}, device);
-  engine.backend().run(kernels::LinkPosesJob<Real>{static_cast<Real*>(poses.data())});
-  engine.backend().run(kernels::ContactForcesJob<Real>{static_cast<Real*>(forces.data())});
-  return {arrays.q, arrays.v, arrays.status, arrays.samples, poses, forces};
+  std::vector<Array> seen{arrays.q, arrays.v, arrays.status, arrays.samples};
+  const auto result = [&](int size) {
+    return static_cast<Real*>(seen.emplace_back(Array::zeros(engine.real_type, {3, size}, device)).data());
+  };
+  const int nv = static_cast<int>(arrays.v.shape()[1]);
+  backend::Backend<Real>& backend = engine.backend();
+  backend.run(kernels::LinkPosesJob<Real>{result(links * 7)});
+  backend.run(kernels::ContactForcesJob<Real>{result(links * 3)});
+  backend.run(kernels::MassMatrixJob<Real>{result(nv * nv), true});
+  backend.run(kernels::InverseDynamicsJob<Real>{static_cast<const Real*>(arrays.v.data()), result(nv)});
+  backend.run(kernels::JacobianJob<Real>{result(6 * nv), links - 1});
+  backend.run(kernels::MomentumJob<Real>{result(3), result(6), kernels::none});
+  backend.run(kernels::TaskFactorJob<Real>{result(12 * nv), 2, 2, {0, links - 1}});
+  Real* M = result(nv * nv);
+  backend.run(kernels::MassMatrixJob<Real>{M, false});
+  backend.run(kernels::SolveJob<Real>{M, result(nv * nv), nv, false});
+  backend.run(kernels::InvertJob<Real>{M, result(nv * nv), nv, 1});
+  return seen;
 }
 
 /// Compares a back end with the CPU's single lane.
 template <class Real, class MakeBackend>
 void check_against_one_lane(MakeBackend make_backend, double tolerance) {
-  const int which = GENERATE(0, 1, 2, 3);
-  const std::vector<Config> configs{busy_scene(), load_ours("humanoid"), lying_chain(13),
+  const int which = GENERATE(0, 1, 2, 3, 4);
+  const std::vector<Config> configs{busy_scene(), load_ours("humanoid"), lying_chain(13), geared_scene(),
                                     load("objects: [{name: ball, sphere: 1}]")};
   const Config& config = configs.at(which);
   const int links = static_cast<int>(Simulator(config, {.worlds = 1, .device = "cpu"}).link_names().size());

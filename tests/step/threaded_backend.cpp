@@ -69,8 +69,8 @@ struct ThreadTeam {
   int claim(int count, int& used) const {
     const Warp::Words counts = warp->exchange(thread, count);
     const auto* mine = counts.begin() + (thread - lane());
-    const int first = std::accumulate(mine, mine + lane(), used);
-    used = std::accumulate(mine, mine + lanes, used);
+    const int first = used + static_cast<int>(std::accumulate(mine, mine + lane(), 0U));
+    used += static_cast<int>(std::accumulate(mine, mine + lanes, 0U));
     return first;
   }
   int claim_if(bool wanted, int& used) const { return claim(wanted ? 1 : 0, used); }
