@@ -68,11 +68,11 @@ template <class Real>
 DROVES_INLINE FeatureList facing_rim_points(Vec3<Real> half, Vec3<Real> down) {
   const unsigned lower_rim = down.z > 0 ? 1 : 0;
   const bool stands = abs(down.z) > Real(0.95);
-  const Real fixed_reach = larger(abs(down.x), abs(down.x) / 2 + abs(down.y) * Real(0.8660254037844386));
-  const Real gain = half.x * (sqrt(down.x * down.x + down.y * down.y) - fixed_reach);
+  // On a level rim the lowest point is a matter of rounding.
+  const bool leans = down.x * down.x + down.y * down.y > Real(1e-10);
   FeatureList list{};
   if (!stands) list.push(1 - lower_rim);
-  if (!stands || gain > clearly_lower<Real>) list.push(lower_rim);
+  if (leans) list.push(lower_rim);
   for (unsigned feature = 2 + lower_rim; stands && feature < 14; feature += 2) list.push(feature);
   return list;
 }
