@@ -2,6 +2,8 @@
 
 #include "kernels/core/rotation.hpp"
 #include "kernels/core/table.hpp"
+#include "kernels/core/shape.hpp"
+#include "kernels/core/terrain.hpp"
 
 // The flat model: what a step reads and never writes.
 //
@@ -10,12 +12,16 @@
 // Units are those of a revolute joint; read m and N for a prismatic one. Records are aligned for 16-byte loads.
 namespace droves::kernels {
 
-/// Stands for the ground, or for no body or shape at all.
-inline constexpr int none = -1;
-
 /// A step is compiled with or without the rarer features, so that a walker on flat ground does not pay for them in
-/// registers and code. `walker` has spheres, capsules and boxes against the ground, no equalities, and no bounce.
-enum class Tier { walker, full };
+/// registers and code. Each tier has all that the one before has.
+enum class Tier {
+  walker,   ///< spheres, capsules and boxes against the plane
+  mesh,     ///< hulls and cylinders against it too, equalities, bounces, spin friction, delays and sensors
+  scene,    ///< shapes against each other and against terrain
+  general,  ///< ADMM, and Gauss-Seidel on many trees at once
+};
+
+enum class Solver { pgs, admm };
 
 template <class Real>
 struct alignas(16) TreeInfo {
@@ -25,6 +31,7 @@ struct alignas(16) TreeInfo {
   int first_branch;  ///< the chains that hang from the root
   int branches;
   Real least_mobility;  ///< a contact that yields less than this cannot be moved by the tree [1/kg]
+  Real weight_share;    ///< of gravity that a step lets act on it
 
   [[nodiscard]] DROVES_INLINE bool free() const { return q_index != none; }
   /// A single free body.
@@ -72,6 +79,8 @@ template <class Real>
 struct LinkFrame {
   Pose<Real> X_BL;
   int body;
+  int listed;        ///< its place among the links that users see, or none
+  int next_in_body;  ///< or none
 };
 
 /// follower = multiplier * leader + offset.
@@ -81,13 +90,22 @@ struct Mimic {
   Real multiplier, offset;
 };
 
-/// The equalities of a tree. They tie all its dofs together, so its rows have an entry for each: joints, then root.
+/// Holds a point of one body on a point of another of the same tree, or of the world: three equalities.
+template <class Real>
+struct Loop {
+  int body, other_body;  ///< the other is none for the world
+  Vec3<Real> point, other_point;  ///< each in its body [m]
+};
+
+/// The equalities of a tree: its mimics, then its loops. They tie all its dofs together, so its rows have an entry for each: joints, then root.
 struct Coupling {
   int first_joint;
   int joints;
   int first_root_dof;
   int dofs;
-  int first_equality;
+  int first_mimic;
+  int mimics;
+  int first_loop;
   int equalities;
   int first_number;  ///< of its (equalities, dofs + 1) in World::basis
 
@@ -97,31 +115,6 @@ struct Coupling {
   [[nodiscard]] DROVES_INLINE int place_of(int dof) const {
     return dof < first_joint + joints ? dof - first_joint : dof - first_root_dof + joints;
   }
-};
-
-enum class ShapeKind { sphere, capsule, box, cylinder, hull };
-
-struct HullInfo {
-  int first_vertex;
-  int vertices;
-};
-
-/// A hull's corner, in units of the half sizes of the box around it.
-template <class Real>
-struct alignas(16) HullVertex {
-  Vec3<Real> at;
-};
-
-struct alignas(16) ShapeInfo {
-  ShapeKind kind;
-  int body;
-  int tree;
-  int link;
-};
-
-/// Two shapes that may collide.
-struct alignas(8) ShapePair {
-  int a, b;
 };
 
 template <class Real>
@@ -148,39 +141,10 @@ struct alignas(16) JointSettings {
   Real armature;        ///< [kg m^2]
   Real damping;         ///< [N m s/rad]
   Real friction;        ///< [N m]
+  Real droop;  ///< the speed that a DC motor loses for each unit of torque; 0 for a flat torque curve [rad/(s N m)]
+  int delay;   ///< of its commands [steps]
   Real rest;            ///< the target after a reset [rad]
 };
-
-/// A capsule, in B, that holds a shape.
-template <class Real>
-struct alignas(16) ShapeBound {
-  Vec3<Real> from;
-  Real radius;
-  Vec3<Real> to;
-  std::int16_t body;
-  std::int16_t tree;
-};
-
-/// Negative values mean "not set".
-template <class Real>
-struct Surface {
-  Real friction;
-  Real restitution;
-};
-
-/// Sphere, capsule and box are all a box, which may be flat or a point, grown by a radius. For a cylinder or a hull
-/// the box is the one around it, and the radius is 0.
-template <class Real>
-struct alignas(16) ShapeGeometry {
-  Pose<Real> X_BS;
-  Real radius;            ///< [m]
-  Vec3<Real> half_sizes;  ///< [m]
-  Surface<Real> surface;
-  Surface<Real> against_ground;  ///< combined with the ground's
-  int hull;                      ///< or none
-};
-
-enum class FrictionCombine { min, max, average, multiply };
 
 /// The tables that may vary by world. Stages read them through `World::value`.
 template <class Real>
@@ -202,6 +166,11 @@ struct ModelConstants {
   int chains = 0;
   int ground_shapes = 0;     ///< the first so many shapes can touch the ground
   Tier tier = Tier::walker;  ///< the least that serves
+  Solver solver = Solver::pgs;
+  bool parallel_rows = false;  ///< Gauss-Seidel relaxes rows that share no tree at once
+  bool spin_friction = false;  ///< some surface may have torsional or rolling friction
+  int equalities = 0;
+  int longest_delay = 0;  ///< [steps]
   int sweeps = 0;
   Real h = 0;               ///< the time step [s]
   Real inverse_h = 0;       ///< [1/s]
@@ -218,12 +187,14 @@ struct Model : ModelConstants<Real> {
   Table<BodyInfo> bodies;
   Table<JointFrame<Real>> frames;  ///< (joints)
   Table<LinkFrame<Real>> links;
+  Table<int> first_link;  ///< (bodies)
   Table<int> listed_links;    ///< those that users see
   Table<Coupling> couplings;  ///< (trees)
   Table<Mimic<Real>> mimics;
+  Table<Loop<Real>> loops;
   Table<ShapeInfo> shapes;
-  Table<HullInfo> hulls;
-  Table<HullVertex<Real>> hull_vertices;
+  Hulls<Real> hulls;
+  Terrain<Real> terrain;
   Table<ShapePair> pairs;
   Schedule schedule;
   WorldValues<Real> values;

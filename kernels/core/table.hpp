@@ -4,6 +4,9 @@
 
 namespace droves::kernels {
 
+/// Stands for the ground, or for no body, shape or other index at all.
+inline constexpr int none = -1;
+
 /// A copy of a record. On the GPU it is read in 16-byte pieces; left alone, the compiler reads many field by field.
 template <class T>
 DROVES_INLINE T fetch(const T& record) {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -78,6 +79,8 @@ class Simulator {
   [[nodiscard]] const std::vector<std::string>& joint_names() const;
   [[nodiscard]] const std::vector<std::string>& link_names() const;
   [[nodiscard]] const std::vector<FreeBodyInfo>& free_bodies() const;
+  /// The height of the ground under points of (count, 2), for people who place things; on the host.
+  [[nodiscard]] std::vector<double> ground_height(std::span<const double> points) const;
   /// Looks up `name` or `robot/name`.
   [[nodiscard]] JointInfo joint(std::string_view name) const;
   [[nodiscard]] int link_index(std::string_view name) const;
@@ -87,7 +90,19 @@ class Simulator {
   [[nodiscard]] Array v() const;       ///< (worlds, nv)
   [[nodiscard]] Array target() const;  ///< (worlds, joints): the drives' position targets
   [[nodiscard]] Array force() const;   ///< (worlds, joints): added joint torques or forces
+  [[nodiscard]] Array velocity_target() const;  ///< (worlds, joints)
+  /// (worlds, links, 6): a force at each link's origin, then a torque, in world axes. They act until they are changed
+  /// or the world is reset. The array is made at the first call; until then it costs neither memory nor time.
+  [[nodiscard]] Array external_force();
   [[nodiscard]] Array status() const;  ///< (worlds) of u32: 0, or bits from status.hpp
+
+  /// (worlds): the largest error of velocity that the solver left in any constraint in the last step [m/s or rad/s].
+  [[nodiscard]] Array residual() const;
+
+  /// The names of the config's sensors.
+  [[nodiscard]] const std::vector<std::string>& sensor_names() const;
+  /// A sensor's readings after the last step or reset, with the world as first axis. A view, for reading.
+  [[nodiscard]] Array sensor(std::string_view name) const;
 
   /// The paths that `randomize` draws, with patterns and vectors expanded.
   [[nodiscard]] const std::vector<std::string>& sample_names() const;

@@ -13,18 +13,24 @@ enum class Field {
   gravity,
   ground_friction,
   ground_restitution,
+  ground_torsional_friction,
+  ground_rolling_friction,
   control_scale,
   // Of a tree.
   position,
   orientation,  ///< parts x y z w; normalised after the draw
   velocity,
   angular_velocity,
+  scale,
+  variant,  ///< uniform from 0 to the number of variants, and rounded down
   // Of a link.
   mass,  ///< the link's inertia scales with it
   com,
   inertia,  ///< parts xx yy zz xy xz yz
   friction,
   restitution,
+  torsional_friction,
+  rolling_friction,
   size,  ///< of an object's shape; parts as in Shape::size
   // Of a joint.
   kp,
@@ -36,6 +42,8 @@ enum class Field {
   velocity_limit,
   joint_position,
   rest,
+  stall_torque,
+  delay,  ///< `highest` is finite, as it sizes a buffer
 };
 
 /// One number of a scene.

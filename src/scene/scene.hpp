@@ -1,16 +1,33 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "scene/draw.hpp"
+#include "scene/sensor.hpp"
+#include "scene/terrain.hpp"
 #include "scene/tree.hpp"
 
 namespace droves::scene {
 
 enum class FrictionCombine { min, max, average, multiply };
+
+enum class Solver { pgs, admm };
+
+/// A link, by its indices in Scene::trees and Tree::links.
+struct LinkIndex {
+  int tree = 0;
+  int link = 0;
+
+  auto operator<=>(const LinkIndex&) const = default;
+};
+
+struct LinkPair {
+  LinkIndex first, second;
+};
 
 /// Every `every` steps, target = rest + scale * U(-1, 1) if `random`; otherwise the targets are held.
 struct Control {
@@ -28,11 +45,16 @@ struct Scene {
   double duration = 1.0;                 ///< [s]
   double timestep = 0.005;               ///< [s]
   Eigen::Vector3d gravity{0, 0, -9.81};  ///< [m/s^2]
-  int iterations = 8;                    ///< Gauss-Seidel sweeps
-  std::optional<Surface> ground;         ///< the plane z = 0
+  Solver solver = Solver::pgs;
+  int iterations = 8;  ///< at most; the default for ADMM is 40
+  std::optional<Surface> ground;  ///< of the terrain, or if there is none, of the plane z = 0
+  std::shared_ptr<const Terrain> terrain;
+  std::vector<LinkPair> added_pairs;     ///< collide even if no rule says so
+  std::vector<LinkPair> excluded_pairs;  ///< never collide
   FrictionCombine friction_combine = FrictionCombine::min;
   std::vector<Tree> trees;  ///< the robots in config order, then the objects
   Control control;
+  std::vector<Sensor> sensors;
   std::vector<Draw> draws;
   std::vector<std::string> warnings;
 };

@@ -40,6 +40,8 @@ struct Shape {
 struct Surface {
   std::optional<double> friction;
   std::optional<double> restitution;
+  std::optional<double> torsional_friction{};  ///< the largest torque about the normal, over the normal force [m]
+  std::optional<double> rolling_friction{};    ///< the same about the tangents [m]
 };
 
 enum class JointKind { revolute, prismatic };
@@ -69,6 +71,10 @@ struct Joint {
   double position = 0;                              ///< the starting angle [rad]
   std::optional<double> rest;                       ///< the first target [rad]; unset: the starting angle
   std::optional<Mimic> mimic;
+  /// A DC motor's torque falls from this at standstill to 0 at `velocity_limit`; `effort` still caps it [N m].
+  double stall_torque = unlimited;
+  double delay = 0;     ///< of its commands, rounded to whole steps [s]
+  std::string owner{};  ///< the robot that it came with, if that is attached to this tree; else empty
 };
 
 struct Link {
@@ -83,10 +89,20 @@ struct Link {
   std::vector<Shape> shapes;
   Surface surface;
   bool hidden = false;  ///< stands between the parts of a planar or floating joint; users never see it
+  std::string owner{};  ///< as in Joint
 };
 
-/// A robot, or an object: one link with one shape at its origin, whose inertia is that of the solid shape. For a
-/// primitive the model computes it from the mass and size, as these may vary by world; for a hull the link gives it.
+/// Holds a point of one link on a point of another link of the same tree, or of the world. A hinge is two of them.
+struct Loop {
+  int link = 0;
+  int other_link = -1;                                    ///< -1 for the world
+  Eigen::Vector3d point = Eigen::Vector3d::Zero();        ///< in the link [m]
+  Eigen::Vector3d other_point = Eigen::Vector3d::Zero();  ///< in the other link, or in the world [m]
+};
+
+/// A robot with all that is attached to it, or an object. An object is one link, and its numbers are those for a scale
+/// of 1. If it has no variants and its only shape is a primitive at its origin, the model computes its inertia from the
+/// mass and size, as these may vary by world; otherwise the link gives it.
 struct Tree {
   std::string name;
   std::string file;  ///< the URDF, or for an object the config, as messages name it
@@ -95,9 +111,16 @@ struct Tree {
   Eigen::Vector3d position = Eigen::Vector3d::Zero();               ///< of the root link's origin [m]
   Eigen::Quaterniond orientation = Eigen::Quaterniond::Identity();  ///< unit
   Eigen::Vector3d velocity = Eigen::Vector3d::Zero();               ///< at the start, world axes [m/s]
+  bool self_collision = false;
+  double gravity_compensation = 0;  ///< the share of its weight that is lifted off a fixed robot
   Eigen::Vector3d angular_velocity = Eigen::Vector3d::Zero();       ///< at the start, world axes [rad/s]
   std::vector<Link> links;    ///< depth first, a link's children in the order of their joints in the file
   std::vector<Joint> joints;  ///< in the order of the links that they move
+  std::vector<Loop> loops{};
+  /// An object's alternatives, of which each world has one; its link is the first. Empty if it has none.
+  std::vector<Link> variants{};
+  double scale = 1;              ///< of an object's shapes, about its origin
+  bool mass_from_size = false;   ///< the object's mass was not given, so it goes with the cube of `scale`
 };
 
 }  // namespace droves::scene
