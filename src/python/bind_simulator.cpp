@@ -77,6 +77,10 @@ std::string short_device_name(const Simulator& simulator) {
   return device.kind == Device::Kind::cpu ? "cpu" : "cuda:" + std::to_string(device.index);
 }
 
+std::vector<double> ground_height(const Simulator& simulator, const Array& points) {
+  return simulator.ground_height(points.values());
+}
+
 void bind_facts(nb::class_<Simulator>& type) {
   type.def_prop_ro("config", [](const Simulator& simulator) { return simulator.config(); })
       .def_prop_ro("worlds", &Simulator::worlds)
@@ -88,7 +92,9 @@ void bind_facts(nb::class_<Simulator>& type) {
       .def_prop_ro("joint_names", &Simulator::joint_names)
       .def_prop_ro("link_names", &Simulator::link_names)
       .def_prop_ro("sample_names", &Simulator::sample_names)
+      .def_prop_ro("sensor_names", &Simulator::sensor_names)
       .def_prop_ro("free_bodies", &Simulator::free_bodies, nb::rv_policy::copy)
+      .def("ground_height", &ground_height, "points"_a, without_gil)
       .def("joint", &Simulator::joint, "name"_a)
       .def("link_index", &Simulator::link_index, "name"_a);
 }
@@ -98,7 +104,11 @@ void bind_state(nb::class_<Simulator>& type) {
       .def("v", &Simulator::v)
       .def("target", &Simulator::target)
       .def("force", &Simulator::force)
+      .def("velocity_target", &Simulator::velocity_target)
+      .def("external_force", &Simulator::external_force)
       .def("status", &Simulator::status)
+      .def("residual", &Simulator::residual)
+      .def("sensor", &Simulator::sensor, "name"_a)
       .def("samples", &Simulator::samples)
       .def("advance", &advance, "steps"_a, "with_control"_a, without_gil)
       .def("reset", nb::overload_cast<>(&Simulator::reset), without_gil)

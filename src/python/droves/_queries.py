@@ -67,15 +67,15 @@ class Queries:
 
     def jacobian(self, link: str, out: _Out | None = None) -> _Out:
         """(worlds, 6, nv): the velocity of the link's origin, then its angular velocity, in world axes."""
-        return self._query(partial(self._native.jacobian, _name("link", link)), out)
+        return self._query(partial(self._native.jacobian, checked_name("link", link)), out)
 
     def center_of_mass(self, of: str | None = None, out: _Out | None = None) -> _Out:
         """(worlds, 3): of the robot or object that is named, or else of the scene, without links fixed to the world."""
-        return self._query(partial(self._native.center_of_mass, "" if of is None else _name("of", of)), out)
+        return self._query(partial(self._native.center_of_mass, "" if of is None else checked_name("of", of)), out)
 
     def momentum(self, of: str | None = None, out: _Out | None = None) -> _Out:
         """(worlds, 6): linear momentum, then angular momentum about `center_of_mass(of)`, in world axes."""
-        return self._query(partial(self._native.momentum, "" if of is None else _name("of", of)), out)
+        return self._query(partial(self._native.momentum, "" if of is None else checked_name("of", of)), out)
 
     def operational_space_inertia(
         self, links: str | Iterable[str], *, position_only: bool = False, damping: float = 0.0, out: _Out | None = None
@@ -89,7 +89,7 @@ class Queries:
             out: The array to fill.
         """
         listed = links if isinstance(links, Iterable) and not isinstance(links, str) else [links]
-        names = [_name("a link", link) for link in listed]
+        names = [checked_name("a link", link) for link in listed]
         if not isinstance(damping, numbers.Real):
             raise InputError(f"damping is {damping!r}, expected a number")
         query = partial(self._native.operational_space_inertia, names, bool(position_only), float(damping))
@@ -131,7 +131,7 @@ class Queries:
         return view
 
 
-def _name(argument: str, value: object) -> str:
+def checked_name(argument: str, value: object) -> str:
     """Checks what the compiled part would refuse with a TypeError that names no argument."""
     if not isinstance(value, str):
         raise InputError(f"{argument} is {value!r}, expected a name")

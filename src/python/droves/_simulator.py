@@ -4,12 +4,15 @@ import enum
 import numbers
 import warnings
 
+import numpy as np
+from numpy.typing import NDArray
+
 from droves import _core
 from droves._config import ConfigSource, ConfigWarning, Overrides, load_config
 from droves._core import FreeBody, InputError, Joint
 from droves._device_array import DeviceArray
-from droves._exchange import borrow_mask, host_numbers, refusals_naming
-from droves._queries import Array, Queries
+from droves._exchange import borrow, borrow_mask, host_numbers, refusals_naming
+from droves._queries import Array, Queries, checked_name
 
 
 class Status(enum.IntFlag):
@@ -18,7 +21,7 @@ class Status(enum.IntFlag):
     BAD_STATE = _core.BAD_STATE
     """`q` or `v` was given a non-finite or absurd value, or a zero quaternion."""
     BAD_COMMAND = _core.BAD_COMMAND
-    """`target` or `force` held a non-finite or absurd value."""
+    """A target or a force held a non-finite or absurd value."""
     DIVERGED = _core.DIVERGED
     """A step gave a non-finite or absurd velocity: shorten the step, or add damping or armature."""
     CROWDED = _core.CROWDED
@@ -44,7 +47,18 @@ class Simulator(Queries):
     """
 
     # With slots, a misspelt `sim.targets = x` is an error instead of a new attribute.
-    __slots__ = ("__weakref__", "_force", "_q", "_samples", "_status", "_target", "_v")
+    __slots__ = (
+        "__weakref__",
+        "_external_force",
+        "_force",
+        "_q",
+        "_residual",
+        "_samples",
+        "_status",
+        "_target",
+        "_v",
+        "_velocity_target",
+    )
 
     def __init__(
         self,
@@ -72,7 +86,10 @@ class Simulator(Queries):
         self._v = self._view(self._native.v())
         self._target = self._view(self._native.target())
         self._force = self._view(self._native.force())
+        self._velocity_target = self._view(self._native.velocity_target())
+        self._external_force: Array | None = None
         self._status = self._view(self._native.status())
+        self._residual = self._view(self._native.residual(), writable=False)
         self._samples = self._view(self._native.samples(), writable=False)
 
     def __repr__(self) -> str:
@@ -134,6 +151,11 @@ class Simulator(Queries):
         return self._native.sample_names
 
     @property
+    def sensor_names(self) -> list[str]:
+        """The names of the config's sensors."""
+        return self._native.sensor_names
+
+    @property
     def free_bodies(self) -> list[FreeBody]:
         """The floating bases and the objects, with their places in `q` and `v`."""
         return self._native.free_bodies
@@ -145,6 +167,17 @@ class Simulator(Queries):
     def link_index(self, name: str) -> int:
         """The place of the link `name` or `robot/name` in `link_names`."""
         return self._native.link_index(name)
+
+    def ground_height(self, points: object) -> NDArray[np.float64]:
+        """The height of the ground under points of (..., 2), as a NumPy array of (...) on any device [m]."""
+        with refusals_naming("points"):
+            places = host_numbers(points)
+            if places.shape[-1:] != (2,):
+                raise InputError(f"has shape {places.shape}, expected (..., 2): an x and a y for each point")
+            if not np.isfinite(places).all():
+                raise InputError("expected finite numbers")
+        heights = self._native.ground_height(borrow(np.array(places, np.float64, order="C")))
+        return np.array(heights, np.float64).reshape(places.shape[:-1])
 
     # Views of the live state. Assigning to one copies into it, with NumPy's broadcasting.
 
@@ -185,6 +218,29 @@ class Simulator(Queries):
         _assign("force", self._force, value)
 
     @property
+    def velocity_target(self) -> Array:
+        """(worlds, joints): the drives' velocity targets."""
+        return self._velocity_target
+
+    @velocity_target.setter
+    def velocity_target(self, value: object) -> None:
+        _assign("velocity_target", self._velocity_target, value)
+
+    @property
+    def external_force(self) -> Array:
+        """(worlds, links, 6): a force at each link's origin, then a torque, in world axes.
+
+        They act until they are changed or the world is reset. The array costs nothing until it is first used.
+        """
+        if self._external_force is None:
+            self._external_force = self._view(self._native.external_force())
+        return self._external_force
+
+    @external_force.setter
+    def external_force(self, value: object) -> None:
+        _assign("external_force", self.external_force, value)
+
+    @property
     def status(self) -> Array:
         """(worlds,) of int32: 0, or bits of `Status`."""
         return self._status
@@ -194,10 +250,19 @@ class Simulator(Queries):
         """(worlds, samples), read-only: what `randomize` drew for the current episode."""
         return self._samples
 
+    @property
+    def residual(self) -> Array:
+        """(worlds,), read-only: the largest error that the last step left in any constraint [m/s or rad/s]."""
+        return self._residual
+
+    def sensor(self, name: str) -> Array:
+        """(worlds, ...), read-only: a view of a sensor's readings, which each step and reset renews."""
+        return self._view(self._native.sensor(checked_name("sensor", name)), writable=False)
+
     # Time.
 
     def step(self, steps: int = 1) -> None:
-        """Advances all worlds, with `target` and `force` as they stand. On a GPU a short job is only queued."""
+        """Advances all worlds, with targets and forces as they stand. On a GPU a short job is only queued."""
         self._native.advance(_whole_number("steps", steps, lowest=0, bits=63), False)
 
     def step_with_control(self, steps: int = 1) -> None:
@@ -207,7 +272,7 @@ class Simulator(Queries):
     def reset(self, mask: object = None) -> None:
         """Starts a new episode in all worlds, or in those where `mask`, a boolean for each world, is true.
 
-        Draws `randomize` again, restores the state and `target`, and clears `force` and `status`.
+        Draws `randomize` again, restores the state and the targets, and clears the forces and `status`.
         """
         if mask is None:
             self._native.reset()
