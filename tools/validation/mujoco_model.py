@@ -1,0 +1,133 @@
+"""Turns the droves configs of the cases into MuJoCo models. Solver, integrator and contact keep MuJoCo's defaults."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import mujoco
+import numpy as np
+
+from validation.engine import GRAVITY, TIMESTEP, Numbers, Scene, load
+
+TILES_REACH = 4.0  # m from the origin, within which generated terrain is copied
+STAIR_SPACING = 0.02  # m; a height field has no vertical faces, so risers become ramps of this width
+
+
+def placement(part: Scene) -> dict[str, Any]:
+    return {"pos": part.get("position", [0, 0, 0]), "quat": np.roll(part.get("orientation", [0, 0, 0, 1]), 1)}
+
+
+def read_urdf(path: Path) -> Any:
+    """Without visuals, and with the paths of meshes spelt out."""
+    robot = ElementTree.parse(path).getroot()
+    for link in robot.findall("link"):
+        for visual in link.findall("visual"):
+            link.remove(visual)
+    for mesh in robot.iter("mesh"):
+        name = mesh.attrib["filename"].removeprefix("package://")
+        mesh.set("filename", str(next(folder / name for folder in path.parents if (folder / name).exists())))
+    spec = mujoco.MjSpec.from_string(ElementTree.tostring(robot, encoding="unicode"))
+    spec.compiler.fusestatic = False
+    spec.strippath = False
+    return spec
+
+
+def joint_settings(robot: Scene, name: str) -> Scene:
+    matches = [settings for pattern, settings in robot["joints"].items() if fnmatchcase(name, pattern)]
+    return {key: value for settings in matches for key, value in settings.items()}
+
+
+def add_drives(spec: Any, robot: Scene) -> None:
+    """kd becomes the joint's damping, which MuJoCo's default integrator takes implicitly, as droves does."""
+    for joint in spec.joints:
+        settings = joint_settings(robot, joint.name)
+        joint.armature = settings.get("armature", 0)
+        joint.damping[0] += settings.get("kd", 0)
+        drive = spec.add_actuator(target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+        drive.set_to_position(kp=settings.get("kp", 0))
+
+
+def add_equalities(spec: Any, robot: Scene) -> None:
+    """Mimics, and loops, whose points are the origins of their links."""
+    for joint in ElementTree.parse(robot["urdf"]).findall("joint[mimic]"):
+        follower, leader = joint.attrib["name"], joint.findall("mimic")[0].attrib["joint"]
+        if not any(equality.name1 == follower for equality in spec.equalities):
+            mimic = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=follower, name2=leader)
+            mimic.data[:5] = [0, 1, 0, 0, 0]
+    for loop in robot.get("loops", []):
+        kinds = {"type": mujoco.mjtEq.mjEQ_CONNECT, "objtype": mujoco.mjtObj.mjOBJ_BODY}
+        spec.add_equality(name1=loop["link"], name2=loop["to"], **kinds).data[:6] = 0
+
+
+def robot_spec(robot: Scene) -> Any:
+    spec = read_urdf(robot["urdf"])
+    add_drives(spec, robot)
+    add_equalities(spec, robot)
+    for geom in spec.geoms:
+        geom.conaffinity = 0  # no self-collision
+    for body in spec.bodies[1:]:
+        body.gravcomp = robot.get("gravity_compensation", 0)
+    for name, settings in robot.get("links", {}).items():
+        body = spec.body(name)
+        factor = settings["mass"] / body.mass
+        body.mass, body.inertia, body.fullinertia = (factor * x for x in (body.mass, body.inertia, body.fullinertia))
+    root = spec.worldbody.first_body()
+    root.quat = placement(robot)["quat"]
+    if robot.get("base") == "floating":
+        root.add_freejoint()
+    return spec
+
+
+def add_object(spec: Any, part: Scene) -> None:
+    body = spec.worldbody.add_body(name=part["name"], **placement(part))
+    if not part.get("fixed"):
+        body.add_freejoint()
+    if "box" in part:
+        geom = body.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, size=np.asarray(part["box"]) / 2)
+    else:
+        geom = body.add_geom(type=mujoco.mjtGeom.mjGEOM_SPHERE, size=[part["sphere"], 0, 0])
+    if "mass" in part:
+        geom.mass = part["mass"]
+    set_friction(geom, part)
+
+
+def set_friction(geom: Any, surface: Scene) -> None:
+    """With priority, as a side that sets no friction takes the other's."""
+    if "friction" in surface:
+        geom.friction[0], geom.priority = surface["friction"], 1
+        geom.condim = 3 if surface["friction"] > 0 else 1
+
+
+def terrain_heights(scene: Scene) -> tuple[Numbers, float]:
+    """A square grid of corners about the origin, and half its side."""
+    terrain = scene["terrain"]
+    if "heights" in terrain:
+        return terrain["heights"], terrain["cell"] * (len(terrain["heights"]) - 1) / 2
+    spacing = STAIR_SPACING if terrain["tiles"][0]["type"] == "stairs" else 0.1
+    line = np.linspace(-TILES_REACH, TILES_REACH, round(2 * TILES_REACH / spacing) + 1)
+    return load(scene).ground_height(np.stack(np.meshgrid(line, line), axis=-1)), TILES_REACH
+
+
+def add_ground(spec: Any, scene: Scene) -> None:
+    if "terrain" in scene:
+        heights, reach = terrain_heights(scene)
+        size = [reach, reach, np.ptp(heights), 0.1]
+        spec.add_hfield(name="terrain", size=size, nrow=len(heights), ncol=len(heights), userdata=heights.ravel())
+        kind = mujoco.mjtGeom.mjGEOM_HFIELD
+        geom = spec.worldbody.add_geom(type=kind, hfieldname="terrain", pos=[0, 0, heights.min()])
+    else:
+        geom = spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1])
+    set_friction(geom, scene["ground"])
+
+
+def build(scene: Scene) -> Any:
+    """For a scene of at most one robot, and of boxes and spheres."""
+    spec = robot_spec(*scene["robots"]) if "robots" in scene else mujoco.MjSpec()
+    spec.option.timestep = TIMESTEP
+    spec.option.gravity = scene.get("gravity", [0, 0, -GRAVITY])
+    if "ground" in scene:
+        add_ground(spec, scene)
+    for part in scene.get("objects", []):
+        add_object(spec, part)
+    return spec.compile()
