@@ -7,7 +7,7 @@
 
 namespace droves::kernels {
 
-enum class Purpose : std::uint32_t { draw, control };
+enum class Purpose : std::uint32_t { draw, control, sensor_noise, sensor_bias };
 
 /// Names one world's episode. Random numbers are a function of it and of what they are for, and have no state.
 struct RandomKey {

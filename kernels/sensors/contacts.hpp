@@ -1,0 +1,135 @@
+#pragma once
+
+#include "kernels/sensors/tables.hpp"
+
+// Sensors that read the rows of the step just taken.
+namespace droves::kernels {
+
+template <class Real>
+DROVES_INLINE bool is_pushing_contact(const Row<Real>& row) {
+  return row.core.kind == RowKind::contact && row.core.impulse.x > 0;
+}
+
+/// On the contact's first shape, in world axes [N].
+template <class Real>
+DROVES_INLINE Vec3<Real> force_of(const Model<Real>& model, const Row<Real>& row) {
+  return axes_along(row.place.normal).transposed_times(row.core.impulse) * model.inverse_h;
+}
+
+struct TouchingLinks {
+  int first;
+  int second;  ///< none for the ground
+};
+
+template <class Real>
+DROVES_INLINE TouchingLinks links_of(const Model<Real>& model, RowId id) {
+  return {model.shapes[id.shape()].link, id.other_shape() == none ? none : model.shapes[id.other_shape()].link};
+}
+
+template <class Real>
+struct ContactLoad {
+  Vec3<Real> force;  ///< net, in world axes [N]
+  Real pressing;     ///< the sum of the normal forces, which do not cancel in a pinch [N]
+};
+
+/// What the probe's other side does to its link.
+template <class Real>
+DROVES_INLINE ContactLoad<Real> load_on(const Model<Real>& model, const World<Real>& world, const Probe<Real>& probe,
+                                        int rows) {
+  const int body = model.links[probe.subject].body;
+  ContactLoad<Real> load{};
+  DROVES_DO_NOT_UNROLL
+  for (int i = 0; i < rows; ++i) {
+    const Row<Real>& row = world.row(i);
+    if ((row.body != body && row.other_body != body) || !is_pushing_contact(row)) continue;
+    const TouchingLinks links = links_of(model, row.id);
+    const bool is_first = links.first == probe.subject;
+    if (!is_first && links.second != probe.subject) continue;
+    if (probe.other != anything && probe.other != (is_first ? links.second : links.first)) continue;
+    load.force = load.force + force_of(model, row) * (is_first ? 1 : -1);
+    load.pressing += row.core.impulse.x * model.inverse_h;
+  }
+  return load;
+}
+
+/// Records a step's force. The mean and the peak are those of the delayed forces, so they go to the delayed slot.
+template <class Real>
+DROVES_INLINE void tally_force(Vec3<Real> force, int substep, const SensorMemory<Real>& memory) {
+  force.store(memory.newest);
+  const Vec3<Real> shown = Vec3<Real>::load(memory.delayed);
+  const Vec3<Real> sum = substep == 0 ? shown : Vec3<Real>::load(memory.tallies) + shown;
+  const Real peak = larger(substep == 0 ? 0 : memory.tallies[3], norm(shown));
+  sum.store(memory.tallies);
+  memory.tallies[3] = peak;
+  (sum * (1 / static_cast<Real>(substep + 1))).store(memory.delayed + 3);
+  memory.delayed[6] = peak;
+}
+
+/// Counts the steps in the air, those in contact, and those of the last flight. Whole steps add up without rounding.
+template <class Real>
+DROVES_INLINE void tally_air_time(bool touching, bool stepped, Real h, const SensorMemory<Real>& memory) {
+  Vec3<Real> steps{};
+  if (stepped) {
+    const auto [air, contact, flight] = Vec3<Real>::load(memory.tallies);
+    steps = touching ? Vec3<Real>{0, contact + 1, air > 0 ? air : flight} : Vec3<Real>{air + 1, 0, flight};
+  }
+  steps.store(memory.tallies);
+  (steps * h).store(memory.newest);
+}
+
+/// The columns of a contact list.
+struct ListedContact {
+  static constexpr int link = 0, other_link = 1, point = 2, normal = 5, force = 8, count = 11, columns = 12;
+};
+
+template <class Real>
+DROVES_INLINE bool is_listed(const Model<Real>& model, const Sensors<Real>& sensors, const SensorInfo<Real>& sensor,
+                             const Row<Real>& row) {
+  if (!is_pushing_contact(row)) return false;
+  const TouchingLinks links = links_of(model, row.id);
+  bool wanted = sensor.probes == 0;
+  DROVES_DO_NOT_UNROLL
+  for (int p = 0; p < sensor.probes; ++p) {
+    const int link = sensors.probes[sensor.first_probe + p].subject;
+    wanted = wanted || link == links.first || link == links.second;
+  }
+  return wanted;
+}
+
+template <class Real>
+DROVES_INLINE void describe_contact(const Model<Real>& model, const World<Real>& world, const Row<Real>& row,
+                                    Real* out) {
+  const TouchingLinks links = links_of(model, row.id);
+  const RootState<Real>& root = world.root(model.bodies[row.body].tree);
+  out[ListedContact::link] = static_cast<Real>(model.links[links.first].listed);
+  out[ListedContact::other_link] = static_cast<Real>(links.second == none ? none : model.links[links.second].listed);
+  // The point is from where the tree was before the step.
+  (root.X_WB.position - root.velocity.linear * model.h + row.place.point).store(out + ListedContact::point);
+  row.place.normal.store(out + ListedContact::normal);
+  force_of(model, row).store(out + ListedContact::force);
+}
+
+/// Lists the contacts that push, in the order of their rows. All lanes call it. Does not sync.
+template <class Team, class Real>
+DROVES_INLINE void list_contacts(Team team, const Model<Real>& model, const World<Real>& world,
+                                 const Sensors<Real>& sensors, const SensorInfo<Real>& sensor, StepReport report,
+                                 Real* out) {
+  constexpr int columns = ListedContact::columns;
+  const int rows = report.advanced ? report.rows : 0;
+  int count = 0;
+  for_each_together(team, rows, team.most(rows), [&](int i, bool mine) {
+    const bool listed = mine && is_listed(model, sensors, sensor, world.row(i));
+    const int first = columns * team.claim_if(listed, count);
+    if (listed && first < sensor.width) describe_contact(model, world, world.row(i), out + first);
+  });
+  for_each(team, report.advanced ? sensor.width : 0, [&](int i) {
+    const int column = i % columns;
+    if (column == ListedContact::count) {
+      out[i] = static_cast<Real>(count);
+    } else if (i / columns >= count) {
+      out[i] = column < ListedContact::point ? none : 0;
+    }
+  });
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,120 @@
+#pragma once
+
+#include "kernels/dynamics/kinematics.hpp"
+#include "kernels/sensors/contacts.hpp"
+#include "kernels/sensors/errors.hpp"
+#include "kernels/sensors/motion.hpp"
+#include "kernels/sensors/rays.hpp"
+
+namespace droves::kernels {
+
+/// Measures one probe of a sensor into its part of the memory.
+template <class Real>
+DROVES_INLINE void measure_probe(const Model<Real>& model, const World<Real>& world, const Sensors<Real>& sensors,
+                                 const SensorInfo<Real>& sensor, const Probe<Real>& probe, StepReport report,
+                                 bool stepped, const SensorMemory<Real>& memory) {
+  Real* out = memory.newest;
+  if (sensor.kind == SensorKind::joint_position) {
+    *out = world.joint(probe.subject).position;
+  } else if (sensor.kind == SensorKind::joint_velocity) {
+    *out = world.joint(probe.subject).velocity;
+  } else if (sensor.kind == SensorKind::joint_torque) {
+    *out = stepped ? world.pivot(probe.subject) * model.inverse_h : 0;
+  } else if (sensor.kind == SensorKind::imu) {
+    measure_imu(model, world, sensor, stepped, out);
+  } else if (sensor.kind == SensorKind::link_velocity) {
+    link_velocity(model, world, probe.subject, sensor.link_axes).store(out);
+  } else if (sensor.kind == SensorKind::rays) {
+    *out = cast_ray(model, world, sensor, probe, sensors.ground);
+  } else {
+    const ContactLoad<Real> load = load_on(model, world, probe, report.rows);
+    if (sensor.kind == SensorKind::contact_force) tally_force(load.force, report.substep, memory);
+    if (sensor.kind == SensorKind::air_time) tally_air_time(load.pressing > sensor.threshold, stepped, model.h, memory);
+  }
+}
+
+/// Fills a sensor's newest slot. All lanes call it. Does not sync.
+template <class Team, class Real>
+DROVES_INLINE void measure(Team team, const Model<Real>& model, const World<Real>& world, const Sensors<Real>& sensors,
+                           const SensorInfo<Real>& sensor, StepReport report, bool stepped,
+                           const SensorMemory<Real>& memory) {
+  if (sensor.kind == SensorKind::contact_list) {
+    list_contacts(team, model, world, sensors, sensor, report, memory.newest);
+    return;
+  }
+  if (!report.advanced) return;
+  const Probe<Real>* probes = &sensors.probes[sensor.first_probe];
+  if (sensor.kind == SensorKind::height_scan) {
+    const LevelFrame<Real> frame = level_frame(model, world, sensor);
+    for_each(team, sensor.probes, [&](int p) {
+      const Vec3<Real> point = frame * probes[p].origin;
+      memory.newest[p] = point.z - model.terrain.height_at(point.x, point.y);
+    });
+    return;
+  }
+  for_each(team, sensor.probes, [&](int p) {
+    const int first = p * sensor.columns;
+    measure_probe(model, world, sensors, sensor, fetch(probes[p]), report, stepped,
+                  {memory.newest + first, memory.delayed + first, memory.tallies + p * tallies_of(sensor.kind)});
+  });
+}
+
+/// Turns each sensor's delayed slot into its reading. Does not sync.
+template <class Team, class Real>
+DROVES_INLINE void publish(Team team, const World<Real>& world, const Sensors<Real>& sensors, std::uint32_t step) {
+  const RandomKey key = world.random_key(world.counters().episode);
+  DROVES_DO_NOT_UNROLL
+  for (int s = 0; s < sensors.infos.size; ++s) {
+    const SensorInfo<Real> sensor = sensors.infos[s];
+    const Real* truth = memory_of(sensor, world.slice(sensors.memory, sensors.memory_width), step).delayed;
+    Real* reading = world.slice(sensors.readings[s], sensor.width);
+    for_each(team, sensor.width, [&](int i) {
+      const int column = sensor.columns == 1 ? 0 : i % sensor.columns;
+      const bool unused = sensor.kind == SensorKind::contact_list && truth[i - column + ListedContact::link] < 0;
+      Real value = truth[i];
+      if (!unused) value += error_of(sensors.errors[sensor.first_column + column], key, step, sensor.first_number + i);
+      reading[i] = within(value, boundless<Real>) ? clamp(value, sensor.lowest, sensor.highest) : 0;
+    });
+  }
+}
+
+/// A reset counts as a call of one step in which the world has not `stepped`. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE void sense(Team team, const Model<Real>& model, const World<Real>& world, const Sensors<Real>& sensors,
+                         StepReport report, bool stepped) {
+  if (!team.any_in_step(report.advanced)) return;
+  const std::uint32_t step = report.advanced && stepped ? sensors.steps[world.index()] + 1 : 0;
+  // No reading will ever show a step that lies further from the end of the call than the sensor's delay.
+  const int steps_left = report.substeps - 1 - report.substep;
+  if (steps_left <= sensors.pose_delay) forward_kinematics(team, model, world);
+
+  Real* memory = world.slice(sensors.memory, sensors.memory_width);
+  DROVES_DO_NOT_UNROLL
+  for (int s = 0; s < sensors.infos.size; ++s) {
+    const SensorInfo<Real>& sensor = sensors.infos[s];
+    if (steps_left > sensor.delay && tallies_of(sensor.kind) == 0) continue;
+    measure(team, model, world, sensors, sensor, report, stepped, memory_of(sensor, memory, step));
+  }
+  team.sync();  // other lanes publish what was measured, and all have read the count of steps
+
+  if (report.advanced && steps_left == 0) publish(team, world, sensors, step);
+  if (report.advanced && team.lane() == 0) sensors.steps[world.index()] = step;
+  team.sync();
+}
+
+/// Reads the new state, dv in `w`, the drives' impulses in `pivot` and the rows; overwrites the bodies and factors.
+/// All lanes call it, synced. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE void sense_after_step(Team team, const Model<Real>& model, const World<Real>& world,
+                                    const Sensors<Real>& sensors, StepReport report) {
+  sense(team, model, world, sensors, report, /*stepped=*/true);
+}
+
+/// Reads the starting state and the new episode's number, and forgets the episode before. Called as the above.
+template <class Team, class Real>
+DROVES_INLINE void sense_after_reset(Team team, const Model<Real>& model, const World<Real>& world,
+                                     const Sensors<Real>& sensors, bool chosen) {
+  sense(team, model, world, sensors, {chosen, 0, 0, 1}, /*stepped=*/false);
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,107 @@
+#pragma once
+
+#include "kernels/core/world.hpp"
+
+// A sensor is a list of probes, each of which gives the same few columns. What they measure goes into a ring with a
+// slot for each step of delay; after a call's last step the oldest slot, with its errors added, becomes the reading.
+namespace droves::kernels {
+
+enum class SensorKind : int {
+  imu,
+  joint_position,
+  joint_velocity,
+  joint_torque,
+  link_velocity,
+  height_scan,
+  rays,
+  contact_force,
+  air_time,
+  contact_list,
+};
+
+/// Stands for whatever a link touches, where `none` stands for the ground.
+inline constexpr int anything = -2;
+
+/// One joint, link, pair of links, ray or point of a scan.
+template <class Real>
+struct alignas(16) Probe {
+  Vec3<Real> origin;     ///< of a ray, in the sensor's body; of a scan's point, in the link's level frame [m]
+  int subject;           ///< a joint or a link
+  Vec3<Real> direction;  ///< of a ray, in the sensor's body
+  int other;             ///< the other side of the contacts that count: a link, `none` or `anything`
+};
+
+/// Standard deviations of a column's errors.
+template <class Real>
+struct ColumnError {
+  Real noise;
+  Real bias;
+};
+
+template <class Real>
+struct SensorInfo {
+  SensorKind kind;
+  int first_probe;
+  int probes;  ///< of a contact list, the links that it is limited to
+  int first_column;
+  int columns;
+  int width;         ///< the numbers in a reading
+  int first_number;  ///< among those of all readings; it keys their errors
+  int delay;         ///< [steps]
+  int ring;          ///< where its (delay + 1, width) starts in a world's memory
+  int tallies;       ///< where its running sums start there
+  int body;          ///< that carries it, or none
+  bool link_axes;
+  Pose<Real> X_BS;  ///< S is the sensor's frame
+  Real threshold;   ///< [N]
+  Real lowest;      ///< of a reading
+  Real highest;     ///< of a reading; the range of rays
+};
+
+/// Running sums for each probe. A sensor that has some must see every step.
+DROVES_INLINE int tallies_of(SensorKind kind) {
+  if (kind == SensorKind::contact_force) return 4;
+  return kind == SensorKind::air_time ? 3 : 0;
+}
+
+template <class Real>
+struct Sensors {
+  Table<SensorInfo<Real>> infos;
+  Table<Probe<Real>> probes;
+  Table<ColumnError<Real>> errors;
+  Table<Real*> readings;  ///< for each sensor, (worlds, width)
+  int pose_delay = none;  ///< the longest delay of the sensors that need the bodies' motions [steps]
+  bool ground = false;
+  int memory_width = 0;
+  Real* memory = nullptr;          ///< (worlds, memory_width): rings and tallies
+  std::uint32_t* steps = nullptr;  ///< (worlds): since the last reset
+
+  [[nodiscard]] DROVES_INLINE bool any() const { return infos.size > 0; }
+};
+
+/// What a step tells the sensors. All but `advanced` and `rows` are the same for the teams that are in step.
+struct StepReport {
+  bool advanced;  ///< false if the world has failed, or lies past the end of the batch
+  int rows;
+  int substep;  ///< from 0, within this call
+  int substeps;
+};
+
+/// One sensor's part of a world's memory, as it is used in one step.
+template <class Real>
+struct SensorMemory {
+  Real* newest;   ///< takes what is measured now
+  Real* delayed;  ///< what a reading would show now; the slot of the reset until the delay has passed
+  Real* tallies;
+};
+
+template <class Real>
+DROVES_INLINE SensorMemory<Real> memory_of(const SensorInfo<Real>& sensor, Real* memory, std::uint32_t step) {
+  const auto delay = static_cast<std::uint32_t>(sensor.delay);
+  const auto slot = [&](std::uint32_t at) {
+    return memory + sensor.ring + (delay == 0 ? 0 : static_cast<int>(at % (delay + 1)) * sensor.width);
+  };
+  return {slot(step), slot(larger(step, delay) - delay), memory + sensor.tallies};
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,147 @@
+#include "simulator/sensor_bank.hpp"
+
+#include <functional>
+#include <numeric>
+
+#include "backend/memory.hpp"
+#include "droves/error.hpp"
+#include "model/convert.hpp"
+#include "scene/scene.hpp"
+
+namespace droves {
+namespace {
+
+using kernels::none;
+using Kind = scene::SensorKind;
+
+static_assert(scene::Sensor::ground == none);
+static_assert(static_cast<int>(Kind::contact_list) == static_cast<int>(kernels::SensorKind::contact_list));
+
+bool is_mounted(Kind kind) { return kind == Kind::imu || kind == Kind::height_scan || kind == Kind::rays; }
+
+std::int64_t width_of(const scene::Sensor& sensor) {
+  return std::accumulate(sensor.shape.begin(), sensor.shape.end(), std::int64_t{1}, std::multiplies());
+}
+
+void check_size(const scene::Scene& scene) {
+  constexpr std::int64_t most = 1 << 24;  // a number's place is part of its random key
+  std::int64_t numbers = 0;
+  for (const scene::Sensor& sensor : scene.sensors) numbers += width_of(sensor) * (sensor.delay + 1);
+  if (numbers <= most) return;
+  throw InputError(scene.file + ": the sensors keep " + std::to_string(numbers) +
+                   " numbers for each world, expected at most " + std::to_string(most) +
+                   "; use fewer rays or shorter delays");
+}
+
+/// All of a sensor's record but its places in the tables.
+template <class Real>
+kernels::SensorInfo<Real> describe(const scene::Sensor& sensor, const model::FlatModel<Real>& flat) {
+  kernels::SensorInfo<Real> info{};
+  info.kind = static_cast<kernels::SensorKind>(sensor.kind);
+  info.columns = static_cast<int>(sensor.columns.size());
+  info.width = static_cast<int>(width_of(sensor));
+  info.delay = sensor.delay;
+  info.link_axes = sensor.link_axes;
+  info.threshold = model::to_real<Real>(sensor.threshold);
+  info.lowest = sensor.kind == Kind::rays || sensor.kind == Kind::air_time ? 0 : -kernels::boundless<Real>;
+  info.highest = sensor.kind == Kind::rays ? model::to_real<Real>(sensor.range) : kernels::boundless<Real>;
+  info.body = none;
+  if (is_mounted(sensor.kind)) {
+    const kernels::LinkFrame<Real>& link = flat.links[sensor.links.front()];
+    info.body = link.body;
+    // A scan's offset does not tilt with its link, so it goes into the probes.
+    info.X_BS = sensor.kind == Kind::height_scan ? link.X_BL : link.X_BL * model::to_pose<Real>(sensor.X_LS);
+  }
+  return info;
+}
+
+template <class Real>
+void add_probes(const scene::Sensor& sensor, const kernels::Pose<Real>& X_BS,
+                std::vector<kernels::Probe<Real>>& probes) {
+  using model::to_vector;
+  for (const scene::SensorRay& ray : sensor.rays) {
+    const kernels::Vec3<Real> origin =
+        sensor.kind == Kind::rays ? X_BS * to_vector<Real>(ray.origin) : to_vector<Real>(sensor.X_LS * ray.origin);
+    probes.push_back({origin, none, rotate(X_BS.rotation, to_vector<Real>(ray.direction)), none});
+  }
+  if (!sensor.rays.empty()) return;
+  for (const int joint : sensor.joints) probes.push_back({{}, joint, {}, none});
+  for (const int link : sensor.links) {
+    if (sensor.against.empty()) probes.push_back({{}, link, {}, kernels::anything});
+    for (const int other : sensor.against) probes.push_back({{}, link, {}, other});
+  }
+}
+
+}  // namespace
+
+template <class Real>
+template <class T>
+T* SensorBank<Real>::reserve(std::size_t count) {
+  return static_cast<T*>(memory_.emplace_back(backend::allocate(device_, count * sizeof(T))).get());
+}
+
+template <class Real>
+template <class T>
+kernels::Table<T> SensorBank<Real>::upload(const std::vector<T>& table) {
+  if (table.empty()) return {};
+  T* copy = reserve<T>(table.size());
+  backend::copy(copy, device_, table.data(), {}, table.size() * sizeof(T));
+  return {copy, static_cast<int>(table.size())};
+}
+
+template <class Real>
+SensorBank<Real>::SensorBank(const scene::Scene& scene, const model::FlatModel<Real>& flat, Device device)
+    : device_(device) {
+  check_size(scene);
+  std::vector<kernels::SensorInfo<Real>> infos;
+  std::vector<kernels::Probe<Real>> probes;
+  std::vector<kernels::ColumnError<Real>> errors;
+  for (const scene::Sensor& sensor : scene.sensors) {
+    kernels::SensorInfo<Real>& info = infos.emplace_back(describe(sensor, flat));
+    info.first_probe = static_cast<int>(probes.size());
+    add_probes(sensor, info.X_BS, probes);
+    info.probes = static_cast<int>(probes.size()) - info.first_probe;
+    info.first_column = static_cast<int>(errors.size());
+    for (const auto [noise, bias] : sensor.columns) {
+      errors.push_back({model::to_real<Real>(noise), model::to_real<Real>(bias)});
+    }
+
+    info.first_number = static_cast<int>(numbers_);
+    numbers_ += info.width;
+    shapes_.push_back(sensor.shape);
+    info.ring = tables_.memory_width;
+    info.tallies = info.ring + (info.delay + 1) * info.width;
+    tables_.memory_width = info.tallies + info.probes * kernels::tallies_of(info.kind);
+    if (is_mounted(sensor.kind) || sensor.kind == Kind::link_velocity) {
+      tables_.pose_delay = std::max(tables_.pose_delay, sensor.delay);
+    }
+  }
+  tables_.ground = scene.ground.has_value();
+  tables_.infos = upload(infos);
+  tables_.probes = upload(probes);
+  tables_.errors = upload(errors);
+}
+
+template <class Real>
+std::size_t SensorBank<Real>::bytes_per_world() const {
+  return tables_.any() ? (numbers_ + tables_.memory_width) * sizeof(Real) + sizeof(*tables_.steps) : 0;
+}
+
+template <class Real>
+void SensorBank<Real>::allocate(std::int64_t worlds) {
+  if (!tables_.any()) return;
+  tables_.memory = reserve<Real>(worlds * tables_.memory_width);
+  tables_.steps = reserve<std::uint32_t>(worlds);
+  std::vector<Real*> pointers;
+  for (Array::Shape shape : shapes_) {
+    shape.insert(shape.begin(), worlds);
+    readings_.push_back(Array::zeros(std::is_same_v<Real, float> ? DataType::f32 : DataType::f64, shape, device_));
+    pointers.push_back(static_cast<Real*>(readings_.back().data()));
+  }
+  tables_.readings = upload(pointers);
+}
+
+template class SensorBank<float>;
+template class SensorBank<double>;
+
+}  // namespace droves
