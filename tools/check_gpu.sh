@@ -45,6 +45,7 @@ part_bench() {
     echo "$config"
     "$folder/droves" bench "$config" --device cuda --set duration=1 --worlds 4096 --worlds 262144
   done
+  if [[ -f $DROVES_SHARED/scenes/g1.yaml ]]; then "$folder/mass_solve_benchmark" "$DROVES_SHARED/scenes/g1.yaml"; fi
 }
 
 for part in "${parts[@]}"; do
