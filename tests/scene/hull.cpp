@@ -65,6 +65,13 @@ TEST_CASE("a box has eight corners and six faces, also when it is turned and sto
   CHECK(hull.error < 1e-6);
 }
 
+TEST_CASE("a needle that is narrower than the error still becomes a solid") {
+  Points points = scaled(grid(), {0.1, 1e-4, 5e-5});
+  const Eigen::AngleAxisd turn(GENERATE(0.0, 0.3, 0.6, 0.9, 1.2, 1.5), Eigen::Vector3d(1, 2, 3).normalized());
+  for (Eigen::Vector3d& point : points) point = turn * point;
+  CHECK(hull_of(points).vertices.size() >= 4);
+}
+
 TEST_CASE("a hull falls short of its mesh by no more than it says") {
   const double size = GENERATE(0.01, 0.12);
   const Points points = scaled(directions(600), size * Eigen::Vector3d(1, 0.4, 0.2));

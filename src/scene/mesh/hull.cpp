@@ -34,12 +34,13 @@ struct Tetrahedron {
 
   explicit Tetrahedron(const Points& points) {
     corners[0] = index_of_greatest(points, [](const Eigen::Vector3d& p) { return p.squaredNorm(); });
-    const Eigen::Vector3d first = points[corners[0]];
+    const Eigen::Vector3d& first = points[corners[0]];
     corners[1] = index_of_greatest(points, [&](const Eigen::Vector3d& p) { return (p - first).squaredNorm(); });
     const Eigen::Vector3d along = (points[corners[1]] - first).normalized();
     corners[2] = index_of_greatest(points, [&](const Eigen::Vector3d& p) { return along.cross(p - first).norm(); });
     normal = along.cross(points[corners[2]] - first);
     width = normal.norm();
+    if (width < thinnest) return;  // points on a line span no plane to measure a height from
     normal.normalize();
     corners[3] = index_of_greatest(points, [&](const Eigen::Vector3d& p) { return std::abs(normal.dot(p - first)); });
     height = std::abs(normal.dot(points[corners[3]] - first));
