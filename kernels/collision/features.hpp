@@ -65,7 +65,7 @@ DROVES_INLINE Vec3<Real> rim_point(Vec3<Real> half, Vec3<Real> down, unsigned fe
 
 /// The fixed points serve only a cylinder that stands: on one that rolls they would be in the way.
 template <class Real>
-DROVES_INLINE FeatureList facing_rim_points(Vec3<Real> half, Vec3<Real> down) {
+DROVES_INLINE FeatureList facing_rim_points(Vec3<Real> down) {
   const unsigned lower_rim = down.z > 0 ? 1 : 0;
   const bool stands = abs(down.z) > Real(0.95);
   // On a level rim the lowest point is a matter of rounding.

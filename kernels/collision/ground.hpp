@@ -55,7 +55,7 @@ struct GroundFeatures {
 
   [[nodiscard]] DROVES_INLINE FeatureList lowest() const {
     if constexpr (tier == Tier::full) {
-      if (kind == ShapeKind::cylinder) return facing_rim_points(geometry.half_sizes, in_shape({0, 0, -1}));
+      if (kind == ShapeKind::cylinder) return facing_rim_points(in_shape({0, 0, -1}));
       if (kind == ShapeKind::hull) {
         // Down, as the hull will see it after this step.
         const Vec3<Real> down = add_cross<Real>({0, 0, -1}, body.velocity.angular, {0, 0, model.h});

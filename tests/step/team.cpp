@@ -36,7 +36,8 @@ std::vector<Array> exercise(Engine<Real> engine, int links) {
   Real* M = result(nv * nv);
   backend.run(kernels::MassMatrixJob<Real>{M, false});
   backend.run(kernels::SolveJob<Real>{M, result(nv * nv), nv, false});
-  backend.run(kernels::InvertJob<Real>{M, result(nv * nv), nv, 1});
+  // Damped, or the condition of a long chain's M would be what is tested.
+  backend.run(kernels::InvertJob<Real>{M, result(nv * nv), nv, 100});
   return seen;
 }
 
