@@ -1,5 +1,6 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE GLOBAL)
 find_package(assimp REQUIRED)
+find_package(PNG REQUIRED)
 find_package(Qhull REQUIRED)
 find_package(console_bridge REQUIRED)
 find_package(urdfdom REQUIRED)
@@ -13,8 +14,13 @@ add_library(droves_scene STATIC
   config.cpp
   inertia_checks.cpp
   solid.cpp
+  config/attach.cpp
+  config/collisions.cpp
+  config/copies.cpp
   config/joints.cpp
   config/links.cpp
+  config/loops.cpp
+  config/motors.cpp
   config/objects.cpp
   config/overrides.cpp
   config/path.cpp
@@ -22,11 +28,15 @@ add_library(droves_scene STATIC
   config/properties.cpp
   config/randomize.cpp
   config/robots.cpp
+  config/sensors.cpp
   config/settings.cpp
   config/shapes.cpp
   config/targets.cpp
+  config/terrain.cpp
+  config/tiles.cpp
   config/value.cpp
   config/yaml.cpp
+  mesh/cavity.cpp
   mesh/dae.cpp
   mesh/hull.cpp
   mesh/library.cpp
@@ -35,6 +45,12 @@ add_library(droves_scene STATIC
   mesh/polytope.cpp
   mesh/read.cpp
   mesh/stl_obj.cpp
+  terrain/csv.cpp
+  terrain/generate.cpp
+  terrain/heights.cpp
+  terrain/npy.cpp
+  terrain/pgm.cpp
+  terrain/png.cpp
   text/file.cpp
   text/messages.cpp
   text/names.cpp
@@ -50,7 +66,10 @@ add_library(droves_scene STATIC
 target_link_libraries(droves_scene
   PUBLIC Eigen3::Eigen
   PRIVATE urdfdom::urdfdom_model console_bridge::console_bridge tinyxml2::tinyxml2 assimp::assimp Qhull::qhull_r
+          PNG::PNG
           # yaml-cpp 0.8 moved its target into a namespace.
           $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 # Loading takes milliseconds either way, and this halves the time to compile it.
 target_compile_options(droves_scene PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+# A fused multiply-add would round generated heights differently on some processors.
+set_source_files_properties(config/tiles.cpp terrain/generate.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scene/config/copies.hpp"
 #include "scene/config/overrides.hpp"
 #include "scene/config/sections.hpp"
 #include "scene/config/yaml.hpp"
@@ -17,13 +18,14 @@ std::span<const Value> list_under(const Value& config, std::string_view key) {
   return list != nullptr ? std::span(list->as_list()) : std::span<const Value>();
 }
 
-void check_newest_name_is_free(const Value& entry, const Scene& scene) {
-  const std::string& name = scene.trees.back().name;
-  if (std::none_of(scene.trees.begin(), scene.trees.end() - 1, [&](const Tree& tree) { return tree.name == name; }))
-    return;
-  const Value* given = entry.find("name");
-  refuse((given != nullptr ? *given : entry).place,
-         "the name " + quote(name) + " is already taken; give each robot and object a `name` of its own");
+/// Of all robots and objects, attached ones included.
+void take_name(const Value& entry, const std::string& name, Names& taken) {
+  if (contains(taken, name)) {
+    const Value* given = entry.find("name");
+    refuse((given != nullptr ? *given : entry).place,
+           "the name " + quote(name) + " is already taken; give each robot and object a `name` of its own");
+  }
+  taken.push_back(name);
 }
 
 void read_trees(const Value& config, const std::filesystem::path& folder, Scene& scene) {
@@ -33,36 +35,20 @@ void read_trees(const Value& config, const std::filesystem::path& folder, Scene&
   if (count == 0) config.fail("has nothing to simulate; add `robots` or `objects`");
   Assets assets{folder};
   assets.packages = read_packages(config, assets);
+  Names taken;
   for (const Value& entry : robots) {
     read_robot(entry, scene.ground || count > 1, assets, scene);
-    check_newest_name_is_free(entry, scene);
+    take_name(entry, scene.trees.back().name, taken);
+    if (const Value* attach = entry.find("attach")) attach_newest_robot(*attach, scene);
+  }
+  // A loop may end on a robot that is attached later.
+  for (std::size_t i = 0; i < robots.size(); ++i) {
+    if (const Value* loops = robots[i].find("loops")) read_loops(*loops, taken[i], scene);
   }
   for (const Value& entry : objects) {
     read_object(entry, assets, scene);
-    check_newest_name_is_free(entry, scene);
+    take_name(entry, scene.trees.back().name, taken);
   }
-}
-
-void warn_of_missing_collisions(Scene& scene) {
-  int with_shapes = 0;
-  bool any_moves = false;
-  Names with_other_shapes;
-  for (const Tree& tree : scene.trees) {
-    bool any = false;
-    bool only_spheres = true;
-    for (const Link& link : tree.links) {
-      any = any || !link.shapes.empty();
-      for (const Shape& shape : link.shapes) only_spheres = only_spheres && shape.kind == ShapeKind::sphere;
-    }
-    if (!any) continue;
-    ++with_shapes;
-    any_moves = any_moves || tree.floating || !tree.joints.empty();
-    if (!only_spheres) with_other_shapes.push_back(quote(tree.name));
-  }
-  if (with_shapes < 2 || !any_moves || with_other_shapes.empty()) return;
-  warn(scene.warnings, scene.file,
-       "only spheres collide with each other so far; the other shapes of " + join(with_other_shapes) +
-           " touch the ground, but pass through other robots and objects");
 }
 
 Scene load_scene(const std::string& text, const std::string& file, const std::filesystem::path& folder,
@@ -72,15 +58,19 @@ Scene load_scene(const std::string& text, const std::string& file, const std::fi
   std::vector<Override> changes(overrides.size());
   std::transform(overrides.begin(), overrides.end(), changes.begin(), parse_override);
   for (const Override& change : changes) apply_override(change, config, default_name);
+  expand_copies(config);
   assign_paths(config);
 
   Scene scene;
   scene.file = file;
   read_settings(config, scene);
+  if (const Value* terrain = config.find("terrain")) read_terrain(*terrain, folder, scene);
   read_trees(config, folder, scene);
+  if (const Value* collisions = config.find("collisions")) read_collisions(*collisions, scene);
+  if (const Value* sensors = config.find("sensors")) read_sensors(*sensors, scene);
+  add_variant_draws(scene);
   if (const Value* randomize = config.find("randomize")) read_randomize(*randomize, scene);
   for (const Override& change : changes) warn_if_drawn_over(change, scene);
-  warn_of_missing_collisions(scene);
   return scene;
 }
 

@@ -111,16 +111,24 @@ struct Tree {
   Eigen::Vector3d position = Eigen::Vector3d::Zero();               ///< of the root link's origin [m]
   Eigen::Quaterniond orientation = Eigen::Quaterniond::Identity();  ///< unit
   Eigen::Vector3d velocity = Eigen::Vector3d::Zero();               ///< at the start, world axes [m/s]
+  Eigen::Vector3d angular_velocity = Eigen::Vector3d::Zero();       ///< at the start, world axes [rad/s]
   bool self_collision = false;
   double gravity_compensation = 0;  ///< the share of its weight that is lifted off a fixed robot
-  Eigen::Vector3d angular_velocity = Eigen::Vector3d::Zero();       ///< at the start, world axes [rad/s]
-  std::vector<Link> links;    ///< depth first, a link's children in the order of their joints in the file
+  /// Depth first, a link's children in the order of their joints in the file; then those of each attached robot.
+  std::vector<Link> links;
   std::vector<Joint> joints;  ///< in the order of the links that they move
   std::vector<Loop> loops{};
   /// An object's alternatives, of which each world has one; its link is the first. Empty if it has none.
   std::vector<Link> variants{};
-  double scale = 1;              ///< of an object's shapes, about its origin
-  bool mass_from_size = false;   ///< the object's mass was not given, so it goes with the cube of `scale`
+  double scale = 1;             ///< of an object's shapes, about its origin
+  bool mass_from_size = false;  ///< the object's mass was not given, so it goes with the cube of `scale`
+  bool is_scaled_mesh = false;  ///< the config's `scale` is already in the object's hull
 };
+
+/// The name of the robot or object that a link or a joint came with.
+template <class Item>
+const std::string& owner_of(const Tree& tree, const Item& item) {
+  return item.owner.empty() ? tree.name : item.owner;
+}
 
 }  // namespace droves::scene

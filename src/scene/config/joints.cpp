@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "scene/config/motors.hpp"
 #include "scene/config/patterns.hpp"
 #include "scene/config/properties.hpp"
 #include "scene/config/sections.hpp"
@@ -42,11 +43,14 @@ void read_joints(const Value& entry, Scene& scene) {
   const int index = static_cast<int>(scene.trees.size()) - 1;
   Tree& robot = scene.trees.back();
   const std::vector<Match> matches = match_patterns(entry.find("joints"), names_of(joint_properties()), robot);
+  const std::size_t count = robot.joints.size();
+  for (int i = 0; i < static_cast<int>(count); ++i) read_properties(entry, command_properties(), scene, index, i);
   for (const Match& match : matches) {
     read_properties(*match.settings, properties_for(match, robot), scene, index, match.item);
   }
+  check_motors(entry, matches, robot, scene.timestep);
   place_followers(robot);
-  warn_of_starts_outside_limits(robot, last_values(matches, "position", robot.joints.size()), scene.warnings);
+  warn_of_starts_outside_limits(robot, last_values(matches, "position", count), scene.warnings);
 }
 
 }  // namespace droves::scene

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scene/config/copies.hpp"
+#include "scene/config/properties.hpp"
 #include "scene/config/yaml.hpp"
 #include "scene/text/messages.hpp"
 
@@ -15,7 +17,8 @@ class Editor {
   Editor(const Value& value, const DefaultName& default_name) : value_(value), default_name_(default_name) {}
 
   void set_in_config(Value& config, Keys keys) const {
-    if (keys.size() > 1 && (keys[0] == "robots" || keys[0] == "objects")) {
+    if (keys.size() > 1 && (contains({"robots", "objects", "sensors"}, keys[0]))) {
+      if (keys[0] == "objects" && names_only_copies(keys[1], config)) expand_copies(config);
       set_in_list(entry(config, keys[0]), keys.subspan(1));
     } else if (keys.size() > 1 && keys[0] == "randomize") {
       set_in_randomize(entry(config, keys[0]), keys.subspan(1));
@@ -60,9 +63,10 @@ class Editor {
     for (const Value& item : list.items) {
       const Value* name = item.find("name");
       // A star needs no names, so `robots.*.urdf` can replace a file that is missing.
-      names.push_back(name != nullptr ? name->text : keys[0] == "*" ? "" : default_name_(item));
+      names.push_back(name != nullptr ? name->text : keys[0] == "*" || !are_robots ? "" : default_name_(item));
     }
-    for (const int index : pick_names(keys[0], names, are_robots ? "robot" : "object", value_.place)) {
+    const std::string singular = list.key.substr(0, list.key.size() - 1);
+    for (const int index : pick_names(keys[0], names, singular, value_.place)) {
       Value& item = list.items[index];
       if (are_robots && keys.size() > 1) {
         set_in_robot(item, keys.subspan(1));
@@ -85,14 +89,19 @@ class Editor {
       return;
     }
     set(robot, keys);
-    if (keys[0] == "friction" || keys[0] == "restitution") set(append(entry(robot, "links"), "*"), keys);
+    if (contains(names_of(surface_properties()), keys[0])) set(append(entry(robot, "links"), "*"), keys);
+    if (contains(names_of(command_properties()), keys[0]) && robot.find("joints") != nullptr) {
+      set(append(entry(robot, "joints"), "*"), keys);
+    }
   }
 
   /// A key of `randomize` is itself a path, which may stand in quotes or simply continue the override's own.
   void set_in_randomize(Value& randomize, Keys keys) const {
     const Names draw_keys{"uniform", "normal", "add", "scale", "when", "low", "high", "mean", "deviation"};
     std::size_t length = keys.size();
-    while (length > 1 && contains(draw_keys, keys[length - 1]) && keys[length - 2] != "control") --length;
+    // In `control.scale` and `objects.NAME.scale` that word is still a part of the path.
+    const std::size_t shortest = keys[0] == "objects" ? 3 : keys[0] == "control" ? 2 : 1;
+    while (length > shortest && contains(draw_keys, keys[length - 1])) --length;
     std::string name;
     for (const std::string& key : keys.first(length)) name = length == 1 ? key : extend_path(name, key);
 

@@ -5,14 +5,21 @@
 #include <vector>
 
 #include "scene/config/value.hpp"
-#include "scene/tree.hpp"
+#include "scene/scene.hpp"
 
 // Which links and joints the patterns in a config pick.
 namespace droves::scene {
 
-/// Indices in Tree::links, never of a hidden link. Like `pick_joints`, it refuses a pattern that picks nothing.
-std::vector<int> pick_links(const std::string& pattern, const Tree& robot, std::string_view place);
-std::vector<int> pick_joints(const std::string& pattern, const Tree& robot, std::string_view place);
+/// Indices in Tree::links, never of a hidden link, among those that came with the robot `owner`; by default the tree's
+/// own. Like the two below, it refuses a pattern that picks nothing.
+std::vector<int> pick_links(const std::string& pattern, const Tree& robot, std::string_view place,
+                            const std::string& owner = "");
+std::vector<int> pick_joints(const std::string& pattern, const Tree& robot, std::string_view place,
+                             const std::string& owner = "");
+/// Among all robots and objects, by the link's name or by `robot/link`.
+std::vector<LinkIndex> pick_scene_links(const std::string& pattern, const Scene& scene, std::string_view place);
+/// The one link that `name` picks. A name without a slash is first looked for in the robot `nearby`.
+LinkIndex pick_one_link(const Value& name, const Scene& scene, const std::string& nearby = "");
 
 /// Whether a pattern that picks a joint does so by its name, with no wildcard.
 bool names_joint(const std::string& pattern, const Tree& robot, int joint);

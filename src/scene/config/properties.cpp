@@ -58,16 +58,22 @@ Slot slot_of(Scene& scene, const Quantity& quantity) {
     case Field::gravity: return Slot(scene.gravity[part]);
     case Field::ground_friction: return friction_slot(scene.ground.value());
     case Field::ground_restitution: return restitution_slot(scene.ground.value());
+    case Field::ground_torsional_friction: return {scene.ground.value().torsional_friction, 0};
+    case Field::ground_rolling_friction: return {scene.ground.value().rolling_friction, 0};
     case Field::control_scale: return Slot(scene.control.scale);
     case Field::position: return Slot(tree().position[part]);
     case Field::orientation: return Slot(tree().orientation.coeffs()[part]);
     case Field::velocity: return Slot(tree().velocity[part]);
     case Field::angular_velocity: return Slot(tree().angular_velocity[part]);
+    case Field::scale: return Slot(tree().scale);
+    case Field::variant: break;
     case Field::mass: return Slot(link().mass);
     case Field::com: return Slot(link().com[part]);
     case Field::inertia: return inertia_slot(link().inertia, part);
     case Field::friction: return friction_slot(link().surface);
     case Field::restitution: return restitution_slot(link().surface);
+    case Field::torsional_friction: return {link().surface.torsional_friction, 0};
+    case Field::rolling_friction: return {link().surface.rolling_friction, 0};
     case Field::size: return Slot(link().shapes.front().size[part]);
     case Field::kp: return Slot(joint().kp);
     case Field::kd: return Slot(joint().kd);
@@ -78,6 +84,8 @@ Slot slot_of(Scene& scene, const Quantity& quantity) {
     case Field::velocity_limit: return Slot(joint().velocity_limit);
     case Field::joint_position: return Slot(joint().position);
     case Field::rest: return {joint().rest, joint().position};
+    case Field::stall_torque: return Slot(joint().stall_torque);
+    case Field::delay: return Slot(joint().delay);
   }
   // clang-format on
   throw std::logic_error("a field has no slot");
@@ -106,7 +114,9 @@ const Properties& scene_properties() {
 
 const Properties& ground_properties() {
   static const Properties table{{"friction", Field::ground_friction, range::not_negative},
-                                {"restitution", Field::ground_restitution, range::fraction}};
+                                {"restitution", Field::ground_restitution, range::fraction},
+                                {"torsional_friction", Field::ground_torsional_friction, range::not_negative},
+                                {"rolling_friction", Field::ground_rolling_friction, range::not_negative}};
   return table;
 }
 
@@ -125,7 +135,9 @@ const Properties& placement_properties() {
 
 const Properties& surface_properties() {
   static const Properties table{{"friction", Field::friction, range::not_negative},
-                                {"restitution", Field::restitution, range::fraction}};
+                                {"restitution", Field::restitution, range::fraction},
+                                {"torsional_friction", Field::torsional_friction, range::not_negative},
+                                {"rolling_friction", Field::rolling_friction, range::not_negative}};
   return table;
 }
 
@@ -138,16 +150,23 @@ const Properties& link_properties() {
   return table;
 }
 
+const Properties& command_properties() {
+  static const Properties table{{"delay", Field::delay, range::not_negative}};
+  return table;
+}
+
 const Properties& joint_properties() {
-  static const Properties table{{"kp", Field::kp, range::not_negative},
-                                {"kd", Field::kd, range::not_negative},
-                                {"armature", Field::armature, range::not_negative},
-                                {"damping", Field::damping, range::not_negative},
-                                {"friction", Field::joint_friction, range::not_negative},
-                                {"effort", Field::effort, range::not_negative_limit},
-                                {"velocity_limit", Field::velocity_limit, range::positive_limit},
-                                {"position", Field::joint_position, range::finite},
-                                {"rest", Field::rest, range::finite}};
+  static const Properties table = joined({{"kp", Field::kp, range::not_negative},
+                                          {"kd", Field::kd, range::not_negative},
+                                          {"armature", Field::armature, range::not_negative},
+                                          {"damping", Field::damping, range::not_negative},
+                                          {"friction", Field::joint_friction, range::not_negative},
+                                          {"effort", Field::effort, range::not_negative_limit},
+                                          {"velocity_limit", Field::velocity_limit, range::positive_limit},
+                                          {"position", Field::joint_position, range::finite},
+                                          {"rest", Field::rest, range::finite},
+                                          {"stall_torque", Field::stall_torque, range::positive_limit}},
+                                         command_properties());
   return table;
 }
 
@@ -157,11 +176,25 @@ Property size_property(ShapeKind kind) {
   return {kind == ShapeKind::capsule ? "capsule" : "cylinder", Field::size, range::positive, {"radius", "length"}};
 }
 
-Properties object_properties(ShapeKind kind) {
-  Properties own{{"mass", Field::mass, range::positive}};
-  if (kind != ShapeKind::hull) own.insert(own.begin(), size_property(kind));
+bool is_plain_primitive(const Tree& object) {
+  const std::vector<Shape>& shapes = object.links.front().shapes;
+  return object.variants.empty() && shapes.size() == 1 && shapes.front().kind != ShapeKind::hull &&
+         shapes.front().X_LS.matrix().isIdentity(0);
+}
+
+Properties object_properties(const Tree& object) {
+  Properties own{{"mass", Field::mass, range::positive}, {"scale", Field::scale, range::positive}};
+  if (is_plain_primitive(object)) own.insert(own.begin(), size_property(object.links.front().shapes.front().kind));
+  if (!object.variants.empty()) own.push_back({"variant", Field::variant, range::not_negative});
   return joined(own, joined(placement_properties(), surface_properties()));
 }
+
+Names shared_robot_keys() {
+  return {"name",   "urdf",      "base",   "self_collision", "packages",
+          "meshes", "cylinders", "attach", "loops",          "gravity_compensation"};
+}
+
+Names shared_object_keys() { return {"name", "mesh", "shapes", "variants", "fixed", "count"}; }
 
 bool is_left_to_leader(Field field) {
   return field == Field::kp || field == Field::kd || field == Field::joint_position;

@@ -27,10 +27,18 @@ const Properties& placement_properties();
 const Properties& surface_properties();
 const Properties& link_properties();
 const Properties& joint_properties();
+/// Those of a joint that a robot can also set for all its joints.
+const Properties& command_properties();
 /// A primitive's size, under the name of its kind.
 Property size_property(ShapeKind kind);
-/// Its placement, surface and mass, and its size unless it is a mesh.
-Properties object_properties(ShapeKind kind);
+/// Whether an object is one primitive at its origin, without variants.
+bool is_plain_primitive(const Tree& object);
+/// Its placement, surface, mass and scale, and its size or its variant if it has one.
+Properties object_properties(const Tree& object);
+
+/// The keys of a robot and of an object that are the same in all worlds.
+Names shared_robot_keys();
+Names shared_object_keys();
 
 /// Whether a pattern with a wildcard passes over this field of a mimic follower: the gains and the starting position.
 bool is_left_to_leader(Field field);

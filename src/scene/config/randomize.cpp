@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "scene/config/motors.hpp"
 #include "scene/config/patterns.hpp"
 #include "scene/config/sections.hpp"
 #include "scene/config/targets.hpp"
@@ -38,11 +39,16 @@ void read_distribution(const Value& value, Draw& draw) {
   if (!uniform && draw.second < 0) value.fail("has a negative standard deviation");
 }
 
+bool is_at_reset(const Value& entry) {
+  const Value* when = entry.find("when");
+  return when == nullptr || when->as_choice({"reset", "startup"}) == "reset";
+}
+
 /// What all the draws of an entry have in common.
 Draw read_recipe(const Value& entry) {
   Draw draw;
   entry.allow_keys({"uniform", "normal", "add", "scale", "when"});
-  if (const Value* when = entry.find("when")) draw.at_reset = when->as_choice({"reset", "startup"}) == "reset";
+  draw.at_reset = is_at_reset(entry);
   const Value* chosen = &only_choice(entry, {"uniform", "normal", "add", "scale"});
   if (chosen->key == "add" || chosen->key == "scale") {
     draw.operation = chosen->key == "add" ? Operation::add : Operation::scale;
@@ -92,6 +98,8 @@ std::string why_no_effect(const Draw& draw, const Target& target, const Scene& s
       break;
     case Field::friction:
     case Field::restitution:
+    case Field::torsional_friction:
+    case Field::rolling_friction:
       if (link().shapes.empty()) return "the link has no collision shapes";
       break;
     default:
@@ -106,6 +114,7 @@ std::string why_no_effect(const Draw& draw, const Target& target, const Scene& s
 Range range_for_draws(const Target& target, double nominal, Scene& scene) {
   Quantity quantity = target.quantity;
   if (quantity.field == Field::mass) return range::positive;
+  if (quantity.field == Field::delay) return delay_range(scene.timestep);
   if (quantity.field != Field::inertia) return target.range;
   if (is_whole_inertia(target)) {
     // One bound on the common factor, so that all parts repeat a normal draw together.
@@ -145,7 +154,19 @@ bool can_start_outside_limits(const Draw& draw, const Scene& scene) {
   return !limits.holds(outcome(draw, draw.first)) || !limits.holds(outcome(draw, draw.second));
 }
 
-void check_operation(const Target& target, Operation operation, const std::string& place) {
+/// A delay sizes a buffer in every world, so its bound should be no looser than the draw needs.
+double longest_delay(const Draw& draw) {
+  constexpr double most_deviations = 4;
+  const bool uniform = draw.distribution == Distribution::uniform;
+  return std::min(draw.highest, outcome(draw, uniform ? draw.second : draw.first + most_deviations * draw.second));
+}
+
+void check_operation(const Target& target, Operation operation, const Scene& scene, const std::string& place) {
+  const Quantity& quantity = target.quantity;
+  if (quantity.field == Field::scale && scene.trees[quantity.tree].is_scaled_mesh && operation != Operation::scale) {
+    refuse(place,
+           target.name + " is given for a mesh, so a draw can only multiply it, as in {scale: {uniform: [0.8, 1.2]}}");
+  }
   if (is_whole_inertia(target) && operation != Operation::scale) {
     refuse(place, target.group + " as a whole can only be drawn with `scale`; or name one part, such as inertia.xx");
   }
@@ -158,16 +179,25 @@ Draw make_draw(Draw draw, const Target& target, Scene& scene) {
   draw.name = target.name;
   draw.quantity = target.quantity;
   draw.nominal = nominal_value(scene, target.quantity);
-  // A scaled tensor and a robot's surface are each one random number; the parts of other vectors are independent.
-  const Field field = target.quantity.field;
-  const bool shared =
-      !target.group.empty() && (field == Field::inertia || field == Field::friction || field == Field::restitution);
+  // The parts of a vector are independent. Any other group, like a scaled tensor or a robot's delay, is one number.
+  const bool shared = !target.group.empty() && (target.quantity.field == Field::inertia || !target.is_part);
   draw.stream = hash_of(shared ? target.group : target.name);
   return draw;
 }
 
+/// An object with variants always has this draw, so an entry only says when.
+void time_variant_draws(const Value& entry, const std::vector<Target>& targets, Scene& scene) {
+  entry.allow_keys({"when"});
+  for (Draw& draw : scene.draws) {
+    const auto is_drawn = [&](const Target& target) { return target.quantity == draw.quantity; };
+    if (std::none_of(targets.begin(), targets.end(), is_drawn)) continue;
+    draw.at_reset = entry.kind != Value::Kind::empty && is_at_reset(entry);
+  }
+}
+
 void read_entry(const Value& entry, Scene& scene) {
   const std::vector<Target> targets = find_targets(parse_path(entry.key, entry.place), scene, entry.place);
+  if (targets.front().quantity.field == Field::variant) return time_variant_draws(entry, targets, scene);
   for (const Target& target : targets) {
     if (!why_left_to_leader(target, scene).empty()) continue;
     std::erase_if(scene.draws, [&](const Draw& earlier) { return earlier.quantity == target.quantity; });
@@ -179,7 +209,7 @@ void read_entry(const Value& entry, Scene& scene) {
   std::string first_skipped;
   Names outside_limits;
   for (const Target& target : targets) {
-    check_operation(target, recipe.operation, entry.place);
+    check_operation(target, recipe.operation, scene, entry.place);
     Draw draw = make_draw(recipe, target, scene);
     if (const std::string reason = why_no_effect(draw, target, scene); !reason.empty()) {
       if (first_skipped.empty()) first_skipped = "drawing " + draw.name + " would have no effect: " + reason;
@@ -189,6 +219,7 @@ void read_entry(const Value& entry, Scene& scene) {
     check_in_range(draw, range, entry.place);
     draw.lowest = range.lowest;
     draw.highest = range.highest;
+    if (draw.quantity.field == Field::delay) draw.highest = longest_delay(draw);
     if (can_start_outside_limits(draw, scene)) outside_limits.push_back(draw.name);
     scene.draws.push_back(std::move(draw));
   }
@@ -200,8 +231,30 @@ void read_entry(const Value& entry, Scene& scene) {
 
 }  // namespace
 
+void add_variant_draws(Scene& scene) {
+  for (std::size_t i = 0; i < scene.trees.size(); ++i) {
+    const Tree& object = scene.trees[i];
+    if (object.variants.empty()) continue;
+    const std::string name = extend_path(extend_path("objects", object.name), "variant");
+    const auto count = static_cast<double>(object.variants.size());
+    // Even as a float the draw stays below the count, so that rounding it down gives an index.
+    scene.draws.push_back({.name = name,
+                           .quantity = {Field::variant, static_cast<int>(i)},
+                           .second = count,
+                           .lowest = 0,
+                           .highest = std::nextafter(static_cast<float>(count), 0.0F),
+                           .at_reset = false,
+                           .stream = hash_of(name)});
+  }
+}
+
 void read_randomize(const Value& randomize, Scene& scene) {
   for (const Value& entry : randomize.as_map()) read_entry(entry, scene);
+  check_drawn_motors(randomize, scene);
+  for (const Draw& draw : scene.draws) {
+    const bool sets_mass = draw.quantity.field == Field::mass && draw.operation == Operation::set;
+    if (sets_mass) scene.trees[draw.quantity.tree].mass_from_size = false;
+  }
 }
 
 }  // namespace droves::scene

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "scene/config/properties.hpp"
 #include "scene/config/sections.hpp"
 #include "scene/inertia_checks.hpp"
@@ -22,18 +20,6 @@ Urdf load_urdf_of(const Value& entry, const std::filesystem::path& folder, Warni
   return load_urdf(shortened(folder / file->as_text()), warnings, file->place);
 }
 
-/// Links that are welded together cannot collide, so it takes shapes on two bodies.
-bool could_touch_itself(const Tree& robot) {
-  const std::vector<Link>& links = robot.links;
-  std::vector<std::size_t> body(links.size());
-  std::vector<bool> has_shapes(links.size());
-  for (std::size_t i = 0; i < links.size(); ++i) {
-    body[i] = links[i].parent < 0 || links[i].joint >= 0 ? i : body[links[i].parent];
-    if (!links[i].shapes.empty()) has_shapes[body[i]] = true;
-  }
-  return std::count(has_shapes.begin(), has_shapes.end(), true) > 1;
-}
-
 void read_base(const Value& base, Urdf& urdf, Warnings& warnings) {
   const bool floating = base.as_choice({"floating", "fixed"}) == "floating";
   if (!urdf.has_floating_joint) {
@@ -49,15 +35,44 @@ void check_fixed_base_rests(const Value& entry, const Tree& robot) {
   if (!robot.angular_velocity.isZero(0)) entry.find("angular_velocity")->fail(cause);
 }
 
+/// An attached robot is placed and carried by its host.
+void check_attached_keys(const Value& entry) {
+  for (const Property& property : placement_properties()) {
+    if (const Value* value = entry.find(property.name)) {
+      value->fail("is not for an attached robot; place it with `position` and `orientation` inside `attach`");
+    }
+  }
+  if (const Value* share = entry.find("gravity_compensation")) {
+    share->fail("is not for an attached robot; set it on the robot that carries this one");
+  }
+  if (const Value* base = entry.find("base"); base != nullptr && base->text == "floating") {
+    base->fail("is floating, but the robot is attached; remove one of the two keys");
+  }
+}
+
+void read_gravity_compensation(const Value& value, Tree& robot) {
+  const bool is_share = parse_number(value.text).has_value();
+  robot.gravity_compensation = is_share ? value.as_number(range::fraction) : static_cast<double>(value.as_flag());
+  if (robot.floating && robot.gravity_compensation > 0) value.fail("is only for a fixed robot; set `base: fixed`");
+}
+
 }  // namespace
 
 void read_robot(const Value& entry, bool can_touch, Assets& assets, Scene& scene) {
-  const Names own_keys{"name", "urdf", "base", "self_collision", "packages", "meshes", "cylinders", "joints", "links"};
-  entry.allow_keys(keys_with(keys_with(own_keys, placement_properties()), surface_properties()));
+  Names keys = shared_robot_keys();
+  keys.insert(keys.end(), {"joints", "links"});
+  for (const Properties& more : {placement_properties(), surface_properties(), command_properties()}) {
+    keys = keys_with(keys, more);
+  }
+  entry.allow_keys(keys);
 
   Urdf urdf = load_urdf_of(entry, assets.folder, scene.warnings);
   if (const Value* name = entry.find("name")) urdf.tree.name = name->as_text();
   if (const Value* base = entry.find("base")) read_base(*base, urdf, scene.warnings);
+  if (entry.find("attach") != nullptr) {
+    check_attached_keys(entry);
+    urdf.tree.floating = false;
+  }
 
   const int index = static_cast<int>(scene.trees.size());
   Tree& robot = scene.trees.emplace_back(std::move(urdf.tree));
@@ -66,10 +81,8 @@ void read_robot(const Value& entry, bool can_touch, Assets& assets, Scene& scene
   if (!robot.floating) check_fixed_base_rests(entry, robot);
   read_joints(entry, scene);
   read_links(entry, std::move(urdf.shapes), can_touch, assets, scene);
-  if (const Value* flag = entry.find("self_collision");
-      flag != nullptr && flag->as_flag() && could_touch_itself(robot)) {
-    flag->fail("is true, which is not supported yet; set `self_collision: false`");
-  }
+  if (const Value* flag = entry.find("self_collision")) robot.self_collision = flag->as_flag();
+  if (const Value* share = entry.find("gravity_compensation")) read_gravity_compensation(*share, robot);
   check_motions_have_inertia(robot);
 }
 

@@ -8,6 +8,8 @@
 namespace droves::scene {
 namespace {
 
+constexpr int admm_iterations = 40;
+
 int as_count(const Value& value) { return static_cast<int>(value.as_whole_number(1, 1'000'000'000)); }
 
 void check_version(const Value& version) {
@@ -30,7 +32,8 @@ void read_batch(const Value& config, Scene& scene) {
 void read_solver(const Value& solver, Scene& scene) {
   solver.allow_keys({"type", "iterations"});
   if (const Value* type = solver.find("type"); type != nullptr && type->as_choice({"pgs", "admm"}) == "admm") {
-    type->fail("is admm, which is not supported yet; set `type: pgs`");
+    scene.solver = Solver::admm;
+    scene.iterations = admm_iterations;
   }
   if (const Value* iterations = solver.find("iterations")) scene.iterations = as_count(*iterations);
 }
@@ -69,8 +72,9 @@ void read_control(const Value& control, Scene& scene) {
 void read_settings(const Value& config, Scene& scene) {
   // The version comes first, since another version would have other keys.
   if (const Value* version = config.find("version")) check_version(*version);
-  config.allow_keys({"version", "worlds", "seed", "duration", "timestep", "gravity", "solver", "ground",
-                     "friction_combine", "packages", "robots", "objects", "control", "randomize"});
+  config.allow_keys({"version", "worlds", "seed", "duration", "timestep", "gravity", "solver", "ground", "terrain",
+                     "friction_combine", "packages", "robots", "objects", "collisions", "sensors", "control",
+                     "randomize"});
   read_batch(config, scene);
   read_properties(config, scene_properties(), scene);
   if (const Value* solver = config.find("solver")) read_solver(*solver, scene);

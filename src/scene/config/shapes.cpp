@@ -53,19 +53,6 @@ Eigen::Vector3d read_scale(const Value& value) {
   return scale;
 }
 
-Eigen::Isometry3d read_pose(const Value& entry, Warnings& warnings) {
-  Eigen::Vector3d position = Eigen::Vector3d::Zero();
-  Eigen::Quaterniond orientation = Eigen::Quaterniond::Identity();
-  if (const Value* value = entry.find("position")) {
-    value->read_vector({"x", "y", "z"}, range::finite, {position.data(), 3});
-  }
-  if (const Value* value = entry.find("orientation")) {
-    value->read_vector({"x", "y", "z", "w"}, range::finite, {orientation.coeffs().data(), 4});
-  }
-  normalize_orientation(entry, orientation, warnings);
-  return Eigen::Translation3d(position) * orientation;
-}
-
 }  // namespace
 
 Packages read_packages(const Value& owner, const Assets& assets) {
@@ -80,6 +67,22 @@ Packages read_packages(const Value& owner, const Assets& assets) {
   return packages;
 }
 
+Eigen::Vector3d read_point(const Value& entry, std::string_view key) {
+  Eigen::Vector3d point = Eigen::Vector3d::Zero();
+  if (const Value* value = entry.find(key)) value->read_vector({"x", "y", "z"}, range::finite, {point.data(), 3});
+  return point;
+}
+
+Eigen::Isometry3d read_pose(const Value& entry, Warnings& warnings) {
+  const Eigen::Vector3d position = read_point(entry, "position");
+  Eigen::Quaterniond orientation = Eigen::Quaterniond::Identity();
+  if (const Value* value = entry.find("orientation")) {
+    value->read_vector({"x", "y", "z", "w"}, range::finite, {orientation.coeffs().data(), 4});
+  }
+  normalize_orientation(entry, orientation, warnings);
+  return Eigen::Translation3d(position) * orientation;
+}
+
 Names shape_keys() { return {"box", "sphere", "capsule", "cylinder", "mesh", "scale"}; }
 
 ShapeSource read_shape(const Value& entry) {
@@ -90,10 +93,17 @@ ShapeSource read_shape(const Value& entry) {
     source.mesh = value.as_text();
     if (scale != nullptr) source.scale = read_scale(*scale);
   } else {
-    if (scale != nullptr) scale->fail("is only for a mesh; give the " + value.key + " the size that it should have");
     source.shape.size = read_size(value, source.shape.kind);
   }
   return source;
+}
+
+void check_only_meshes_scale(const Value& entry) {
+  const Value* scale = entry.find("scale");
+  if (scale == nullptr || entry.find("mesh") != nullptr) return;
+  const std::string shape =
+      entry.find("shapes") != nullptr ? "shapes the sizes that they" : find_shape(entry).key + " the size that it";
+  scale->fail("is only for a mesh; give the " + shape + " should have");
 }
 
 ShapeSources read_shape_list(const Value& list, Warnings& warnings) {
@@ -105,9 +115,14 @@ ShapeSources read_shape_list(const Value& list, Warnings& warnings) {
   for (const Value& entry : list.as_list()) {
     entry.allow_keys(keys);
     sources.push_back(read_shape(entry));
+    check_only_meshes_scale(entry);
     sources.back().shape.X_LS = read_pose(entry, warnings);
   }
   return sources;
+}
+
+std::string mesh_subject(const ShapeSource& source, const std::string& owner) {
+  return source.place + ": " + owner + ": mesh " + quote(source.mesh);
 }
 
 std::vector<Shape> load_shapes(const ShapeSources& sources, const std::string& owner, MeshLocator& locator,
@@ -116,7 +131,7 @@ std::vector<Shape> load_shapes(const ShapeSources& sources, const std::string& o
   for (const ShapeSource& source : sources) {
     Shape& shape = shapes.emplace_back(source.shape);
     if (shape.kind != ShapeKind::hull) continue;
-    const std::string subject = source.place + ": " + owner + ": mesh " + quote(source.mesh);
+    const std::string subject = mesh_subject(source, owner);
     shape.hull = meshes.hull(locator.locate(source.mesh, subject), source.scale, subject, warnings);
   }
   return shapes;

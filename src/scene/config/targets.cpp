@@ -15,6 +15,7 @@ struct Owner {
   std::string path;
   int tree = 0;
   int item = 0;
+  std::string name{};  ///< of a robot or an object
 };
 
 bool has_key(const Properties& properties, const std::string& key) { return contains(names_of(properties), key); }
@@ -24,8 +25,8 @@ class Finder {
   Finder(const Scene& scene, std::string place) : scene_(scene), place_(std::move(place)) {}
 
   std::vector<Target> find(Keys keys) && {
-    refuse_shared(keys[0],
-                  {"version", "worlds", "seed", "duration", "timestep", "solver", "friction_combine", "packages"});
+    refuse_shared(keys[0], {"version", "worlds", "seed", "duration", "timestep", "solver", "friction_combine",
+                            "packages", "terrain", "collisions", "sensors"});
     if (keys[0] == "robots" || keys[0] == "objects") {
       in_trees(keys[0], keys.subspan(1));
     } else if (keys[0] == "ground") {
@@ -37,6 +38,10 @@ class Finder {
     } else {
       add({}, scene_properties(), keys, {"ground", "robots", "objects", "control"});
     }
+    if (targets_.empty())
+      refuse(place_,
+             "there is nothing to draw: an attached robot has no pose or velocity of its own, and one without joints "
+             "no delay");
     return std::move(targets_);
   }
 
@@ -52,15 +57,10 @@ class Finder {
   void in_trees(const std::string& list, Keys keys) {
     const bool objects = list == "objects";
     need_more(keys, list, "a name");
-    Names names;
-    std::vector<Owner> owners;
-    for (std::size_t i = 0; i < scene_.trees.size(); ++i) {
-      if (scene_.trees[i].is_object != objects) continue;
-      names.push_back(scene_.trees[i].name);
-      owners.push_back({extend_path(list, names.back()), static_cast<int>(i)});
-    }
+    const std::vector<Owner> owners = owners_in(list);
+    const Names names = names_of(owners);
     std::vector<int> picks = pick_names(keys[0], names, objects ? "object" : "robot", place_);
-    if (objects && keys.size() > 1) refuse_shared(keys[1], {"name", "mesh", "scale"});
+    if (objects && keys.size() > 1) refuse_shared(keys[1], shared_object_keys());
     if (objects && keys.size() > 1) keep_those_with_key(picks, owners, keys[1]);
     for (const int pick : picks) {
       if (objects) {
@@ -71,8 +71,23 @@ class Finder {
     }
   }
 
+  /// The entries of `robots`, attached ones included, or of `objects`.
+  [[nodiscard]] std::vector<Owner> owners_in(const std::string& list) const {
+    std::vector<Owner> owners;
+    for (std::size_t i = 0; i < scene_.trees.size(); ++i) {
+      const Tree& tree = scene_.trees[i];
+      if (tree.is_object != (list == "objects")) continue;
+      for (const Link& link : tree.links) {
+        const std::string& name = owner_of(tree, link);
+        if (!owners.empty() && owners.back().name == name) continue;
+        owners.push_back({extend_path(list, name), static_cast<int>(i), 0, name});
+      }
+    }
+    return owners;
+  }
+
   [[nodiscard]] Properties properties_of_object(const Owner& object) const {
-    return object_properties(scene_.trees[object.tree].links.front().shapes.front().kind);
+    return object_properties(scene_.trees[object.tree]);
   }
 
   /// Lets `objects.*.box` mean the boxes among the objects.
@@ -83,15 +98,18 @@ class Finder {
 
   void in_robot(const Owner& owner, Keys keys) {
     const std::string key = keys.empty() ? "" : keys[0];
-    refuse_shared(key, {"name", "urdf", "base", "self_collision", "packages", "meshes", "cylinders"});
+    refuse_shared(key, shared_robot_keys());
     if (key == "joints") {
       in_joints(owner, keys.subspan(1));
     } else if (key == "links") {
       in_links(owner, keys.subspan(1));
     } else if (has_key(surface_properties(), key)) {
       in_all_links(owner, keys);
-    } else {
-      add(owner, placement_properties(), keys, keys_with({"joints", "links"}, surface_properties()));
+    } else if (has_key(command_properties(), key)) {
+      in_all_joints(owner, keys);
+    } else if (!has_key(placement_properties(), key) || owner.name == scene_.trees[owner.tree].name) {
+      add(owner, placement_properties(), keys,
+          keys_with(keys_with({"joints", "links"}, surface_properties()), command_properties()));
     }
   }
 
@@ -99,7 +117,7 @@ class Finder {
     const Tree& robot = scene_.trees[owner.tree];
     const std::string path = extend_path(owner.path, "joints");
     need_more(keys, path, "a name or a pattern");
-    for (const int joint : pick_joints(keys[0], robot, place_)) {
+    for (const int joint : pick_joints(keys[0], robot, place_, owner.name)) {
       add({extend_path(path, robot.joints[joint].name), owner.tree, joint}, joint_properties(), keys.subspan(1));
       targets_.back().is_named = names_joint(keys[0], robot, joint);
     }
@@ -110,7 +128,7 @@ class Finder {
     const std::string path = extend_path(owner.path, "links");
     need_more(keys, path, "a name or a pattern");
     if (keys.size() > 1) refuse_shared(keys[1], {"shapes"});
-    for (const int link : pick_links(keys[0], robot, place_)) {
+    for (const int link : pick_links(keys[0], robot, place_, owner.name)) {
       add({extend_path(path, robot.links[link].name), owner.tree, link}, link_properties(), keys.subspan(1));
     }
   }
@@ -118,8 +136,18 @@ class Finder {
   void in_all_links(const Owner& robot, Keys keys) {
     const std::vector<Link>& links = scene_.trees[robot.tree].links;
     for (std::size_t i = 0; i < links.size(); ++i) {
-      if (links[i].hidden) continue;
+      if (links[i].hidden || owner_of(scene_.trees[robot.tree], links[i]) != robot.name) continue;
       add({extend_path(robot.path + ".links", links[i].name), robot.tree, static_cast<int>(i)}, surface_properties(),
+          keys);
+      targets_.back().group = extend_path(robot.path, keys[0]);
+    }
+  }
+
+  void in_all_joints(const Owner& robot, Keys keys) {
+    const std::vector<Joint>& joints = scene_.trees[robot.tree].joints;
+    for (std::size_t i = 0; i < joints.size(); ++i) {
+      if (owner_of(scene_.trees[robot.tree], joints[i]) != robot.name) continue;
+      add({extend_path(robot.path + ".joints", joints[i].name), robot.tree, static_cast<int>(i)}, command_properties(),
           keys);
       targets_.back().group = extend_path(robot.path, keys[0]);
     }
@@ -141,6 +169,7 @@ class Finder {
     if (keys.size() > (parts.empty() ? 1 : 2)) {
       refuse(place_, "the path goes on past a single number in " + path + ", with " + quote(keys.back()));
     }
+    target.is_part = !parts.empty();
     if (parts.empty()) targets_.push_back(target);
     for (const std::string& part : parts) {
       target.name = extend_path(path, part);

@@ -18,12 +18,18 @@ class MeshLibrary {
   /// Messages start with `subject`.
   std::shared_ptr<const Hull> hull(const std::filesystem::path& file, const Eigen::Vector3d& scale,
                                    const std::string& subject, Warnings& warnings);
+  /// Warns, once for a file, if a hull that came from here with this `scale` fills a large cavity of its mesh.
+  void warn_of_cavity(const Hull& hull, const Eigen::Vector3d& scale, const std::string& subject, Warnings& warnings);
 
  private:
   struct Entry {
     Points vertices;
     std::map<std::array<double, 3>, std::shared_ptr<const Hull>> hulls;
+    bool is_searched_for_cavity = false;
   };
+
+  Entry& entry_of(const std::filesystem::path& file);
+
   std::map<std::filesystem::path, Entry> entries_;
 };
 

@@ -6,6 +6,7 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 #include <assimp/Importer.hpp>
+#include <numeric>
 
 #include "scene/mesh/formats.hpp"
 #include "scene/text/file.hpp"
@@ -29,8 +30,22 @@ CleanMesh clean(const std::filesystem::path& file, const std::string& extension,
   return extension == ".obj" ? clean_obj(bytes, subject) : clean_dae(bytes, subject);
 }
 
+enum class Listing { vertices, triangles };
+
+std::vector<unsigned> listed_vertices(const aiMesh& mesh, Listing listing) {
+  std::vector<unsigned> indices(listing == Listing::vertices ? mesh.mNumVertices : 0);
+  std::iota(indices.begin(), indices.end(), 0U);
+  for (unsigned i = 0; listing == Listing::triangles && i < mesh.mNumFaces; ++i) {
+    const aiFace& face = mesh.mFaces[i];
+    for (unsigned j = 2; j < face.mNumIndices; ++j) {
+      indices.insert(indices.end(), {face.mIndices[0], face.mIndices[j - 1], face.mIndices[j]});
+    }
+  }
+  return indices;
+}
+
 /// F is the file's frame, N the node's and P its parent's.
-void gather(const aiScene& scene, const aiNode& node, const Eigen::Affine3d& X_FP, Points& points) {
+void gather(const aiScene& scene, const aiNode& node, const Eigen::Affine3d& X_FP, Listing listing, Points& points) {
   Eigen::Affine3d X_PN = Eigen::Affine3d::Identity();
   for (int row = 0; row < 3; ++row) {
     for (int column = 0; column < 4; ++column) X_PN(row, column) = node.mTransformation[row][column];
@@ -38,16 +53,14 @@ void gather(const aiScene& scene, const aiNode& node, const Eigen::Affine3d& X_F
   const Eigen::Affine3d X_FN = X_FP * X_PN;
   for (unsigned i = 0; i < node.mNumMeshes; ++i) {
     const aiMesh& mesh = *scene.mMeshes[node.mMeshes[i]];
-    for (unsigned j = 0; j < mesh.mNumVertices; ++j) {
+    for (const unsigned j : listed_vertices(mesh, listing)) {
       points.emplace_back(X_FN * Eigen::Vector3d(mesh.mVertices[j].x, mesh.mVertices[j].y, mesh.mVertices[j].z));
     }
   }
-  for (unsigned i = 0; i < node.mNumChildren; ++i) gather(scene, *node.mChildren[i], X_FN, points);
+  for (unsigned i = 0; i < node.mNumChildren; ++i) gather(scene, *node.mChildren[i], X_FN, listing, points);
 }
 
-}  // namespace
-
-Points read_mesh(const std::filesystem::path& file, const std::string& subject) {
+Points read_points(const std::filesystem::path& file, Listing listing, const std::string& subject) {
   const std::string extension = lower_case(file.extension().string());
   const CleanMesh mesh = clean(file, extension, subject);
   Assimp::Importer importer;
@@ -58,8 +71,19 @@ Points read_mesh(const std::filesystem::path& file, const std::string& subject) 
 
   Points points;
   if (scene->mRootNode != nullptr) {
-    gather(*scene, *scene->mRootNode, Eigen::Affine3d(Eigen::Scaling(mesh.unit)), points);
+    gather(*scene, *scene->mRootNode, Eigen::Affine3d(Eigen::Scaling(mesh.unit)), listing, points);
   }
+  return points;
+}
+
+}  // namespace
+
+Points read_triangles(const std::filesystem::path& file, const std::string& subject) {
+  return read_points(file, Listing::triangles, subject);
+}
+
+Points read_mesh(const std::filesystem::path& file, const std::string& subject) {
+  Points points = read_points(file, Listing::vertices, subject);
   if (points.empty()) refuse(subject, "it has no triangles");
   const auto is_finite = [](const Eigen::Vector3d& point) { return (point.array().abs() <= range::largest).all(); };
   if (!std::all_of(points.begin(), points.end(), is_finite)) refuse(subject, "a vertex is not finite");
