@@ -50,7 +50,7 @@ const Value& required(const Value& entry, const std::string& key) {
 /// A link or a joint, with all the names that it answers to.
 struct Part {
   int index;
-  Names names;  ///< its own, then with the robots that it belongs to in front
+  Names names;  ///< its own, then `robot/name`
 };
 
 template <class Item>
@@ -63,8 +63,7 @@ std::vector<Part> parts_of(const Scene& scene, std::vector<Item> Tree::*items) {
       if constexpr (std::is_same_v<Item, Link>) {
         if (item.hidden) continue;
       }
-      const std::string own = item.owner.empty() ? item.name : item.name.substr(item.owner.size() + 1);
-      parts.push_back({index, {own, item.name, tree.name + "/" + item.name}});
+      parts.push_back({index, {item.name, (item.owner.empty() ? tree.name : item.owner) + "/" + item.name}});
     }
   }
   return parts;
