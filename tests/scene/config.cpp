@@ -110,8 +110,7 @@ TEST_CASE("objects follow the robots, and are as dense as water by default") {
   CHECK((crate.is_object && crate.links[0].name == "crate" && crate.links[0].surface.restitution == 0.5));
   CHECK_THAT(crate.orientation.x(), WithinAbs(std::sqrt(0.5), 1e-15));
   CHECK((scene.trees[2].velocity.y() == 5 && scene.trees[2].angular_velocity.z() == 9));
-  REQUIRE(scene.warnings.size() == 1);
-  CHECK(scene.warnings[0].find(R"(the other shapes of "crate" and "pill")") != std::string::npos);
+  CHECK(scene.warnings.empty());
 }
 
 TEST_CASE("anchors and merge keys work") {

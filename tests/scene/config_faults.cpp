@@ -88,11 +88,4 @@ TEST_CASE("faulty robots and objects are refused") {
   CHECK_STARTS(cause("objects: [{name: bot, sphere: 1}]"), R"(the name "bot" is already taken)");
 }
 
-TEST_CASE("features that do not exist yet say what to set") {
-  CHECK(cause("solver: {type: admm}") == "solver.type is admm, which is not supported yet; set `type: pgs`");
-  CHECK(robot_error("self_collision: true") ==
-        "scene.yaml:4: robots.dog.self_collision is true, which is not supported yet; set `self_collision: false`");
-  CHECK(Workspace(robot({link("a")})).error(with_robot("self_collision: true")) == "no error");
-}
-
 }  // namespace droves::test

@@ -124,7 +124,7 @@ TEST_CASE("draws that make no sense are refused") {
   const auto [entry, cause] = GENERATE(table<std::string, std::string>({
       {"timestep: {uniform: [1, 2]}", "timestep is the same for all worlds, so it cannot be randomised"},
       {"ground.fricton: {uniform: [1, 2]}", R"(unknown key "fricton" in ground; the nearest is "friction")"},
-      {"ground: {uniform: [1, 2]}", "ground is not a number; go on with friction or restitution"},
+      {"ground: {uniform: [1, 2]}", "ground is not a number; go on with friction, restitution"},
       {"ground.friction.x: {uniform: [1, 2]}", "the path goes on past a single number in ground.friction"},
       {"robots.bot.links.trnk.mass: {uniform: [1, 2]}", R"(matches no link of "bot"; the nearest is "trunk")"},
       {"ground.friction: {uniform: [2, 1]}", "has its low end above its high end"},

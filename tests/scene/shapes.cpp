@@ -65,8 +65,11 @@ TEST_CASE("cylinder and mesh objects are solid") {
   CHECK(rock.com.isApprox(Eigen::Vector3d(0.5, 1, 1.5) / 4));
   CHECK_THAT(rock.inertia(0, 0), WithinAbs(9.75, 1e-12));
   CHECK_THAT(rock.inertia(0, 1), WithinAbs(0.5, 1e-12));
-  CHECK(workspace.error(objects + "randomize: {objects.rock.scale: {uniform: [1, 2]}}") ==
-        "scene.yaml:2: scale is the same for all worlds, so it cannot be randomised");
+  const std::string drawn = objects + "randomize: {objects.rock.scale: {uniform: [1, 2]}}";
+  CHECK(workspace.load(drawn).draws.size() == 1);
+  CHECK(workspace.error(drawn, {"objects.rock.scale=0.001"}) ==
+        "scene.yaml:2: objects.rock.scale is given for a mesh, so a draw can only multiply it, as in {scale: {uniform: "
+        "[0.8, 1.2]}}");
 }
 
 }  // namespace droves::test

@@ -58,7 +58,9 @@ double height_in(std::string_view field, const std::string& subject) {
 Heights read_csv(const std::string& bytes, const std::string& subject) {
   const std::string text = decode_text(bytes);
   Fields lines = split_at(text, '\n');
-  for (std::string_view& line : lines) line = line.substr(0, line.find('#'));
+  // Without the blank it is no comment, but a spreadsheet's error, like #DIV/0!.
+  std::replace_if(
+      lines.begin(), lines.end(), [](std::string_view line) { return line.starts_with("# "); }, std::string_view());
   const char separator = separator_of(lines);
   Heights heights;
   for (std::size_t i = 0; i < lines.size(); ++i) {
