@@ -1,81 +1,125 @@
 #pragma once
 
 #include "kernels/collision/ground.hpp"
-#include "kernels/collision/spheres.hpp"
+#include "kernels/collision/pairs.hpp"
+#include "kernels/collision/terrain.hpp"
 #include "kernels/dynamics/body_loads.hpp"
 #include "kernels/dynamics/cholesky.hpp"
 #include "kernels/dynamics/integrate.hpp"
 #include "kernels/dynamics/kinematics.hpp"
 #include "kernels/episode/control.hpp"
 #include "kernels/episode/state.hpp"
+#include "kernels/sensors/sensors.hpp"
+#include "kernels/solver/admm.hpp"
 #include "kernels/solver/build_rows.hpp"
 #include "kernels/solver/equalities.hpp"
 #include "kernels/solver/gauss_seidel.hpp"
+#include "kernels/solver/parallel_rows.hpp"
 
 namespace droves::kernels {
 
-/// Finds this step's dv, leaves it in `w`, and returns the number of rows. It changes nothing but scratch, so it can
-/// be repeated. A world that is not `running` gets no rows, and a dv that means nothing.
+/// What a team knows of its world from step to step, in all lanes.
+template <class Real>
+struct Progress {
+  Counters counters;
+  std::uint32_t status;
+  bool running;  ///< otherwise the world gets no rows and a dv that means nothing, and is left as it is
+  bool last;     ///< this is the launch's last step
+  Real residual;
+  int rows;
+};
+
 template <Tier tier, class Team, class Real>
-DROVES_INLINE int solve_velocities(Team team, const Model<Real>& model, const World<Real>& world, bool running,
-                                   bool first_attempt, int warm_starts) {
-  int rows = 0;
-  forward_kinematics(team, model, world);
-  apply_joints(team, model, world, running, first_attempt, warm_starts, rows);
-  collide_with_ground<tier>(team, model, world, running, rows);
-  if constexpr (tier == Tier::full) collide_spheres(team, model, world, running, rows);
-  team.sync();  // the loads overwrite the motions
-  body_loads(team, model, world, /*coasting=*/true);
-  factorize(team, model, world, model.h);
-  if constexpr (tier == Tier::full) impose_equalities(team, model, world);
-  build_rows<tier>(team, model, world, rows, warm_starts);
-  gauss_seidel(team, model, world, rows);
-  move_anchors(team, model, world, rows);
-  back_substitute(team, model, world);
-  return rows;
+DROVES_INLINE void collide(Team team, const Model<Real>& model, const World<Real>& world, bool running, int& rows) {
+  if constexpr (tier >= Tier::scene) {
+    if (model.terrain.exists()) collide_with_terrain(team, model, world, running, rows);
+  }
+  if (tier < Tier::scene || !model.terrain.exists()) collide_with_ground<tier>(team, model, world, running, rows);
+  if constexpr (tier >= Tier::scene) collide_pairs(team, model, world, running, rows);
 }
 
-/// Advances the state in the scratch by one step, and returns the status bits that this sets. Returns synced.
 template <Tier tier, class Team, class Real>
-DROVES_INLINE std::uint32_t step(Team team, const Model<Real>& model, const World<Real>& world, bool running,
-                                 int& warm_starts) {
-  // Solved again if a joint passed a bound that was not watched. For the other teams in step that repeats their result.
-  int rows = 0;
-  for (bool first_attempt = true, passed = true; passed; first_attempt = false) {
-    rows = solve_velocities<tier>(team, model, world, running, first_attempt, warm_starts);
-    passed = team.any_in_step(running && watch_passed_bounds(team, model, world));
+DROVES_INLINE void solve_rows(Team team, const Model<Real>& model, const World<Real>& world, int rows) {
+  if constexpr (tier == Tier::general) {
+    if (model.solver == Solver::admm) return admm(team, model, world, rows);
+    if (model.parallel_rows) return parallel_gauss_seidel(team, model, world, rows);
   }
+  gauss_seidel<tier>(team, model, world, rows);
+}
 
-  const bool advances = change_is_sane(team, model, world) && running;
-  const int pushed = remember(team, world, advances ? rows : 0);
-  warm_starts = smaller(pushed, world.batch().warm_capacity);
-  if (advances) integrate<tier>(team, model, world, rows);
+/// Finds this step's dv, and leaves it in `w`. It changes nothing but scratch, so it can be repeated.
+template <Tier tier, class Team, class Real>
+DROVES_INLINE void solve_velocities(Team team, const Model<Real>& model, const World<Real>& world, bool first_attempt,
+                                    Progress<Real>& progress) {
+  int rows = 0;
+  forward_kinematics(team, model, world, /*compensated=*/true);
+  apply_joints(team, model, world, progress.running, first_attempt, progress.counters.warm_starts, rows);
+  collide<tier>(team, model, world, progress.running, rows);
+  if constexpr (tier >= Tier::mesh) measure_loops(team, model, world);
+  team.sync();  // the loads overwrite the motions
+  body_loads(team, model, world, /*stepping=*/true);
+  factorize(team, model, world, model.h);
+  if constexpr (tier >= Tier::mesh) impose_equalities(team, model, world);
+  build_rows<tier>(team, model, world, rows, progress.counters.warm_starts);
+  solve_rows<tier>(team, model, world, rows);
+  if (progress.last) progress.residual = largest_residual<tier>(team, model, world, rows);
+  move_anchors(team, model, world, rows);
+  back_substitute(team, model, world);
+  progress.rows = rows;
+}
+
+/// Advances the state in the scratch by one step. A world that fails stops running. Returns synced.
+template <Tier tier, class Team, class Real>
+DROVES_INLINE void step(Team team, const Model<Real>& model, const World<Real>& world, bool with_drives,
+                        Progress<Real>& progress) {
+  // Solved again if a joint passed a bound that was not watched. For the other teams in step that repeats their result.
+  for (bool first_attempt = true, passed = true; passed; first_attempt = false) {
+    solve_velocities<tier>(team, model, world, first_attempt, progress);
+    passed = team.any_in_step(progress.running && watch_passed_bounds(team, model, world));
+  }
+  if (!change_is_sane(team, model, world) && progress.running) {
+    progress.status |= status::diverged;
+    progress.running = false;
+  }
+  if (with_drives) report_drives(team, model, world, progress.running, progress.rows);
+
+  const int pushed = remember(team, world, progress.running ? progress.rows : 0);
+  progress.counters.warm_starts = smaller(pushed, world.batch().warm_capacity);
+  if (pushed > progress.counters.warm_starts) progress.status |= status::crowded;
+  if (progress.running) integrate<tier>(team, model, world, progress.rows);
   team.sync();
-  if (running && !advances) return status::diverged;
-  return pushed > warm_starts ? status::crowded : 0;
 }
 
 /// Takes some steps in a world, which stays in the scratch meanwhile.
-template <class Real, Tier tier = Tier::full>
+template <class Real, Tier tier = Tier::general>
 struct StepJob {
   int steps;
   bool with_control;
+  Sensors<Real> sensors;
 
   template <class Team>
   DROVES_INLINE void operator()(Team team, const Model<Real>& model, const World<Real>& world) const {
-    Counters counters = world.counters();
-    std::uint32_t bits = load_checked(team, model, world);
+    Progress<Real> progress{world.counters(), load_checked(team, model, world), false, false, 0, 0};
+    const bool senses = tier >= Tier::mesh && sensors.any();
     DROVES_DO_NOT_UNROLL
     for (int i = 0; i < steps; ++i) {
-      const bool running = world.present() && bits == 0;
-      if (running && with_control && model.random_control) apply_control(team, model, world, counters);
-      bits |= step<tier>(team, model, world, running, counters.warm_starts);
+      progress.running = world.present() && progress.status == 0;
+      progress.last = i == steps - 1;
+      if (progress.running && with_control && model.random_control)
+        apply_control(team, model, world, progress.counters);
+      if (tier >= Tier::mesh && progress.running && model.longest_delay > 0)
+        delay_commands(team, model, world, progress.counters);
+      step<tier>(team, model, world, senses, progress);
+      if constexpr (tier >= Tier::mesh) {
+        if (senses) sense_after_step(team, model, world, sensors, {progress.running, progress.rows, i, steps});
+      }
     }
     if (!world.present()) return;
     store_state(team, model, world);
     if (team.lane() == 0) {
-      world.counters() = counters;
-      world.batch().status[world.index()] = bits;
+      world.counters() = progress.counters;
+      world.batch().status[world.index()] = progress.status;
+      world.batch().residual[world.index()] = progress.running ? progress.residual : 0;
     }
   }
 };

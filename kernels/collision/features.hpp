@@ -79,7 +79,7 @@ DROVES_INLINE FeatureList facing_rim_points(Vec3<Real> down) {
 
 template <class Real>
 DROVES_INLINE Vec3<Real> hull_vertex(const Model<Real>& model, const ShapeGeometry<Real>& hull, unsigned vertex) {
-  return scaled(fetch(model.hull_vertices[model.hulls[hull.hull].first_vertex + vertex]).at, hull.half_sizes);
+  return model.hulls.vertex(hull.hull, vertex, hull.half_sizes);
 }
 
 /// The vertices that lie farthest along six directions, each `tilt` off `down`, and that along `down` itself. On a
@@ -103,9 +103,9 @@ DROVES_INLINE FeatureList facing_vertices(const Model<Real>& model, const ShapeG
   unsigned chosen[7]{};
   DROVES_UNROLL
   for (Real& reach : farthest) reach = -boundless<Real>;
-  const HullInfo info = model.hulls[hull.hull];
+  const HullInfo info = model.hulls.infos[hull.hull];
   for (int vertex = 0; vertex < info.vertices; ++vertex) {
-    const Vec3<Real> at = fetch(model.hull_vertices[info.first_vertex + vertex]).at;
+    const Vec3<Real> at = fetch(model.hulls.vertices[info.first_vertex + vertex]).at;
     DROVES_UNROLL
     for (int k = 0; k < 7; ++k) {
       const Real reach = dot(at, directions[k]);

@@ -46,7 +46,7 @@ struct GroundFeatures {
 
   /// The centre of the feature's ball, from the body's origin.
   [[nodiscard]] DROVES_INLINE Vec3<Real> offset(unsigned feature) const {
-    if constexpr (tier == Tier::full) {
+    if constexpr (tier >= Tier::mesh) {
       if (kind == ShapeKind::hull) return offset_of * hull_vertex(model, geometry, feature);
       if (kind == ShapeKind::cylinder) return offset_of * rim_point(geometry.half_sizes, in_shape({0, 0, -1}), feature);
     }
@@ -54,7 +54,7 @@ struct GroundFeatures {
   }
 
   [[nodiscard]] DROVES_INLINE FeatureList lowest() const {
-    if constexpr (tier == Tier::full) {
+    if constexpr (tier >= Tier::mesh) {
       if (kind == ShapeKind::cylinder) return facing_rim_points(in_shape({0, 0, -1}));
       if (kind == ShapeKind::hull) {
         // Down, as the hull will see it after this step.
@@ -107,24 +107,25 @@ DROVES_INLINE void collide_with_ground(Team team, const Model<Real>& model, cons
     const ShapeInfo info = fetch(model.shapes[shape]);
     const ShapeGeometry<Real> geometry = fetch(world.value(model.values.geometry, shape));
     const OverGround<Real> body(world, info.body, info.tree);
-    const GroundFeatures<tier, Real> features{model, body, geometry, info.kind};
+    const GroundFeatures<tier, Real> features{model, body, geometry, geometry.kind};
     FeatureList near = mine ? features.near() : FeatureList{};
 
     DROVES_DO_NOT_UNROLL
-    for (int slot = team.claim(near.count, rows); near.count > 0; ++slot) {
+    for (int slot = team.claim(near.count * rows_for<tier>(geometry.against_ground), rows); near.count > 0;) {
       const unsigned feature = near.pop();
       const Vec3<Real> centre = features.offset(feature);
       const Vec3<Real> point{centre.x, centre.y, centre.z - geometry.radius};
       const Vec3<Real> velocity = at_point(body.velocity, point);
-      open_contact_row<tier>(model, world, slot,
-                             Contact<Real>{.id = RowId::of_contact(shape, none, static_cast<int>(feature)),
-                                           .body = info.body,
-                                           .other_body = none,
-                                           .point = body.position + point,
-                                           .normal = {0, 0, 1},
-                                           .gap = body.gap(centre, geometry.radius),
-                                           .velocity = {velocity.z, velocity.x, velocity.y},
-                                           .surface = geometry.against_ground});
+      slot += open_contact_rows<tier>(model, world, slot,
+                                      Contact<Real>{.id = RowId::of_contact(shape, none, static_cast<int>(feature)),
+                                                    .body = info.body,
+                                                    .other_body = none,
+                                                    .point = body.position + point,
+                                                    .normal = {0, 0, 1},
+                                                    .gap = body.gap(centre, geometry.radius),
+                                                    .velocity = {velocity.z, velocity.x, velocity.y},
+                                                    .surface = geometry.against_ground,
+                                                    .spin = body.velocity.angular});
     }
   });
 }

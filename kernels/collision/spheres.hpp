@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/collision/surface.hpp"
+#include "kernels/collision/narrow.hpp"
 #include "kernels/solver/contact_row.hpp"
 
 namespace droves::kernels {
@@ -18,57 +18,21 @@ DROVES_INLINE Real telling_moment(Vec3<Real> apart, Vec3<Real> velocity, Real ra
   return bounces ? clearance / (approach + sqrt(discriminant)) : 0;
 }
 
-/// The contact of two spheres in different trees, however far apart they are.
+/// Also sets where the second is pushed: at what is one point with the first at that moment, which keeps their angular
+/// momentum. `drift` is the velocity of a's centre against b's.
 template <class Real>
-DROVES_INLINE Contact<Real> sphere_contact(const Model<Real>& model, const World<Real>& world, ShapePair pair) {
-  const ShapeInfo a = model.shapes[pair.a];
-  const ShapeInfo b = model.shapes[pair.b];
-  const ShapeGeometry<Real>& sphere_a = world.value(model.values.geometry, pair.a);
-  const ShapeGeometry<Real>& sphere_b = world.value(model.values.geometry, pair.b);
-  const BodyMotion<Real>& motion_a = world.body(a.body).motion;
-  const BodyMotion<Real>& motion_b = world.body(b.body).motion;
-
-  // Points are taken from the origin of a's tree.
-  const Vec3<Real> origin_b = world.root(b.tree).X_WB.position - world.root(a.tree).X_WB.position;
-  const Vec3<Real> centre_a = motion_a.pose * sphere_a.X_BS.position;
-  const Vec3<Real> centre_b = motion_b.pose * sphere_b.X_BS.position;
-  const Vec3<Real> root_velocity = world.root(a.tree).velocity.linear - world.root(b.tree).velocity.linear;
-  const auto relative_velocity = [&](Vec3<Real> on_a, Vec3<Real> on_b) {
-    return root_velocity + (at_point(motion_a.velocity, on_a) - at_point(motion_b.velocity, on_b));
-  };
-  const Surface<Real> surface = combine(sphere_a.surface, sphere_b.surface, model.friction_combine);
-  const Real radii = sphere_a.radius + sphere_b.radius;
-  const Vec3<Real> now = centre_a - (origin_b + centre_b);
-  const Vec3<Real> drift = relative_velocity(centre_a, centre_b);
-  const Vec3<Real> shift = drift * telling_moment(now, drift, radii, model.h, surface.restitution > 0);
-  const Real distance = norm(now + shift);
-  const Vec3<Real> normal = distance > Real(1e-9) ? (now + shift) * (1 / distance) : Vec3<Real>{0, 0, 1};
-  const Real gap = dot(normal, now) - radii;
-
-  // Both are pushed at what is one point at that moment, which keeps their angular momentum.
-  const Vec3<Real> point = centre_a - normal * (sphere_a.radius + (distance - radii) / 2);
-  const Vec3<Real> velocity = relative_velocity(point, point + shift - origin_b);
-  return {.id = RowId::of_contact(pair.a, pair.b, 0),
-          .body = a.body,
-          .other_body = b.body,
-          .point = point,
-          .normal = normal,
-          .gap = gap,
-          .velocity = axes_along(normal) * velocity,
-          .surface = surface,
-          .other_shift = shift};
-}
-
-/// Reads the bodies' motions, and opens a row for each pair of spheres that are near. Does not sync.
-template <class Team, class Real>
-DROVES_INLINE void collide_spheres(Team team, const Model<Real>& model, const World<Real>& world, bool running,
-                                   int& rows) {
-  for_each_together(team, model.pairs.size, model.pairs.size, [&](int i, bool mine) {
-    const Contact<Real> contact = sphere_contact(model, world, model.pairs[mine ? i : 0]);
-    const bool near = mine && running && may_touch(model, contact.gap, contact.velocity.x);
-    const int slot = team.claim_if(near, rows);
-    if (near) open_contact_row<Tier::full>(model, world, slot, contact);
-  });
+DROVES_INLINE Meeting<Real> meet_spheres(const Model<Real>& model, const Convex<Real>& a, const Convex<Real>& b,
+                                         Vec3<Real> drift, Contact<Real>& contact) {
+  const Real radii = a.radius + b.radius;
+  const Vec3<Real> now = a.centre - b.centre;
+  contact.other_shift = drift * telling_moment(now, drift, radii, model.h, contact.surface.restitution > 0);
+  const Vec3<Real> then = now + contact.other_shift;
+  const Real distance = norm(then);
+  const Mat3<Real> axes = axes_along(distance > Real(1e-9) ? then * (1 / distance) : Vec3<Real>{0, 0, 1});
+  const Real gap = dot(axes.x, now);
+  Manifold<Real> manifold(boundless<Real>, 1, 0);
+  manifold.offer({axes * a.centre + Vec3<Real>{(gap - distance) / 2, 0, 0}, gap});
+  return {axes, manifold, 1, a.radius, radii};
 }
 
 }  // namespace droves::kernels

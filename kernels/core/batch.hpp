@@ -18,6 +18,15 @@ struct Counters {
   std::uint32_t action;  ///< actions of the config's control in this episode
   int action_age;        ///< steps under control since the last of them
   int warm_starts;
+  int newest_command;  ///< its place in the history
+};
+
+/// Each is (worlds, joints).
+template <class Real>
+struct Commands {
+  Real* target = nullptr;
+  Real* velocity_target = nullptr;
+  Real* force = nullptr;
 };
 
 /// All that is kept between launches. Every array has the world as its first axis.
@@ -30,8 +39,11 @@ struct Batch {
 
   Real* q = nullptr;                ///< (nq)
   Real* v = nullptr;                ///< (nv)
-  Real* target = nullptr;           ///< (joints)
-  Real* force = nullptr;            ///< (joints)
+  Commands<Real> given;             ///< as users write them
+  Commands<Real> applied;           ///< as they reach the drives; the same arrays if nothing is delayed
+  Real* command_history = nullptr;  ///< (longest delay + 1, 3, joints), if anything is
+  Real* external_force = nullptr;   ///< (listed links, 6), once a user has asked for it
+  Real* residual = nullptr;         ///< (1)
   std::uint32_t* status = nullptr;  ///< (1)
   Real* last_good = nullptr;        ///< (nq + nv): q and v to fall back on if a user writes nonsense to them
   Real* samples = nullptr;          ///< (draws)

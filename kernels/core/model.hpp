@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kernels/core/rotation.hpp"
-#include "kernels/core/table.hpp"
 #include "kernels/core/shape.hpp"
+#include "kernels/core/table.hpp"
 #include "kernels/core/terrain.hpp"
 
 // The flat model: what a step reads and never writes.
@@ -93,11 +93,12 @@ struct Mimic {
 /// Holds a point of one body on a point of another of the same tree, or of the world: three equalities.
 template <class Real>
 struct Loop {
-  int body, other_body;  ///< the other is none for the world
+  int body, other_body;           ///< the other is none for the world
   Vec3<Real> point, other_point;  ///< each in its body [m]
 };
 
-/// The equalities of a tree: its mimics, then its loops. They tie all its dofs together, so its rows have an entry for each: joints, then root.
+/// The equalities of a tree: its mimics, then its loops. They tie all its dofs together, so its rows have an entry for
+/// each: joints, then root.
 struct Coupling {
   int first_joint;
   int joints;
@@ -109,6 +110,7 @@ struct Coupling {
   int equalities;
   int first_number;  ///< of its (equalities, dofs + 1) in World::basis
 
+  [[nodiscard]] DROVES_INLINE int loops() const { return (equalities - mimics) / 3; }
   [[nodiscard]] DROVES_INLINE int dof_at(int i) const {
     return i < joints ? first_joint + i : first_root_dof + i - joints;
   }
@@ -143,7 +145,7 @@ struct alignas(16) JointSettings {
   Real friction;        ///< [N m]
   Real droop;  ///< the speed that a DC motor loses for each unit of torque; 0 for a flat torque curve [rad/(s N m)]
   int delay;   ///< of its commands [steps]
-  Real rest;            ///< the target after a reset [rad]
+  Real rest;   ///< the target after a reset [rad]
 };
 
 /// The tables that may vary by world. Stages read them through `World::value`.
@@ -187,7 +189,7 @@ struct Model : ModelConstants<Real> {
   Table<BodyInfo> bodies;
   Table<JointFrame<Real>> frames;  ///< (joints)
   Table<LinkFrame<Real>> links;
-  Table<int> first_link;  ///< (bodies)
+  Table<int> first_link;      ///< (bodies)
   Table<int> listed_links;    ///< those that users see
   Table<Coupling> couplings;  ///< (trees)
   Table<Mimic<Real>> mimics;

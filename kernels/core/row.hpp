@@ -6,7 +6,7 @@
 // solver keeps w = L dv, so the row sees the change of velocity Y^T w, and its impulse adds Y impulse to w.
 namespace droves::kernels {
 
-enum class RowKind : std::uint16_t { contact, joint };
+enum class RowKind : std::uint16_t { contact, joint, spin };
 
 /// Ids name the same constraint from step to step: kind (2 bits), two shapes (20 each) and a feature (22).
 struct RowId {
@@ -17,6 +17,9 @@ struct RowId {
             static_cast<std::uint64_t>(feature)};
   }
   static DROVES_INLINE RowId of_joint(int joint) { return {1ULL << 62U | static_cast<std::uint64_t>(joint)}; }
+
+  /// Of the row that resists a contact's spinning and rolling.
+  [[nodiscard]] DROVES_INLINE RowId spin() const { return {2ULL << 62U | bits}; }
 
   [[nodiscard]] DROVES_INLINE bool is_contact() const { return bits >> 62U == 0; }
   [[nodiscard]] DROVES_INLINE int shape() const { return static_cast<int>(bits >> 42U & 0xFFFFFU); }
@@ -49,6 +52,16 @@ struct ContactTerms {
   Real coupling[2];   ///< A_tn [1/kg]
 };
 
+/// Parts are about the normal and the two tangents of the contact in the row before.
+template <class Real>
+struct SpinTerms {
+  Vec3<Real> bias;        ///< the relative angular velocity before the step [rad/s]
+  Real rolling_friction;  ///< [m]
+  Real normal_inertia;    ///< as ContactTerms::normal_mass [kg m^2]
+  Real tangent_inertia;
+  Real torsional_friction;  ///< [m]
+};
+
 /// A joint's row has one direction and three impulses: those of its drive, its friction and its limits.
 template <class Real>
 struct JointTerms {
@@ -70,10 +83,12 @@ struct ContactPlace {
   Real slip[2];       ///< as in WarmStart
 };
 
-/// The velocities that keep a joint within its limits [rad/s].
+/// What a joint's row needs late in a relaxation.
 template <class Real>
 struct JointRange {
-  Real lowest, highest;
+  Real lowest, highest;  ///< the velocities that keep it within its limits [rad/s]
+  Real droop;            ///< the speed that its motor loses for each unit of impulse [1/(kg m^2)]
+  Real motor_inertia;    ///< 1 / (mobility + droop)
 };
 
 /// What every sweep reads of a row.
@@ -87,6 +102,7 @@ struct alignas(16) RowCore {
   union {
     ContactTerms<Real> contact;
     JointTerms<Real> joint;
+    SpinTerms<Real> spin;
   };
 };
 

@@ -6,8 +6,11 @@
 
 #ifdef __CUDACC__
 #define DROVES_INLINE __host__ __device__ __forceinline__
+#define DROVES_LARGE DROVES_INLINE
 #else
 #define DROVES_INLINE inline __attribute__((always_inline))
+// For a function that the CPU's compiler would spend minutes on if it were inlined everywhere.
+#define DROVES_LARGE __attribute__((noinline))
 #endif
 
 // An array stays in registers only if every loop over it is unrolled.
@@ -70,6 +73,14 @@ DROVES_INLINE Real inverse_sqrt(Real x) {
   return rsqrt(x);
 #else
   return 1 / sqrt(x);
+#endif
+}
+
+DROVES_INLINE int count_ones(std::uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popcll(bits);
+#else
+  return __builtin_popcountll(bits);
 #endif
 }
 

@@ -63,6 +63,19 @@ struct alignas(16) Remainder {
   Spatial<Real> bias;
 };
 
+/// Where a loop closes, and how fast it is opening, its error included [m/s].
+template <class Real>
+struct Closure {
+  Pose<Real> frame;
+  Vec3<Real> bias;
+};
+
+template <class Real>
+struct alignas(16) Ball {
+  Vec3<Real> centre;
+  Real radius;
+};
+
 /// Which of a joint's bounds the solver watches in this step.
 struct JointWatch {
   bool drive;
@@ -71,20 +84,27 @@ struct JointWatch {
 
 /// Byte offsets into a team's fast scratch, and into its spill space in main memory.
 struct ScratchLayout {
-  int joint_states = 0;  ///< (joints)
-  int root_states = 0;   ///< (trees)
-  int watches = 0;       ///< (joints)
-  int factors = 0;       ///< (joints)
-  int root_factors = 0;  ///< (trees)
-  int pivots = 0;        ///< (joints)
-  int w = 0;             ///< (nv)
-  int basis = 0;         ///< for each tree, (equalities, dofs + 1)
-  int rows = 0;          ///< (fast_rows)
+  static constexpr int queue_length = 64;
+
+  int joint_states = 0;   ///< (joints)
+  int root_states = 0;    ///< (trees)
+  int watches = 0;        ///< (joints)
+  int factors = 0;        ///< (joints)
+  int root_factors = 0;   ///< (trees)
+  int pivots = 0;         ///< (joints)
+  int w = 0;              ///< (nv)
+  int basis = 0;          ///< for each tree, (equalities, dofs + 1)
+  int colours = 0;        ///< (trees), in the scene tier and above
+  int colour_starts = 0;  ///< for parallel rows
+  int closures = 0;       ///< (loops)
+  int rows = 0;           ///< (fast_rows)
 
   // These are dead by the time that the rows are built...
   int bodies = 0;      ///< (bodies)
   int remainders = 0;  ///< (chains)
   int candidates = 0;  ///< (ground_shapes)
+  int balls = 0;       ///< (shapes), if there are pairs
+  int queue = 0;       ///< (queue_length), the same
   // ...and these take their place.
   int earlier_w = 0;  ///< (nv)
   int entries = 0;    ///< (fast_entries)
@@ -94,6 +114,7 @@ struct ScratchLayout {
   int fast_bytes = 0;
 
   std::size_t spilt_entries = 0;  ///< the spilt rows start at 0
+  std::size_t workspace = 0;      ///< of ADMM, or of parallel rows
   std::size_t spill_bytes = 0;
 };
 

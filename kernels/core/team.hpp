@@ -21,6 +21,10 @@ struct SerialTeam {
   [[nodiscard]] static DROVES_INLINE Real sum(Real x) {
     return x;
   }
+  template <class Real>
+  [[nodiscard]] static DROVES_INLINE Real largest(Real x) {
+    return x;
+  }
   /// Hands out `count` consecutive slots to each lane, in lane order from `used`, and advances `used` in all lanes.
   static DROVES_INLINE int claim(int count, int& used) {
     used += count;

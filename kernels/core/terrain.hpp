@@ -13,7 +13,7 @@ struct alignas(16) TerrainPiece {
 
   Real height;  ///< at the corner (first_x, first_y) [m]
   Real slope_x, slope_y;
-  Part part;  ///< the half above a cell's diagonal is the piece after the half below it
+  Part part;                           ///< the half above a cell's diagonal is the piece after the half below it
   int first_x, first_y, end_x, end_y;  ///< [cells]
 };
 
@@ -49,13 +49,25 @@ struct Terrain {
   [[nodiscard]] DROVES_INLINE TerrainPiece<Real> piece_at(Real x, Real y) const {
     const int index = cell_pieces[row_at(y) * columns + column_at(x)];
     const TerrainPiece<Real> piece = fetch(pieces[index]);
-    const bool above = piece.part != TerrainPiece<Real>::Part::whole && y - y_of(piece.first_y) > x - x_of(piece.first_x);
+    const bool above =
+        piece.part != TerrainPiece<Real>::Part::whole && y - y_of(piece.first_y) > x - x_of(piece.first_x);
     return above ? fetch(pieces[index + 1]) : piece;
   }
 
   /// The plane z = 0 if there is no terrain.
   [[nodiscard]] DROVES_INLINE Real height_at(Real x, Real y) const {
     return exists() ? height_on(piece_at(x, y), x, y) : 0;
+  }
+
+  /// The greatest height at a point and, if `reach` is not 0, in the cells within that distance along x and y.
+  [[nodiscard]] DROVES_INLINE Real highest_around(Real x, Real y, Real reach) const {
+    Real highest = height_at(x, y);
+    for (int row = row_at(y - reach); reach > 0 && row <= row_at(y + reach); ++row) {
+      for (int column = column_at(x - reach); column <= column_at(x + reach); ++column) {
+        highest = larger(highest, peaks[row * columns + column]);
+      }
+    }
+    return highest;
   }
 
   /// At least the greatest height in a range of cells, ends included, from four lookups.

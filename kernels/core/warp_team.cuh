@@ -21,6 +21,13 @@ struct WarpTeam {
     return x;
   }
 
+  template <class Real>
+  static __device__ __forceinline__ Real largest(Real x) {
+    DROVES_UNROLL
+    for (int distance = Lanes / 2; distance > 0; distance /= 2) x = larger(x, __shfl_xor_sync(whole_warp, x, distance));
+    return x;
+  }
+
   static __device__ __forceinline__ int claim(int count, int& used) {
     int through_mine = count;
     DROVES_UNROLL

@@ -66,6 +66,22 @@ class World {
   [[nodiscard]] DROVES_INLINE Real* basis(const Coupling& tree, int e) const {
     return at<Real>(layout_.basis) + tree.first_number + e * (tree.dofs + 1);
   }
+  [[nodiscard]] DROVES_INLINE Closure<Real>& closure(int loop) const {
+    return at<Closure<Real>>(layout_.closures)[loop];
+  }
+  [[nodiscard]] DROVES_INLINE Ball<Real>& ball(int shape) const { return at<Ball<Real>>(layout_.balls)[shape]; }
+  /// The pairs that wait for a closer look.
+  [[nodiscard]] DROVES_INLINE int* queue() const { return at<int>(layout_.queue); }
+  /// A bit for each colour that a row of this tree has. In a reset, whether it is to be drawn again.
+  [[nodiscard]] DROVES_INLINE std::uint64_t& colours(int tree) const {
+    return at<std::uint64_t>(layout_.colours)[tree];
+  }
+  [[nodiscard]] DROVES_INLINE int* colour_starts() const { return at<int>(layout_.colour_starts); }
+  /// What the solver needs beyond the rows, in main memory.
+  template <class T>
+  [[nodiscard]] DROVES_INLINE T* workspace() const {
+    return reinterpret_cast<T*>(scratch_.spilt_rows + layout_.workspace);
+  }
   /// The shapes that culling has left.
   [[nodiscard]] DROVES_INLINE std::uint16_t* candidates() const { return at<std::uint16_t>(layout_.candidates); }
 

@@ -12,17 +12,35 @@ DROVES_INLINE RigidInertia<Real> inertia_at(const Pose<Real>& pose, const BodyIn
   return {own.mass, com * own.mass, rotate(R_WB, own.rotational) + point_inertia(own.mass, com)};
 }
 
-/// Replaces each body's motion by its inertia and its Newton-Euler force I a + v x* I v. With `coasting`, a lone body
-/// gets no velocity term, as free_body.hpp accounts for it. Returns synced.
+/// The sum of the users' forces on a body's links.
+template <class Real>
+DROVES_INLINE Spatial<Real> external_force(const Model<Real>& model, const World<Real>& world, int body,
+                                           const Pose<Real>& pose) {
+  const Real* forces = world.slice(world.batch().external_force, 6 * model.listed_links.size);
+  Spatial<Real> sum{};
+  DROVES_DO_NOT_UNROLL
+  for (int l = model.first_link[body]; l != none; l = model.links[l].next_in_body) {
+    if (model.links[l].listed == none) continue;
+    const Spatial<Real> push = Spatial<Real>::load(forces + 6 * model.links[l].listed);
+    sum = sum + Spatial<Real>{push.linear, add_cross(push.angular, pose * model.links[l].X_BL.position, push.linear)};
+  }
+  return sum;
+}
+
+/// Replaces each body's motion by its inertia and its Newton-Euler force I a + v x* I v. When `stepping`, external
+/// forces are taken off, and a lone body gets no velocity term, as free_body.hpp accounts for it. Returns synced.
 template <class Team, class Real>
-DROVES_INLINE void body_loads(Team team, const Model<Real>& model, const World<Real>& world, bool coasting) {
+DROVES_INLINE void body_loads(Team team, const Model<Real>& model, const World<Real>& world, bool stepping) {
   for_each(team, model.bodies.size, [&](int b) {
     const BodyMotion<Real> motion = fetch(world.body(b).motion);
     const BodyInertia<Real> own = fetch(world.value(model.values.inertias, b));
-    const bool coasts = coasting && model.is_root(b) && model.trees[b - model.joints].branches == 0;
+    const bool coasts = stepping && model.is_root(b) && model.trees[b - model.joints].branches == 0;
     const RigidInertia<Real> I = inertia_at(motion.pose, own);
     const Spatial<Real> V = coasts ? Spatial<Real>{} : motion.velocity;
-    world.body(b).load = {I, add_force_cross(I * motion.acceleration, V, I * V)};
+    Spatial<Real> force = add_force_cross(I * motion.acceleration, V, I * V);
+    if (stepping && world.batch().external_force != nullptr)
+      force = force - external_force(model, world, b, motion.pose);
+    world.body(b).load = {I, force};
   });
   team.sync();
 }

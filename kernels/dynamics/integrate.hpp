@@ -27,7 +27,7 @@ DROVES_INLINE void integrate(Team team, const Model<Real>& model, const World<Re
     const JointState<Real> state = world.joint(j);
     const Real velocity = state.velocity + world.w()[j];
     Real position = state.position + model.h * velocity;
-    if constexpr (tier == Tier::full) {
+    if constexpr (tier >= Tier::mesh) {
       position -= model.h * before_impact<tier>(model, world, rows, model.bodies[j].tree) * world.w()[j];
     }
     world.joint(j) = {position, velocity};

@@ -23,14 +23,17 @@ DROVES_INLINE Spatial<Real> cross_joint(const JointFrame<Real>& frame, JointStat
   return S;
 }
 
-/// Reads the joint and root states; writes each body's motion and each joint's S. Returns synced.
+/// Reads the joint and root states; writes each body's motion and each joint's S. With `compensated`, gravity is what
+/// `gravity_compensation` leaves of it. Returns synced.
 template <class Team, class Real>
-DROVES_INLINE void forward_kinematics(Team team, const Model<Real>& model, const World<Real>& world) {
+DROVES_INLINE void forward_kinematics(Team team, const Model<Real>& model, const World<Real>& world,
+                                      bool compensated = false) {
   const Vec3<Real> gravity = world.value(model.values.environment).gravity;
   for_each(team, model.trees.size, [&](int tree) {
     const RootState<Real> root = fetch(world.root(tree));
-    world.body(model.root_of(tree)).motion = {
-        {normalized(root.X_WB.rotation), {}}, {{}, root.velocity.angular}, {-gravity, {}}};
+    world.body(model.root_of(tree)).motion = {{normalized(root.X_WB.rotation), {}},
+                                              {{}, root.velocity.angular},
+                                              {gravity * (compensated ? -model.trees[tree].weight_share : -1), {}}};
   });
   team.sync();
 

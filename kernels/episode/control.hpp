@@ -12,12 +12,31 @@ DROVES_INLINE void apply_control(Team team, const Model<Real>& model, const Worl
     const Real scale = world.value(model.values.environment).control_scale;
     for_each(team, model.joints, [&](int j) {
       const RandomBits bits = random_bits(world.random_key(counters.episode), Purpose::control, counters.action, j);
-      world.slice(world.batch().target, model.joints)[j] =
+      world.slice(world.batch().given.target, model.joints)[j] =
           world.value(model.values.settings, j).rest + scale * coarse_symmetric<Real>(bits.first);
     });
     ++counters.action;
   }
   if (++counters.action_age == model.control_period) counters.action_age = 0;
+}
+
+/// Notes this step's commands, and passes on to each drive those of its own delay ago. No sync is owed, as above.
+template <class Team, class Real>
+DROVES_INLINE void delay_commands(Team team, const Model<Real>& model, const World<Real>& world, Counters& counters) {
+  const Batch<Real>& batch = world.batch();
+  const int depth = model.longest_delay + 1;
+  counters.newest_command = counters.newest_command + 1 < depth ? counters.newest_command + 1 : 0;
+  Real* history = world.slice(batch.command_history, depth * 3 * model.joints);
+  for_each(team, model.joints, [&](int j) {
+    const int due = (counters.newest_command + depth - world.value(model.values.settings, j).delay) % depth;
+    const auto pass = [&](int part, const Real* given, Real* applied) {
+      history[(counters.newest_command * 3 + part) * model.joints + j] = world.slice(given, model.joints)[j];
+      world.slice(applied, model.joints)[j] = history[(due * 3 + part) * model.joints + j];
+    };
+    pass(0, batch.given.target, batch.applied.target);
+    pass(1, batch.given.velocity_target, batch.applied.velocity_target);
+    pass(2, batch.given.force, batch.applied.force);
+  });
 }
 
 }  // namespace droves::kernels

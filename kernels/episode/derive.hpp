@@ -28,6 +28,7 @@ struct Derivation {
   const Model<Real>& model;
   const Parameters<Real>& parameters;
   const Real* samples;
+  std::uint32_t world = 0;  ///< the index that also keys its random numbers
 
   [[nodiscard]] DROVES_INLINE Environment<Real> environment() const {
     const SceneParameters<Real>& scene = parameters.scene[0];
@@ -37,29 +38,47 @@ struct Derivation {
   [[nodiscard]] DROVES_INLINE Pose<Real> placement(int t) const {
     const TreeParameters<Real>& tree = parameters.trees[t];
     const Quat<Real> orientation{vector_of(tree.orientation, samples), tree.orientation[3](samples)};
-    return {normalized(orientation), vector_of(tree.position, samples)};
+    Vec3<Real> position = vector_of(tree.position, samples);
+    if (model.terrain.exists()) {
+      if (model.terrain.starts.size > 0) position = position + model.terrain.starts[world % model.terrain.starts.size];
+      position.z += model.terrain.highest_around(position.x, position.y, tree.footprint * tree.scale(samples));
+    }
+    return {normalized(orientation), position};
+  }
+
+  /// An entry of a table of links or shapes, or that of the tree's variant in its place.
+  template <class Entry>
+  [[nodiscard]] DROVES_INLINE const Entry& chosen(const Table<Entry>& table, int index, int t) const {
+    const TreeParameters<Real>& tree = parameters.trees[t];
+    if (table[index].first_variant == none) return table[index];
+    return table[table[index].first_variant + clamp(static_cast<int>(tree.variant(samples)), 0, tree.variants - 1)];
   }
 
   /// In its body's frame.
   [[nodiscard]] DROVES_INLINE BodyInertia<Real> link_inertia(int l) const {
-    const LinkParameters<Real>& link = parameters.links[l];
-    const Real mass = link.mass(samples);
+    const int t = model.bodies[model.links[l].body].tree;
+    const LinkParameters<Real>& link = chosen(parameters.links, l, t);
+    const Real scale = parameters.trees[t].scale(samples);
+    const Number<Real>& drawn = parameters.links[l].mass;
+    Real mass = drawn.draw == none ? link.mass.nominal : drawn(samples);
+    if (drawn.draw == none && parameters.trees[t].mass_from_size) mass *= scale * scale * scale;
+
     Sym3<Real> I{link.inertia[0](samples), link.inertia[1](samples), link.inertia[2](samples),
                  link.inertia[3](samples), link.inertia[4](samples), link.inertia[5](samples)};
     if (link.solid_shape != none) {
-      const Vec3<Real> size = vector_of(parameters.shapes[link.solid_shape].size, samples);
-      I = solid_inertia(model.shapes[link.solid_shape].kind, size) * mass;
+      const ShapeParameters<Real>& shape = parameters.shapes[link.solid_shape];
+      I = solid_inertia(shape.kind, vector_of(shape.size, samples)) * mass;
     } else if (mass != link.mass.nominal && link.mass.nominal > 0) {
       I = I * (mass / link.mass.nominal);
     }
     const Pose<Real>& X_BL = model.links[l].X_BL;
-    return {mass, X_BL * vector_of(link.com, samples), rotate(matrix(X_BL.rotation), I)};
+    return {mass, X_BL * (vector_of(link.com, samples) * scale), rotate(matrix(X_BL.rotation), I * (scale * scale))};
   }
 
   /// Merges the welded links one by one, each time about the joint centre of mass, so that nothing cancels.
   [[nodiscard]] DROVES_INLINE BodyInertia<Real> inertia(int body) const {
     BodyInertia<Real> whole{};
-    for (int l = parameters.first_link[body]; l != none; l = parameters.links[l].next_in_body) {
+    for (int l = model.first_link[body]; l != none; l = model.links[l].next_in_body) {
       const BodyInertia<Real> link = link_inertia(l);
       const Real mass = whole.mass + link.mass;
       const Real share = mass > 0 ? link.mass / mass : 0;
@@ -78,32 +97,40 @@ struct Derivation {
 
   [[nodiscard]] DROVES_INLINE JointSettings<Real> settings(int j) const {
     const JointParameters<Real>& joint = parameters.joints[j];
-    return {.kp = joint.kp(samples),
-            .kd = joint.kd(samples),
-            .effort = joint.effort(samples),
-            .velocity_limit = joint.velocity_limit(samples),
-            .lower = joint.lower,
-            .upper = joint.upper,
-            .armature = joint.armature(samples),
-            .damping = joint.damping(samples),
-            .friction = joint.friction(samples),
-            .rest = joint.rest(samples)};
+    return {
+        .kp = joint.kp(samples),
+        .kd = joint.kd(samples),
+        .effort = joint.effort(samples),
+        .velocity_limit = joint.velocity_limit(samples),
+        .lower = joint.lower,
+        .upper = joint.upper,
+        .armature = joint.armature(samples),
+        .damping = joint.damping(samples),
+        .friction = joint.friction(samples),
+        .droop = joint.stall_torque(samples) < boundless<Real>
+                     ? joint.velocity_limit(samples) / joint.stall_torque(samples)
+                     : 0,
+        .delay = clamp(static_cast<int>(joint.delay(samples) * model.inverse_h + Real(0.5)), 0, model.longest_delay),
+        .rest = joint.rest(samples)};
   }
 
   [[nodiscard]] DROVES_INLINE ShapeGeometry<Real> geometry(int s) const {
     const ShapeInfo info = model.shapes[s];
-    const Vec3<Real> size = vector_of(parameters.shapes[s].size, samples);
+    const ShapeParameters<Real>& shape = chosen(parameters.shapes, s, info.tree);
+    const Real scale = parameters.trees[info.tree].scale(samples);
+    const Vec3<Real> size = vector_of(shape.size, samples) * scale;
     const Surface<Real> surface = parameters.links[info.link].surface(samples);
-    const bool rounded = info.kind == ShapeKind::sphere || info.kind == ShapeKind::capsule;
+    const bool rounded = shape.kind == ShapeKind::sphere || shape.kind == ShapeKind::capsule;
     Vec3<Real> box = size;
     if (rounded) box = {0, 0, size.y};
-    if (info.kind == ShapeKind::cylinder) box = {2 * size.x, 2 * size.x, size.y};
-    return {.X_BS = parameters.shapes[s].X_BS,
+    if (shape.kind == ShapeKind::cylinder) box = {2 * size.x, 2 * size.x, size.y};
+    return {.X_BS = {shape.X_BS.rotation, shape.X_BS.position * scale},
             .radius = rounded ? size.x : 0,
             .half_sizes = box * Real(0.5),
-            .surface = surface,
+            .kind = shape.kind,
+            .hull = static_cast<std::int16_t>(shape.hull),
             .against_ground = combine(surface, parameters.scene[0].ground(samples), model.friction_combine),
-            .hull = parameters.shapes[s].hull};
+            .surface = surface};
   }
 
   /// The capsule lies along the shape's longest side, or a cylinder's axis.
@@ -112,11 +139,12 @@ struct Derivation {
     const Vec3<Real> half = shape.half_sizes;
     Vec3<Real> reach{0, 0, half.z};
     Real radius = half.x;
-    if (model.shapes[s].kind != ShapeKind::cylinder) {
+    if (shape.kind != ShapeKind::cylinder) {
       if (larger(half.x, half.y) > half.z)
         reach = half.x > half.y ? Vec3<Real>{half.x, 0, 0} : Vec3<Real>{0, half.y, 0};
       radius = shape.radius + norm(half - reach);
     }
+    if (shape.kind == ShapeKind::absent) radius = -boundless<Real>;
     return {shape.X_BS * -reach, radius, shape.X_BS * reach, static_cast<std::int16_t>(model.shapes[s].body),
             static_cast<std::int16_t>(model.shapes[s].tree)};
   }

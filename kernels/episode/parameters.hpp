@@ -24,10 +24,10 @@ DROVES_INLINE Vec3<Real> vector_of(const Number<Real>* parts, const Real* sample
 
 template <class Real>
 struct SurfaceParameters {
-  Number<Real> friction, restitution;
+  Number<Real> friction, restitution, torsional_friction, rolling_friction;
 
   DROVES_INLINE Surface<Real> operator()(const Real* samples) const {
-    return {friction(samples), restitution(samples)};
+    return {friction(samples), restitution(samples), torsional_friction(samples), rolling_friction(samples)};
   }
 };
 
@@ -41,6 +41,11 @@ struct SceneParameters {
 template <class Real>
 struct TreeParameters {
   Number<Real> position[3], orientation[4], velocity[3], angular_velocity[3];
+  Number<Real> scale, variant;
+  int variants = 0;
+  bool mass_from_size = false;
+  bool redraws = false;  ///< its start is drawn at each reset, so it can be drawn again
+  Real footprint = 0;    ///< how far its shapes reach sideways at the start, at a scale of 1 [m]
 };
 
 template <class Real>
@@ -48,13 +53,13 @@ struct LinkParameters {
   Number<Real> mass, com[3];
   Number<Real> inertia[6];  ///< xx yy zz xy xz yz, at the nominal mass
   SurfaceParameters<Real> surface;
-  int solid_shape = none;  ///< if there is one, the inertia is that of this shape
-  int next_in_body = none;
+  int solid_shape = none;    ///< if there is one, the inertia is that of this shape
+  int first_variant = none;  ///< its alternatives follow the real links in the table
 };
 
 template <class Real>
 struct JointParameters {
-  Number<Real> kp, kd, armature, damping, friction, effort, velocity_limit, position, rest;
+  Number<Real> kp, kd, armature, damping, friction, effort, velocity_limit, position, rest, stall_torque, delay;
   Real lower = 0, upper = 0;
   int mimic = none;  ///< the one that it follows
 };
@@ -63,7 +68,9 @@ template <class Real>
 struct ShapeParameters {
   Pose<Real> X_BS;
   Number<Real> size[3];  ///< radius; radius and length; or the full sizes of a box, or of that around a hull
+  ShapeKind kind;
   int hull;
+  int first_variant = none;  ///< as for links
 };
 
 /// sample = offset + gain * x, for x uniform in (0, 1) or standard normal.
@@ -71,8 +78,10 @@ struct Draw {
   double offset, gain;
   double lowest, highest;
   std::uint32_t stream;
+  bool is_whole;  ///< rounded down
   bool is_normal;
   bool at_reset;
+  int places;  ///< the tree whose starting pose it is part of, or none
 };
 
 template <class Real>
@@ -80,10 +89,10 @@ struct Parameters {
   Table<SceneParameters<Real>> scene;  ///< (1)
   Table<TreeParameters<Real>> trees;
   Table<LinkParameters<Real>> links;
-  Table<int> first_link;  ///< (bodies)
   Table<JointParameters<Real>> joints;
   Table<ShapeParameters<Real>> shapes;
   Table<Draw> draws;
+  bool redraws = false;  ///< for some tree
 };
 
 }  // namespace droves::kernels

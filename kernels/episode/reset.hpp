@@ -1,33 +1,34 @@
 #pragma once
 
+#include "kernels/collision/pairs.hpp"
+#include "kernels/dynamics/kinematics.hpp"
 #include "kernels/episode/derive.hpp"
 #include "kernels/episode/state.hpp"
+#include "kernels/sensors/sensors.hpp"
 
 namespace droves::kernels {
 
 /// A normal draw is repeated until it is in range. In double for both precisions, so that they get the same samples.
-DROVES_INLINE double sample(const Draw& draw, RandomKey key) {
+DROVES_INLINE double sample(const Draw& draw, RandomKey key, std::uint32_t round) {
   constexpr std::uint32_t attempts = 64;
   if (!draw.at_reset) key.episode = 0;
   double value = 0;
   for (std::uint32_t attempt = 0; attempt < attempts; ++attempt) {
-    const RandomBits bits = random_bits(key, Purpose::draw, draw.stream, attempt);
+    const RandomBits bits = random_bits(key, Purpose::draw, draw.stream, round * attempts + attempt);
     value = draw.offset + draw.gain * (draw.is_normal ? normal(bits) : uniform(bits.first));
     if (value >= draw.lowest && value <= draw.highest) break;
   }
-  return clamp(value, draw.lowest, draw.highest);
+  value = clamp(value, draw.lowest, draw.highest);
+  return draw.is_whole ? std::floor(value) : value;
 }
 
-/// Puts the starting state in the scratch, and restores the commands. Does not sync.
+/// Derives the world's tables, and puts its starting state in the scratch. Does not sync.
 template <class Team, class Real>
 DROVES_INLINE void start_state(Team team, const Derivation<Real>& derive, const World<Real>& world) {
-  const int joints = derive.model.joints;
-  for_each(team, joints, [&](int j) {
-    const JointParameters<Real>& joint = derive.parameters.joints[j];
-    world.joint(j) = {derive.start_position(j), 0};
-    world.slice(world.batch().target, joints)[j] = joint.rest(derive.samples);
-    world.slice(world.batch().force, joints)[j] = 0;
+  derive.for_each_table(derive.model.values, [&](const auto& table, int size, auto entry) {
+    for_each(team, table.varies() ? size : 0, [&](int i) { table.of(world.index())[i] = entry(i); });
   });
+  for_each(team, derive.model.joints, [&](int j) { world.joint(j) = {derive.start_position(j), 0}; });
   for_each(team, derive.model.trees.size, [&](int t) {
     const TreeParameters<Real>& tree = derive.parameters.trees[t];
     world.root(t) = {derive.placement(t),
@@ -35,33 +36,93 @@ DROVES_INLINE void start_state(Team team, const Derivation<Real>& derive, const 
   });
 }
 
+/// Does not sync.
+template <class Team, class Real>
+DROVES_INLINE void restore_commands(Team team, const Derivation<Real>& derive, const World<Real>& world) {
+  const Model<Real>& model = derive.model;
+  const Batch<Real>& batch = world.batch();
+  const int history_length = model.longest_delay > 0 ? 3 * (model.longest_delay + 1) : 0;
+  for_each(team, model.joints, [&](int j) {
+    const Real rest = derive.parameters.joints[j].rest(derive.samples);
+    world.slice(batch.given.target, model.joints)[j] = rest;
+    world.slice(batch.given.velocity_target, model.joints)[j] = 0;
+    world.slice(batch.given.force, model.joints)[j] = 0;
+    for (int i = 0; i < history_length; ++i) {
+      world.slice(batch.command_history, history_length * model.joints)[i * model.joints + j] = i % 3 == 0 ? rest : 0;
+    }
+  });
+  const int pushes = batch.external_force == nullptr ? 0 : 6 * model.listed_links.size;
+  for_each(team, pushes, [&](int i) { world.slice(batch.external_force, pushes)[i] = 0; });
+}
+
+/// Marks, in `colours`, the trees whose start must be drawn again: of two that overlap, the later one that can be.
+/// Returns whether there are any, synced.
+template <class Team, class Real>
+DROVES_INLINE bool mark_overlaps(Team team, const Model<Real>& model, const Parameters<Real>& parameters,
+                                 const World<Real>& world, bool running) {
+  constexpr Real tolerated = Real(1e-3);  // [m]
+  for_each(team, model.trees.size, [&](int t) { world.colours(t) = 0; });
+  forward_kinematics(team, model, world);
+  bool found = false;
+  for_each_near_pair(team, model, world, running, [&](ShapePair pair, bool mine) {
+    const PlacedPair<Real> placed(model, world, pair);
+    const int later = larger(placed.a.info.tree, placed.b.info.tree);
+    const int tree = parameters.trees[later].redraws ? later : smaller(placed.a.info.tree, placed.b.info.tree);
+    const bool overlaps =
+        mine && parameters.trees[tree].redraws && overlap(model.hulls, placed.first(), placed.second(), tolerated);
+    found = found || overlaps;
+    if (!team.any_in_step(overlaps)) return;
+    for (int lane = 0; lane < Team::lanes; ++lane) {
+      if (overlaps && lane == team.lane()) world.colours(tree) = 1;
+      team.sync();
+    }
+  });
+  return team.any(found);
+}
+
 /// Starts a new episode in some worlds.
 template <class Real>
 struct ResetJob {
+  /// After so many rounds of drawing, what still overlaps is left for the contacts to push apart.
+  static constexpr std::uint32_t most_rounds = 100;
+
   Parameters<Real> parameters;
   const std::uint8_t* mask;  ///< (worlds), or null for all
   bool first_episode;
+  Sensors<Real> sensors;
 
   template <class Team>
   DROVES_INLINE void operator()(Team team, const Model<Real>& model, const World<Real>& world) const {
     const bool chosen = world.present() && (mask == nullptr || mask[world.index()] != 0);
-    const std::uint32_t episode = chosen && !first_episode ? world.counters().episode + 1 : 0;
+    if (!team.any_in_step(chosen)) return;
+    const RandomKey key = world.random_key(chosen && !first_episode ? world.counters().episode + 1 : 0);
     Real* samples = world.slice(world.batch().samples, parameters.draws.size);
-    for_each(team, chosen ? parameters.draws.size : 0,
-             [&](int d) { samples[d] = static_cast<Real>(sample(parameters.draws[d], world.random_key(episode))); });
-    team.sync();
-    if (!chosen) return;
+    const Derivation<Real> derive{model, parameters, samples, key.world};
 
-    const Derivation<Real> derive{model, parameters, samples};
-    derive.for_each_table(model.values, [&](const auto& table, int size, auto entry) {
-      for_each(team, table.varies() ? size : 0, [&](int i) { table.of(world.index())[i] = entry(i); });
-    });
-    start_state(team, derive, world);
-    store_state(team, model, world);  // each lane stores what it wrote
-    if (team.lane() == 0) {
-      world.counters() = {episode, 0, 0, 0};
-      world.batch().status[world.index()] = 0;
+    bool drawing = chosen;
+    for (std::uint32_t round = 0; team.any_in_step(drawing); ++round) {
+      for_each(team, drawing ? parameters.draws.size : 0, [&](int d) {
+        const Draw& draw = parameters.draws[d];
+        if (round > 0 && (draw.places == none || world.colours(draw.places) == 0)) return;
+        samples[d] = static_cast<Real>(sample(draw, key, round));
+      });
+      team.sync();
+      if (drawing) start_state(team, derive, world);
+      team.sync();
+      drawing = parameters.redraws && round + 1 < most_rounds && mark_overlaps(team, model, parameters, world, drawing);
     }
+
+    if (chosen) {
+      restore_commands(team, derive, world);
+      store_state(team, model, world);
+    }
+    if (chosen && team.lane() == 0) {
+      world.counters() = {key.episode, 0, 0, 0, 0};
+      world.batch().status[world.index()] = 0;
+      world.batch().residual[world.index()] = 0;
+    }
+    team.sync();
+    if (sensors.any()) sense_after_reset(team, model, world, sensors, chosen);
   }
 };
 

@@ -73,10 +73,16 @@ template <class Team, class Real>
 DROVES_INLINE bool commands_are_sane(Team team, const Model<Real>& model, const World<Real>& world) {
   bool sane = true;
   for_each(team, world.present() ? model.joints : 0, [&](int j) {
-    const Real target = world.slice(world.batch().target, model.joints)[j];
-    const Real force = world.slice(world.batch().force, model.joints)[j];
-    sane = sane && within(target, farthest<Real>) && within(force, strongest<Real>);
+    const Commands<Real>& given = world.batch().given;
+    const Real target = world.slice(given.target, model.joints)[j];
+    const Real velocity_target = world.slice(given.velocity_target, model.joints)[j];
+    const Real force = world.slice(given.force, model.joints)[j];
+    sane = sane && within(target, farthest<Real>) && within(velocity_target, farthest<Real>) &&
+           within(force, strongest<Real>);
   });
+  const int pushes = world.present() && world.batch().external_force != nullptr ? 6 * model.listed_links.size : 0;
+  for_each(team, pushes,
+           [&](int i) { sane &= within(world.slice(world.batch().external_force, pushes)[i], strongest<Real>); });
   return !team.any(!sane);
 }
 

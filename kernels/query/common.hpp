@@ -40,7 +40,7 @@ DROVES_INLINE void factorize_mass(Team team, const Model<Real>& model, const Wor
                                   RightSide b) {
   for_each(team, model.joints, [&](int j) { world.pivot(j) = world.value(model.values.settings, j).armature; });
   for_each_dof(team, model, [&](int dof, int v_index) { world.w()[dof] = world.present() ? b(v_index) : 0; });
-  body_loads(team, model, world, /*coasting=*/false);
+  body_loads(team, model, world, /*stepping=*/false);
   factorize(team, model, world, bias_scale);
 }
 

@@ -18,7 +18,7 @@ struct InverseDynamicsJob {
     team.sync();
     // The same lane goes on to each body's load.
     for_each(team, a == nullptr ? 0 : model.bodies.size, [&](int body) { add_acceleration(model, world, body); });
-    body_loads(team, model, world, /*coasting=*/false);
+    body_loads(team, model, world, /*stepping=*/false);
 
     leaves_to_root<Team, Real>(
         team, model, world, 1,

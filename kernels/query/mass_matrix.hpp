@@ -17,7 +17,7 @@ struct MassMatrixJob {
     if (factor) {
       factorize_mass<Team, Real>(team, model, world, 0, [](int /*v_index*/) { return Real(0); });
     } else {
-      body_loads(team, model, world, /*coasting=*/false);
+      body_loads(team, model, world, /*stepping=*/false);
       sum_composite_bodies(team, model, world);
     }
     Real* matrix = cleared(team, world, matrices, model.nv * model.nv);

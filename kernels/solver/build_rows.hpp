@@ -4,6 +4,7 @@
 #include "kernels/solver/equalities.hpp"
 #include "kernels/solver/joint_row.hpp"
 #include "kernels/solver/path.hpp"
+#include "kernels/solver/spin_row.hpp"
 #include "kernels/solver/warm_start.hpp"
 
 namespace droves::kernels {
@@ -14,11 +15,25 @@ DROVES_INLINE Sym3<Real> add_square(const Sym3<Real>& A, Vec3<Real> y) {
   return A + Sym3<Real>{y.x * y.x, y.y * y.y, y.z * y.z, y.x * y.y, y.x * y.z, y.y * y.z};
 }
 
+/// The dofs that two bodies have in common on their ways to the world.
+template <class Real>
+DROVES_INLINE int shared_dofs(const Model<Real>& model, int first, int second) {
+  if (model.bodies[first].tree != model.bodies[second].tree) return 0;
+  const Coupling& tree = model.couplings[model.bodies[first].tree];
+  if (tree.equalities > 0)
+    return smaller(entries_towards(model.bodies[first], tree), entries_towards(model.bodies[second], tree));
+  while (first != second) {
+    int& deeper = model.bodies[first].depth > model.bodies[second].depth ? first : second;
+    deeper = model.bodies[deeper].parent;
+  }
+  return model.bodies[first].depth;
+}
+
 template <Tier tier, class Real>
 DROVES_INLINE int count_entries(const Model<Real>& model, int body, int other_body) {
   if constexpr (tier == Tier::walker) return model.bodies[body].depth;
   const auto towards = [&](int b) { return entries_towards(model.bodies[b], model.couplings[model.bodies[b].tree]); };
-  return towards(body) + (other_body == none ? 0 : towards(other_body));
+  return towards(body) + (other_body == none ? 0 : towards(other_body) - shared_dofs(model, body, other_body));
 }
 
 /// Writes the entries of a row with one path.
@@ -34,30 +49,45 @@ DROVES_INLINE Response<Real> write_path(const Model<Real>& model, const World<Re
   return response;
 }
 
-/// Writes the entries of any row. The first body is pushed along the axes, and the other against them.
+/// Writes the entries of any row. The first body is pushed along the axes, and the other against them. The dofs that
+/// they share are the last of the first body's, and get one entry for both.
 template <class Real>
 DROVES_INLINE Response<Real> write_paths(const Model<Real>& model, const World<Real>& world, const Row<Real>& row,
                                          const Mat3<Real>& axes, Vec3<Real> point, Real torque) {
   Entry<Real>* const entries = world.entries(row.core.first_entry, row.core.entries);
-  const Vec3<Real> origin = world.root(model.bodies[row.body].tree).X_WB.position;
+  const int first_tree = model.bodies[row.body].tree;
+  const int first_count = count_entries<Tier::mesh>(model, row.body, none);
   Response<Real> response{};
-  Entry<Real>* side_entries = entries;
   DROVES_DO_NOT_UNROLL
   for (int side = 0; side < (row.other_body == none ? 1 : 2); ++side) {
     const int body = side == 0 ? row.body : row.other_body;
     const BodyInfo info = model.bodies[body];
+    if (info.depth == 0) continue;
     const Coupling tree = model.couplings[info.tree];
-    const bool dense = tree.equalities > 0 && info.depth > 0;
-    for (int i = 0; i < (dense ? tree.dofs : 0); ++i) side_entries[i] = {{}, tree.dof_at(i)};
+    const bool dense = tree.equalities > 0;
+    const int start = side == 0 ? 0 : first_count;
+    const int own = side == 0 ? first_count : row.core.entries - first_count;
+    Entry<Real>* const block = entries + (own > 0 ? start : 0);
+    for (int i = 0; i < (dense ? own : 0); ++i) block[i] = {{}, tree.dof_at(i)};
 
-    int along_path = 0;
-    const Vec3<Real> at = side == 0 ? point : point + row.core.impulse + (origin - world.root(info.tree).X_WB.position);
-    carry_to_root<Real>(model, world, body, torque, impulses_at<Real>(at, axes, side == 0 ? 1 : -1),
-                        [&](int dof, Vec3<Real> y) {
-                          side_entries[dense ? tree.place_of(dof) : along_path++] = {y, dof};
-                        });
-    if (dense) project_entries(world, tree, side_entries, response);
-    side_entries += entries_towards(info, tree);
+    const Vec3<Real> shift =
+        row.core.impulse + (world.root(first_tree).X_WB.position - world.root(info.tree).X_WB.position);
+    UnitImpulses<Real> impulses = impulses_at<Real>(side == 0 ? point : point + shift, axes, side == 0 ? 1 : -1);
+    if (row.core.kind == RowKind::spin) {
+      DROVES_UNROLL
+      for (Spatial<Real>& impulse : impulses.along) impulse = {{}, impulse.linear};
+    }
+    int passed = 0;
+    carry_to_root<Real>(model, world, body, torque, impulses, [&](int dof, Vec3<Real> y) {
+      const bool is_new = !dense && passed < own;
+      Entry<Real>& entry =
+          dense ? block[tree.place_of(dof)] : entries[(is_new ? start : first_count - info.depth) + passed];
+      entry = {is_new ? y : fetch(entry).y + y, dof};
+      ++passed;
+    });
+    const bool more_to_come = side == 0 && row.other_body != none && model.bodies[row.other_body].tree == first_tree &&
+                              model.bodies[row.other_body].depth > 0;
+    if (dense && !more_to_come) project_entries(world, tree, block, response);
   }
   for (int e = 0; e < row.core.entries; ++e) response.A = add_square(response.A, fetch(entries[e]).y);
   return response;
@@ -65,7 +95,7 @@ DROVES_INLINE Response<Real> write_paths(const Model<Real>& model, const World<R
 
 template <Tier tier, class Real>
 DROVES_INLINE void build_row(const Model<Real>& model, const World<Real>& world, int warm_starts, Row<Real>& row) {
-  const bool is_contact = row.core.kind == RowKind::contact;
+  const bool is_contact = row.core.kind != RowKind::joint;
   const WarmStart<Real> warm = recall(world, warm_starts, row.id);
   const Mat3<Real> axes = is_contact ? axes_along(row.place.normal) : Mat3<Real>{};
   const Vec3<Real> point = is_contact ? row.place.point : Vec3<Real>{};
@@ -76,9 +106,13 @@ DROVES_INLINE void build_row(const Model<Real>& model, const World<Real>& world,
     const auto least_mobility = [&](int body) { return model.trees[model.bodies[body].tree].least_mobility; };
     const Real least =
         smaller(least_mobility(row.body), least_mobility(row.other_body == none ? row.body : row.other_body));
-    complete_contact_row(model, response, axes, warm, least + response.noise, row);
+    if (tier >= Tier::mesh && row.core.kind == RowKind::spin) {
+      complete_spin_row(response, axes, warm, least + response.noise, row);
+    } else {
+      complete_contact_row(model, response, axes, warm, least + response.noise, row);
+    }
   } else {
-    complete_joint_row(response, warm, row);
+    complete_joint_row(response, warm, tier == Tier::general && model.solver == Solver::admm, row);
   }
   row.core.earlier_impulse = row.core.impulse;
 }

@@ -11,12 +11,13 @@ template <class Real>
 struct Contact {
   RowId id;
   int body;
-  int other_body;       ///< none for the ground
-  Vec3<Real> point;     ///< from the origin of `body`'s tree [m]
-  Vec3<Real> normal;    ///< unit, towards `body`
-  Real gap;             ///< negative if they overlap [m]
-  Vec3<Real> velocity;  ///< of `body` relative to the other, at the point, along `axes_along(normal)` [m/s]
+  int other_body;         ///< none for the ground
+  Vec3<Real> point{};     ///< from the origin of `body`'s tree [m]
+  Vec3<Real> normal{};    ///< unit, towards `body`
+  Real gap = 0;           ///< negative if they overlap [m]
+  Vec3<Real> velocity{};  ///< of `body` relative to the other, at the point, along `axes_along(normal)` [m/s]
   Surface<Real> surface;
+  Vec3<Real> spin;           ///< the angular velocity of `body` relative to the other, in world axes [rad/s]
   Vec3<Real> other_shift{};  ///< from `point` to where the other body is pushed [m]
 };
 
@@ -32,13 +33,20 @@ DROVES_INLINE Real resting_speed(const Model<Real>& model, const World<Real>& wo
   return 4 * model.h * norm(world.value(model.values.environment).gravity) + Real(1e-3);
 }
 
+/// A contact that resists spinning or rolling has a second row for that.
 template <Tier tier, class Real>
-DROVES_INLINE void open_contact_row(const Model<Real>& model, const World<Real>& world, int slot,
+DROVES_INLINE int rows_for(const Surface<Real>& surface) {
+  return tier >= Tier::mesh && (surface.torsional_friction > 0 || surface.rolling_friction > 0) ? 2 : 1;
+}
+
+/// Returns how many it opened.
+template <Tier tier, class Real>
+DROVES_INLINE int open_contact_rows(const Model<Real>& model, const World<Real>& world, int slot,
                                     const Contact<Real>& contact) {
   const Real speed = contact.velocity.x;
   Real parting_speed = least_parting_speed(model, contact.gap);
   Real impact = 1;
-  if (tier == Tier::full && contact.surface.restitution > 0 && abs(speed) > resting_speed(model, world)) {
+  if (tier >= Tier::mesh && contact.surface.restitution > 0 && abs(speed) > resting_speed(model, world)) {
     // Newton's law, v' >= -e v, in the step in which the gap would close. It cannot add energy if it holds for the
     // contacts that are parting too, and is met at the pose at which v was taken (Moreau).
     const Real rebound = -contact.surface.restitution * speed;
@@ -60,6 +68,22 @@ DROVES_INLINE void open_contact_row(const Model<Real>& model, const World<Real>&
   row.other_body = static_cast<std::int16_t>(contact.other_body);
   row.id = contact.id;
   world.row(slot) = row;
+  if (rows_for<tier>(contact.surface) == 1) return 1;
+
+  row.core.kind = RowKind::spin;
+  row.core.spin = {axes_along(contact.normal) * contact.spin, contact.surface.rolling_friction, 0, 0,
+                   contact.surface.torsional_friction};
+  row.id = contact.id.spin();
+  world.row(slot + 1) = row;
+  return 2;
+}
+
+/// 1 / the largest eigenvalue of the tangents' block of A, or 0 if they do not yield.
+template <class Real>
+DROVES_INLINE Real tangent_mass_of(const Sym3<Real>& A, Real least_mobility) {
+  const Real half_difference = (A.yy - A.zz) / 2;
+  const Real mobility = (A.yy + A.zz) / 2 + sqrt(half_difference * half_difference + A.yz * A.yz);
+  return mobility > least_mobility ? 1 / mobility : 0;
 }
 
 /// Completes an opened row from what `build_rows` found, the contact's axes, and what the last step left.
@@ -75,11 +99,9 @@ DROVES_INLINE void complete_contact_row(const Model<Real>& model, const Response
   row.place.slip[0] = warm.slip[0];
   row.place.slip[1] = warm.slip[1];
 
-  const Real half_difference = (A.yy - A.zz) / 2;
-  const Real tangent_mobility = (A.yy + A.zz) / 2 + sqrt(half_difference * half_difference + A.yz * A.yz);
   const bool yields = A.xx > least_mobility;
   terms.normal_mass = yields ? 1 / A.xx : 0;
-  terms.tangent_mass = tangent_mobility > least_mobility ? 1 / tangent_mobility : 0;
+  terms.tangent_mass = tangent_mass_of(A, least_mobility);
   terms.coupling[0] = A.xy;
   terms.coupling[1] = A.xz;
   row.core.impulse = yields ? axes * warm.impulse : Vec3<Real>{};

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kernels/solver/contact_row.hpp"
-#include "kernels/solver/joint_row.hpp"
+#include "kernels/solver/relax.hpp"
 
 // Projected block Gauss-Seidel on w = L dv. Rows take turns; the lanes share a row's entries. Sweeps carry Nesterov
 // momentum, which restarts whenever a sweep changes more than the one before. (Restarting on the direction of the
@@ -56,12 +55,6 @@ class RowShare {
   Real held_w_[held];
 };
 
-/// A joint's three impulses all act along its one direction.
-template <class Real>
-DROVES_INLINE Vec3<Real> along_directions(RowKind kind, Vec3<Real> impulse) {
-  return {kind == RowKind::contact ? impulse.x : impulse.x + impulse.y + impulse.z, impulse.y, impulse.z};
-}
-
 template <class Team, class Real>
 DROVES_INLINE void apply_warm_starts(Team team, const World<Real>& world, int rows, int turns) {
   DROVES_DO_NOT_UNROLL
@@ -77,7 +70,7 @@ DROVES_INLINE void apply_warm_starts(Team team, const World<Real>& world, int ro
 
 /// One pass over the rows, from impulses that are extrapolated by `momentum`, as w already is. Returns the sum of the
 /// squares of its changes to them. Returns synced.
-template <class Team, class Real>
+template <Tier tier, class Team, class Real>
 DROVES_INLINE Real sweep(Team team, const World<Real>& world, int rows, int turns, Real momentum) {
   Real residual = 0;
   DROVES_DO_NOT_UNROLL
@@ -91,8 +84,7 @@ DROVES_INLINE Real sweep(Team team, const World<Real>& world, int rows, int turn
     const Vec3<Real> change{team.sum(part.x), team.sum(part.y), team.sum(part.z)};
 
     const Vec3<Real> start = core.impulse + (core.impulse - core.earlier_impulse) * momentum;
-    const Vec3<Real> impulse = core.kind == RowKind::contact ? relax_contact(core.contact, start, change)
-                                                             : relax_joint(core.joint, row.range, start, change.x);
+    const Vec3<Real> impulse = relax<tier>(world, mine ? i : 0, core, start, change);
     share.apply(along_directions(core.kind, impulse - start));
     if (mine) residual += dot(impulse - start, impulse - start);
 
@@ -106,13 +98,10 @@ DROVES_INLINE Real sweep(Team team, const World<Real>& world, int rows, int turn
   return residual;
 }
 
-/// Reads the built rows; updates their impulses and w. Returns synced.
-template <class Team, class Real>
-DROVES_INLINE void gauss_seidel(Team team, const Model<Real>& model, const World<Real>& world, int rows) {
-  const int turns = team.most(rows);
-  if (turns == 0) return;
-  apply_warm_starts(team, world, rows, turns);
-
+/// Calls `sweep(momentum)` for each sweep, after extrapolating w by that momentum. Returns synced.
+template <class Team, class Real, class Sweep>
+DROVES_INLINE void sweep_with_momentum(Team team, const Model<Real>& model, const World<Real>& world, int rows,
+                                       Sweep sweep) {
   Real run = 0;  // sweeps since the last restart
   Real residual = boundless<Real>;
   DROVES_DO_NOT_UNROLL
@@ -125,9 +114,19 @@ DROVES_INLINE void gauss_seidel(Team team, const Model<Real>& model, const World
     });
     team.sync();
     const Real before = residual;
-    residual = sweep(team, world, rows, turns, momentum);
+    residual = sweep(momentum);
     run = residual > before ? 0 : run + 1;
   }
+}
+
+/// Reads the built rows; updates their impulses and w. Returns synced.
+template <Tier tier, class Team, class Real>
+DROVES_INLINE void gauss_seidel(Team team, const Model<Real>& model, const World<Real>& world, int rows) {
+  const int turns = team.most(rows);
+  if (turns == 0) return;
+  apply_warm_starts(team, world, rows, turns);
+  sweep_with_momentum(team, model, world, rows,
+                      [&](Real momentum) { return sweep<tier>(team, world, rows, turns, momentum); });
 }
 
 }  // namespace droves::kernels

@@ -57,7 +57,7 @@ DROVES_INLINE Row<Real> open_joint_row(const Model<Real>& model, int joint, cons
   const Real resolved = fastest_resolved(model, settings);
   const Real cap = abs(state.velocity) > resolved ? resolved : boundless<Real>;
   row.range = {larger(least_parting_speed(model, state.position - settings.lower), -cap),
-               smaller(-least_parting_speed(model, settings.upper - state.position), cap)};
+               smaller(-least_parting_speed(model, settings.upper - state.position), cap), drive.droop, 0};
   row.body = static_cast<std::int16_t>(joint);
   row.other_body = none;
   row.id = RowId::of_joint(joint);
@@ -116,18 +116,44 @@ DROVES_INLINE bool watch_passed_bounds(Team team, const Model<Real>& model, cons
   return found;
 }
 
-/// Completes an opened row from what `build_rows` found, and what the last step left.
+/// Given dv in `w`, writes to `pivot` the impulse that each drive gave. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE void report_drives(Team team, const Model<Real>& model, const World<Real>& world, bool running,
+                                 int rows) {
+  for_each(team, running ? model.joints : 0, [&](int j) {
+    const Drive<Real> drive = drive_of(model, world, j, fetch(world.value(model.values.settings, j)), world.joint(j));
+    world.pivot(j) = drive.impulse - drive.gain * world.w()[j];
+  });
+  team.sync();
+  for_each(team, running ? rows : 0, [&](int i) {
+    const Row<Real>& row = world.row(i);
+    if (row.core.kind == RowKind::joint && world.watch(row.body).drive) world.pivot(row.body) = row.core.impulse.x;
+  });
+  team.sync();
+}
+
+/// Readies a row's terms for a joint that yields by `mobility`.
 template <class Real>
-DROVES_INLINE void complete_joint_row(const Response<Real>& response, const WarmStart<Real>& warm, Row<Real>& row) {
-  JointTerms<Real>& terms = row.core.joint;
-  const Real mobility = response.A.xx;
-  terms.velocity += response.offset.x;
+DROVES_INLINE void set_mobility(Real mobility, JointTerms<Real>& terms, JointRange<Real>& range) {
   // The drive feels its own impulse: p = impulse - gain (others' dv + mobility p).
   const Real softening = 1 / (1 + terms.drive_gain * mobility);
-  terms.drive_impulse = (terms.drive_impulse - terms.drive_gain * response.offset.x) * softening;
+  terms.drive_impulse *= softening;
   terms.drive_gain *= softening;
   terms.mobility = mobility;
-  terms.inertia = mobility > response.noise ? 1 / mobility : 0;
+  terms.inertia = mobility > 0 ? 1 / mobility : 0;
+  range.motor_inertia = mobility > 0 ? 1 / (mobility + range.droop) : 0;
+}
+
+/// Completes an opened row from what `build_rows` found, and what the last step left. ADMM sets a mobility of its own
+/// in each iteration.
+template <class Real>
+DROVES_INLINE void complete_joint_row(const Response<Real>& response, const WarmStart<Real>& warm, bool for_admm,
+                                      Row<Real>& row) {
+  JointTerms<Real>& terms = row.core.joint;
+  terms.velocity += response.offset.x;
+  terms.drive_impulse -= terms.drive_gain * response.offset.x;
+  terms.mobility = response.A.xx > response.noise ? response.A.xx : 0;
+  if (!for_admm) set_mobility(terms.mobility, terms, row.range);
   row.core.impulse = {clamp(warm.impulse.x, -terms.effort, terms.effort), warm.impulse.y, warm.impulse.z};
 }
 
@@ -138,8 +164,8 @@ DROVES_INLINE Vec3<Real> relax_joint(const JointTerms<Real>& terms, JointRange<R
                                      Real change) {
   change -= terms.mobility * impulse.x;
   Real velocity = terms.velocity + change;
-  const Real least = clamp((-terms.velocity_limit - velocity) * terms.inertia, -terms.effort, Real(0));
-  const Real most = clamp((terms.velocity_limit - velocity) * terms.inertia, Real(0), terms.effort);
+  const Real least = clamp((-terms.velocity_limit - velocity) * range.motor_inertia, -terms.effort, Real(0));
+  const Real most = clamp((terms.velocity_limit - velocity) * range.motor_inertia, Real(0), terms.effort);
   const Real drive = clamp(terms.drive_impulse - terms.drive_gain * change, least, most);
 
   velocity += terms.mobility * (drive - impulse.y);

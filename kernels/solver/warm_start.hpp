@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/solver/contact_row.hpp"
+#include "kernels/solver/entries.hpp"
 
 namespace droves::kernels {
 
@@ -12,18 +13,6 @@ DROVES_INLINE WarmStart<Real> recall(const World<Real>& world, int warm_starts, 
   int found = none;
   for (int i = 0; i < warm_starts; ++i) found = warm[i].id == id.bits ? i : found;
   return found == none ? WarmStart<Real>{} : fetch(warm[found]);
-}
-
-/// Y^T w, by one lane.
-template <class Real>
-DROVES_INLINE Vec3<Real> velocity_change(const World<Real>& world, const RowCore<Real>& core) {
-  const Entry<Real>* entries = world.entries(core.first_entry, core.entries);
-  Vec3<Real> change{};
-  for (int e = 0; e < core.entries; ++e) {
-    const Entry<Real> entry = fetch(entries[e]);
-    change = change + entry.y * world.w()[entry.dof];
-  }
-  return change;
 }
 
 /// Reads the solved w and updates the contacts' slip. Returns synced.
@@ -46,7 +35,7 @@ DROVES_INLINE int remember(Team team, const World<Real>& world, int rows) {
       const Row<Real> row = fetch(world.row(i));
       warm.id = row.id.bits;
       warm.impulse = row.core.impulse;
-      if (row.core.kind == RowKind::contact) {
+      if (row.core.kind != RowKind::joint) {
         const Vec3<Real> impulse = axes_along(row.place.normal).transposed_times(row.core.impulse);
         warm = {row.id.bits, {row.place.slip[0], row.place.slip[1]}, impulse};
       }

@@ -1,7 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
-add_library(droves_backend STATIC cpu.cpp cpu_products.cpp memory.cpp)
+add_library(droves_backend STATIC cpu_f32.cpp cpu_f64.cpp cpu_products.cpp memory.cpp)
 target_include_directories(droves_backend SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(droves_backend PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
 # Scratch is reused for records of different types, and sqrt need not set errno.
@@ -10,7 +10,8 @@ target_compile_options(droves_backend PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fno-str
 if(DROVES_WITH_CUDA)
   target_sources(droves_backend PRIVATE
     cuda/backend.cpp cuda/blas.cpp cuda/launch_plan.cpp cuda/runtime.cpp
-    cuda/full_f32.cu cuda/general_f32.cu cuda/general_f64.cu cuda/services.cu cuda/walker_f32.cu)
+    cuda/general_f32.cu cuda/general_f64.cu cuda/mesh_f32.cu cuda/scene_f32.cu
+    cuda/services_f32.cu cuda/services_f64.cu cuda/walker_f32.cu)
   # f32 division and square root within 2 ulp, in a few instructions each. Sine and cosine stay accurate.
   target_compile_options(droves_backend PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo;-ftz=true;-prec-div=false;-prec-sqrt=false>")

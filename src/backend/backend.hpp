@@ -59,7 +59,7 @@ class Backend {
   /// How many lanes every team of this back end has at least.
   [[nodiscard]] virtual int schedule_width() const = 0;
 
-  /// Allocates what a step needs. Called once, before any job.
+  /// Allocates what a step needs. Called before any job, and again when the batch gets another array.
   virtual void prepare(const Context<Real>& context) = 0;
   /// Does the job for all worlds, or queues it.
   virtual void run(const Job<Real>& job) = 0;

@@ -1,5 +1,5 @@
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
-add_library(droves_model STATIC compile.cpp layout.cpp numbering.cpp parameters.cpp schedule.cpp shapes.cpp)
+add_library(droves_model STATIC compile.cpp layout.cpp numbering.cpp pairs.cpp parameters.cpp schedule.cpp shapes.cpp terrain.cpp)
 target_include_directories(droves_model SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(droves_model PUBLIC droves_scene)

@@ -1,11 +1,12 @@
 #include "model/compile.hpp"
 
 #include <limits>
-#include <span>
+#include <utility>
 
 #include "droves/error.hpp"
 #include "model/convert.hpp"
 #include "model/numbering.hpp"
+#include "model/pairs.hpp"
 #include "model/parameters.hpp"
 #include "model/schedule.hpp"
 #include "model/shapes.hpp"
@@ -37,6 +38,7 @@ kernels::ModelConstants<Real> constants_of(const scene::Scene& scene, const Tree
   return {.nq = totals.q,
           .nv = totals.v,
           .joints = totals.joint,
+          .solver = static_cast<kernels::Solver>(scene.solver),
           .sweeps = scene.iterations,
           .h = to_real<Real>(scene.timestep),
           .inverse_h = to_real<Real>(1 / scene.timestep),
@@ -80,15 +82,17 @@ void add_tree(const scene::Tree& tree, const TreeStart& start, FlatModel<Real>& 
       weld = {body, Eigen::Isometry3d::Identity()};
     }
     welds.push_back(weld);
-    if (!link.hidden) flat.listed_links.push_back(static_cast<int>(flat.links.size()));
-    flat.links.push_back({to_pose<Real>(weld.X_BL), weld.body});
+    flat.links.push_back(
+        {to_pose<Real>(weld.X_BL), weld.body, link.hidden ? none : static_cast<int>(flat.listed_links.size()), none});
+    if (!link.hidden) flat.listed_links.push_back(static_cast<int>(flat.links.size()) - 1);
   }
   flat.trees.push_back({.q_index = tree.floating ? start.q : none,
                         .v_index = start.v,
                         .first_dof = flat.constants.joints + (start.v - start.joint),
                         .first_branch = 0,
                         .branches = 0,
-                        .least_mobility = to_real<Real>(1e-6 / mass)});
+                        .least_mobility = to_real<Real>(1e-6 / mass),
+                        .weight_share = to_real<Real>(1 - tree.gravity_compensation)});
 }
 
 template <class Real>
@@ -104,7 +108,8 @@ void add_schedule(int width, FlatModel<Real>& flat) {
 }
 
 template <class Real>
-void add_equalities(const scene::Tree& tree, const TreeStart& start, FlatModel<Real>& flat) {
+void add_equalities(const scene::Tree& tree, const TreeStart& start, const std::vector<Weld>& welds,
+                    FlatModel<Real>& flat) {
   const int joints = static_cast<int>(tree.joints.size());
   const int first = static_cast<int>(flat.mimics.size());
   for (int j = 0; j < joints; ++j) {
@@ -113,22 +118,39 @@ void add_equalities(const scene::Tree& tree, const TreeStart& start, FlatModel<R
     flat.mimics.push_back(
         {start.joint + j, start.joint + mimic->leader, to_real<Real>(mimic->multiplier), to_real<Real>(mimic->offset)});
   }
+  const int mimics = static_cast<int>(flat.mimics.size()) - first;
+  const int first_loop = static_cast<int>(flat.loops.size());
+  for (const scene::Loop& loop : tree.loops) {
+    const Weld& weld = welds[start.link + loop.link];
+    const Weld other =
+        loop.other_link == none ? Weld{none, Eigen::Isometry3d::Identity()} : welds[start.link + loop.other_link];
+    flat.loops.push_back({weld.body, other.body, to_vector<Real>(weld.X_BL * loop.point),
+                          to_vector<Real>(other.X_BL * loop.other_point)});
+  }
+  const int equalities = mimics + 3 * static_cast<int>(tree.loops.size());
+  flat.constants.equalities += equalities;
   flat.couplings.push_back({.first_joint = start.joint,
                             .joints = joints,
                             .first_root_dof = flat.trees.back().first_dof,
                             .dofs = joints + (tree.floating ? 6 : 0),
-                            .first_equality = first,
-                            .equalities = static_cast<int>(flat.mimics.size()) - first,
+                            .first_mimic = first,
+                            .mimics = mimics,
+                            .first_loop = first_loop,
+                            .equalities = equalities,
                             .first_number = flat.basis_size()});
 }
 
 template <class Real>
-kernels::Tier tier_of(const FlatModel<Real>& flat) {
-  const auto on_ground = std::span(flat.shapes).first(flat.constants.ground_shapes);
-  const bool plain_shapes = std::ranges::none_of(on_ground, [](const kernels::ShapeInfo& shape) {
-    return shape.kind == kernels::ShapeKind::cylinder || shape.kind == kernels::ShapeKind::hull;
-  });
-  return plain_shapes && !flat.constants.bouncy && flat.pairs.empty() && flat.mimics.empty() ? kernels::Tier::walker : kernels::Tier::full;
+kernels::Tier tier_of(const scene::Scene& scene, const FlatModel<Real>& flat) {
+  const kernels::ModelConstants<Real>& constants = flat.constants;
+  if (constants.solver == kernels::Solver::admm || constants.parallel_rows) return kernels::Tier::general;
+  if (!flat.pairs.empty() || scene.terrain) return kernels::Tier::scene;
+  bool plain = !constants.bouncy && !constants.spin_friction && constants.equalities == 0 &&
+               constants.longest_delay == 0 && scene.sensors.empty();
+  for (int s = 0; s < constants.ground_shapes; ++s) {
+    plain = plain && flat.always(s, [](kernels::ShapeKind kind) { return kind <= kernels::ShapeKind::box; });
+  }
+  return plain ? kernels::Tier::walker : kernels::Tier::mesh;
 }
 
 }  // namespace
@@ -145,12 +167,22 @@ FlatModel<Real> compile(const scene::Scene& scene, int schedule_width) {
   std::vector<Weld> welds;
   for (std::size_t t = 0; t < scene.trees.size(); ++t) {
     add_tree(scene.trees[t], starts[t], flat, welds);
-    add_equalities(scene.trees[t], starts[t], flat);
+    add_equalities(scene.trees[t], starts[t], welds, flat);
+  }
+  flat.first_link.assign(flat.bodies.size(), none);
+  for (int l = static_cast<int>(flat.links.size()) - 1; l >= 0; --l) {
+    flat.links[l].next_in_body = std::exchange(flat.first_link[flat.links[l].body], l);
   }
   add_schedule(schedule_width, flat);
   add_shapes(scene, welds, flat);
   add_parameters(scene, flat);
-  flat.constants.tier = tier_of(flat);
+  add_pairs(scene, flat);
+  if (scene.terrain) flat.terrain = flatten<Real>(*scene.terrain);
+  // With fewer trees than this, the rows of a colour would leave most lanes idle.
+  constexpr int many_trees = 8;
+  flat.constants.parallel_rows =
+      std::ranges::count_if(flat.couplings, [](const kernels::Coupling& tree) { return tree.dofs > 0; }) >= many_trees;
+  flat.constants.tier = tier_of(scene, flat);
   return flat;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "kernels/episode/parameters.hpp"
+#include "model/terrain.hpp"
 
 namespace droves::model {
 
@@ -23,12 +25,16 @@ struct FlatModel {
   std::vector<kernels::BodyInfo> bodies;
   std::vector<kernels::JointFrame<Real>> frames;
   std::vector<kernels::LinkFrame<Real>> links;
+  std::vector<int> first_link;
   std::vector<int> listed_links;
   std::vector<kernels::Coupling> couplings;
   std::vector<kernels::Mimic<Real>> mimics;
+  std::vector<kernels::Loop<Real>> loops;
   std::vector<kernels::ShapeInfo> shapes;
   std::vector<kernels::HullInfo> hulls;
   std::vector<kernels::HullVertex<Real>> hull_vertices;
+  std::vector<kernels::HullFace<Real>> hull_faces;
+  FlatTerrain<Real> terrain;
   std::vector<kernels::ShapePair> pairs;
   std::vector<kernels::Visit> visits;
   int schedule_width = 1;
@@ -36,11 +42,21 @@ struct FlatModel {
   std::vector<kernels::SceneParameters<Real>> scene_parameters;
   std::vector<kernels::TreeParameters<Real>> tree_parameters;
   std::vector<kernels::LinkParameters<Real>> link_parameters;
-  std::vector<int> first_link;
   std::vector<kernels::JointParameters<Real>> joint_parameters;
   std::vector<kernels::ShapeParameters<Real>> shape_parameters;
   std::vector<kernels::Draw> draws;
   Variation variation;
+
+  /// Whether a shape is, in all its variants, of a kind for which `test` holds.
+  template <class Test>
+  [[nodiscard]] bool always(int shape, Test test) const {
+    const int first = shape_parameters[shape].first_variant;
+    if (first == kernels::none) return test(shape_parameters[shape].kind);
+    const auto* variants = &shape_parameters[first];
+    return std::all_of(variants, variants + tree_parameters[shapes[shape].tree].variants, [&](const auto& variant) {
+      return variant.kind == kernels::ShapeKind::absent || test(variant.kind);
+    });
+  }
 
   /// The numbers that the equalities of all trees take in scratch.
   [[nodiscard]] int basis_size() const {
@@ -52,17 +68,20 @@ struct FlatModel {
   template <class Place>
   [[nodiscard]] kernels::Model<Real> model(Place place) const {
     const kernels::Schedule schedule{place(visits), static_cast<int>(visits.size()) / schedule_width, schedule_width};
+    const kernels::Hulls<Real> all_hulls{place(hulls), place(hull_vertices), place(hull_faces)};
     return {constants,
             place(trees),
             place(bodies),
             place(frames),
             place(links),
+            place(first_link),
             place(listed_links),
             place(couplings),
             place(mimics),
+            place(loops),
             place(shapes),
-            place(hulls),
-            place(hull_vertices),
+            all_hulls,
+            terrain.view(place),
             place(pairs),
             schedule,
             {}};
@@ -70,13 +89,15 @@ struct FlatModel {
 
   template <class Place>
   [[nodiscard]] kernels::Parameters<Real> parameters(Place place) const {
+    const bool redraws =
+        !pairs.empty() && std::ranges::any_of(tree_parameters, &kernels::TreeParameters<Real>::redraws);
     return {place(scene_parameters),
             place(tree_parameters),
             place(link_parameters),
-            place(first_link),
             place(joint_parameters),
             place(shape_parameters),
-            place(draws)};
+            place(draws),
+            redraws};
   }
 };
 

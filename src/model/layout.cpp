@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "kernels/collision/features.hpp"
+#include "kernels/collision/terrain.hpp"
+#include "kernels/solver/admm.hpp"
+#include "kernels/solver/parallel_rows.hpp"
 #include "kernels/solver/path.hpp"
 
 namespace droves::model {
@@ -11,6 +13,7 @@ namespace {
 struct RowCount {
   std::size_t rows = 0;
   std::size_t entries = 0;
+  std::size_t without_pairs = 0;
   int longest = 0;
 
   void add(int count, int length) {
@@ -28,21 +31,32 @@ RowCount possible_rows(const FlatModel<Real>& flat) {
   };
   RowCount count;
   for (int j = 0; j < flat.constants.joints; ++j) count.add(1, entries(j));
+  const int rows_a_contact = flat.constants.spin_friction ? 2 : 1;
   for (int s = 0; s < flat.constants.ground_shapes; ++s) {
-    count.add(kernels::most_features(flat.shapes[s].kind), entries(flat.shapes[s].body));
+    int features = 1;
+    while (!flat.always(s, [&](kernels::ShapeKind kind) { return kernels::most_features(kind) <= features; }))
+      ++features;
+    if (flat.terrain.grid.exists()) features = kernels::TerrainContacts<Real>::most;
+    count.add(features * rows_a_contact, entries(flat.shapes[s].body));
   }
-  for (const auto [a, b] : flat.pairs) count.add(1, entries(flat.shapes[a].body) + entries(flat.shapes[b].body));
+  count.without_pairs = count.rows;
+  for (const auto [a, b] : flat.pairs) {
+    const auto is_sphere = [](kernels::ShapeKind kind) { return kind == kernels::ShapeKind::sphere; };
+    const int features = flat.always(a, is_sphere) || flat.always(b, is_sphere) ? 1 : kernels::Manifold<Real>::features;
+    count.add(features * rows_a_contact, entries(flat.shapes[a].body) + entries(flat.shapes[b].body));
+  }
   return count;
 }
 
-/// Four contacts for each free tree, a row for each joint with friction, and a share of the other joints.
+/// A few contacts for each free tree, a row for each joint with friction, and a share of the other joints.
 template <class Real>
 int usual_rows(const FlatModel<Real>& flat) {
   const auto rubbing = std::ranges::count_if(flat.joint_parameters, [](const kernels::JointParameters<Real>& joint) {
     return joint.friction.nominal > 0 || joint.friction.draw != kernels::none;
   });
   const auto free_trees = std::ranges::count_if(flat.trees, &kernels::TreeInfo<Real>::free);
-  return static_cast<int>(1 + 4 * free_trees + std::max<std::ptrdiff_t>(rubbing, flat.constants.joints * 2 / 5));
+  return static_cast<int>(1 + (flat.constants.tier >= kernels::Tier::scene ? 6 : 4) * free_trees +
+                          std::max<std::ptrdiff_t>(rubbing, flat.constants.joints * 2 / 5));
 }
 
 class Cursor {
@@ -81,12 +95,17 @@ kernels::ScratchLayout lay_out_scratch(const FlatModel<Real>& flat, std::optiona
   layout.pivots = cursor.take<Real>(sizes.joints);
   layout.w = cursor.take<Real>(sizes.nv);
   layout.basis = cursor.take<Real>(flat.basis_size());
+  layout.colours = cursor.take<std::uint64_t>(sizes.tier >= kernels::Tier::scene ? flat.trees.size() : 0);
+  layout.colour_starts = cursor.take<int>(sizes.parallel_rows ? kernels::last_colour + 2 : 0);
+  layout.closures = cursor.take<kernels::Closure<Real>>(flat.loops.size());
   layout.rows = cursor.take<kernels::Row<Real>>(layout.fast_rows);
 
   Cursor overlay = cursor;
   layout.bodies = cursor.take<kernels::BodyScratch<Real>>(flat.bodies.size());
   layout.remainders = cursor.take<kernels::Remainder<Real>>(sizes.chains);
   layout.candidates = cursor.take<std::uint16_t>(sizes.ground_shapes);
+  layout.balls = cursor.take<kernels::Ball<Real>>(flat.pairs.empty() ? 0 : flat.shapes.size());
+  layout.queue = cursor.take<int>(flat.pairs.empty() ? 0 : kernels::ScratchLayout::queue_length);
   layout.earlier_w = overlay.take<Real>(sizes.nv);
   // Entries get all the room that the bodies leave behind, and at least enough for rows of a limb's length.
   constexpr int limb = 10;
@@ -98,15 +117,20 @@ kernels::ScratchLayout lay_out_scratch(const FlatModel<Real>& flat, std::optiona
   // The teams of a warp start a quarter of the 128 bytes of banks apart.
   layout.fast_bytes = (end + 31) / 64 * 64 + 32;
   layout.spilt_entries = possible.rows * sizeof(kernels::Row<Real>);
-  layout.spill_bytes = layout.spilt_entries + possible.entries * sizeof(Entry);
+  layout.workspace = layout.spilt_entries + possible.entries * sizeof(Entry);
+  std::size_t workspace_bytes = sizes.parallel_rows ? 2 * possible.rows * sizeof(int) : 0;
+  if (sizes.solver == kernels::Solver::admm)
+    workspace_bytes = kernels::AdmmSpace<Real>::numbers(sizes.nv, possible.rows) * sizeof(Real);
+  layout.spill_bytes = layout.workspace + (workspace_bytes + 15) / 16 * 16;
   return layout;
 }
 
 template <class Real>
 int warm_capacity(const FlatModel<Real>& flat) {
   // Pairs grow with the square of the shapes, but only a few neighbours can touch each.
-  const std::size_t touching = std::min(flat.pairs.size(), std::max<std::size_t>(1024, 16 * flat.shapes.size()));
-  return static_cast<int>(possible_rows(flat).rows - flat.pairs.size() + touching);
+  const RowCount possible = possible_rows(flat);
+  const std::size_t touching = std::max<std::size_t>(1024, 16 * flat.shapes.size());
+  return static_cast<int>(std::min(possible.rows, possible.without_pairs + touching));
 }
 
 template kernels::ScratchLayout lay_out_scratch(const FlatModel<float>&, std::optional<int>);

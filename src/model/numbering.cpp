@@ -27,7 +27,10 @@ std::vector<TreeStart> number_trees(const scene::Scene& scene) {
 template <class Item>
 Names::Names(const scene::Scene& scene, std::vector<Item> scene::Tree::*items, std::string kind)
     : kind_(std::move(kind)) {
-  const auto robots = std::ranges::count(scene.trees, false, &scene::Tree::is_object);
+  auto robots = std::ranges::count(scene.trees, false, &scene::Tree::is_object);
+  for (const scene::Tree& tree : scene.trees) {
+    robots += std::ranges::any_of(tree.links, [](const scene::Link& link) { return !link.owner.empty(); }) ? 1 : 0;
+  }
   const auto names_an_object = [&](const std::string& name) {
     return std::ranges::any_of(scene.trees, [&](const scene::Tree& tree) {
       return tree.is_object && !(tree.*items).empty() && tree.name == name;
@@ -39,7 +42,7 @@ Names::Names(const scene::Scene& scene, std::vector<Item> scene::Tree::*items, s
         if (item.hidden) continue;
       }
       plain_.push_back(item.name);
-      qualified_.push_back(tree.name + "/" + item.name);
+      qualified_.push_back((item.owner.empty() ? tree.name : item.owner) + "/" + item.name);
       const bool qualify = !tree.is_object && (robots > 1 || names_an_object(item.name));
       listed_.push_back(qualify ? qualified_.back() : item.name);
     }
@@ -59,8 +62,15 @@ int Names::find(std::string_view name) const {
     if (std::find(found + 1, names->end(), name) == names->end()) return static_cast<int>(index);
     throw InputError("several robots have a " + subject + "; say which, as in \"" + qualified_[index] + "\"");
   }
-  const std::string nearest = scene::nearest_name(name, listed_);
-  throw InputError("there is no " + subject + (nearest.empty() ? "" : "; the nearest name is \"" + nearest + "\""));
+  return index_of(name, listed_, kind_);
+}
+
+int index_of(std::string_view name, const std::vector<std::string>& names, const std::string& noun) {
+  const auto found = std::ranges::find(names, name);
+  if (found != names.end()) return static_cast<int>(found - names.begin());
+  const std::string nearest = scene::nearest_name(name, names);
+  throw InputError("there is no " + noun + " \"" + std::string(name) + "\"" +
+                   (nearest.empty() ? "" : "; the nearest name is \"" + nearest + "\""));
 }
 
 }  // namespace droves::model

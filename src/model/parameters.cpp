@@ -1,8 +1,8 @@
 #include "model/parameters.hpp"
 
 #include <array>
+#include <cmath>
 #include <stdexcept>
-#include <utility>
 
 #include "model/convert.hpp"
 #include "model/numbering.hpp"
@@ -26,7 +26,8 @@ void set_numbers(const double* values, int count, Number<Real>* numbers) {
 
 template <class Real>
 kernels::SurfaceParameters<Real> parameters_of(const scene::Surface& surface) {
-  return {number<Real>(surface.friction.value_or(-1)), number<Real>(surface.restitution.value_or(-1))};
+  return {number<Real>(surface.friction.value_or(-1)), number<Real>(surface.restitution.value_or(-1)),
+          number<Real>(surface.torsional_friction.value_or(-1)), number<Real>(surface.rolling_friction.value_or(-1))};
 }
 
 template <class Real>
@@ -36,6 +37,9 @@ kernels::TreeParameters<Real> parameters_of(const scene::Tree& tree) {
   set_numbers(tree.orientation.coeffs().data(), 4, parameters.orientation);
   set_numbers(tree.velocity.data(), 3, parameters.velocity);
   set_numbers(tree.angular_velocity.data(), 3, parameters.angular_velocity);
+  parameters.scale = number<Real>(tree.scale);
+  parameters.variants = static_cast<int>(tree.variants.size());
+  parameters.mass_from_size = tree.mass_from_size;
   return parameters;
 }
 
@@ -62,8 +66,16 @@ kernels::JointParameters<Real> parameters_of(const scene::Joint& joint) {
           .velocity_limit = number<Real>(joint.velocity_limit),
           .position = number<Real>(joint.position),
           .rest = number<Real>(joint.rest.value_or(joint.position)),
+          .stall_torque = number<Real>(joint.stall_torque),
+          .delay = number<Real>(joint.delay),
           .lower = to_real<Real>(joint.lower),
           .upper = to_real<Real>(joint.upper)};
+}
+
+bool is_solid_primitive(const scene::Tree& tree) {
+  const std::vector<scene::Shape>& shapes = tree.links[0].shapes;
+  return tree.is_object && tree.variants.empty() && shapes.size() == 1 && shapes[0].kind != scene::ShapeKind::hull &&
+         shapes[0].X_LS.isApprox(Eigen::Isometry3d::Identity());
 }
 
 template <class Real>
@@ -81,14 +93,16 @@ void add_nominal(const scene::Scene& scene, FlatModel<Real>& flat) {
   for (int m = 0; m < static_cast<int>(flat.mimics.size()); ++m)
     flat.joint_parameters[flat.mimics[m].follower].mimic = m;
 
-  flat.first_link.assign(flat.bodies.size(), none);
-  for (int l = static_cast<int>(flat.links.size()) - 1; l >= 0; --l) {
-    flat.link_parameters[l].next_in_body = std::exchange(flat.first_link[flat.links[l].body], l);
-  }
   for (int s = 0; s < static_cast<int>(flat.shapes.size()); ++s) {
-    const bool primitive = flat.shapes[s].kind != kernels::ShapeKind::hull;
-    if (primitive && scene.trees[flat.shapes[s].tree].is_object)
-      flat.link_parameters[flat.shapes[s].link].solid_shape = s;
+    const scene::Tree& tree = scene.trees[flat.shapes[s].tree];
+    if (is_solid_primitive(tree)) flat.link_parameters[flat.shapes[s].link].solid_shape = s;
+  }
+  const std::vector<TreeStart> starts = number_trees(scene);
+  for (std::size_t t = 0; t < scene.trees.size(); ++t) {
+    if (scene.trees[t].variants.empty()) continue;
+    flat.link_parameters[starts[t].link].first_variant = static_cast<int>(flat.link_parameters.size());
+    for (const scene::Link& variant : scene.trees[t].variants)
+      flat.link_parameters.push_back(parameters_of<Real>(variant));
   }
 }
 
@@ -107,6 +121,8 @@ Number<Real>& vary(const scene::Quantity& quantity, const TreeStart& start, Flat
   // clang-format off
   switch (quantity.field) {
     case Field::gravity:            return in(varies.environment, common.gravity[quantity.part]);
+    case Field::ground_torsional_friction: return in(varies.shapes, common.ground.torsional_friction);
+    case Field::ground_rolling_friction:   return in(varies.shapes, common.ground.rolling_friction);
     case Field::control_scale:      return in(varies.environment, common.control_scale);
     case Field::ground_friction:    return in(varies.shapes, common.ground.friction);
     case Field::ground_restitution: return in(varies.shapes, common.ground.restitution);
@@ -114,11 +130,15 @@ Number<Real>& vary(const scene::Quantity& quantity, const TreeStart& start, Flat
     case Field::orientation:        return in(varies.placements, tree().orientation[quantity.part]);
     case Field::velocity:           return tree().velocity[quantity.part];
     case Field::angular_velocity:   return tree().angular_velocity[quantity.part];
+    case Field::scale:              return in(varies.inertias, in(varies.shapes, tree().scale));
+    case Field::variant:            return in(varies.inertias, in(varies.shapes, tree().variant));
     case Field::mass:               return in(varies.inertias, link().mass);
     case Field::com:                return in(varies.inertias, link().com[quantity.part]);
     case Field::inertia:            return in(varies.inertias, link().inertia[quantity.part]);
     case Field::friction:           return in(varies.shapes, link().surface.friction);
     case Field::restitution:        return in(varies.shapes, link().surface.restitution);
+    case Field::torsional_friction: return in(varies.shapes, link().surface.torsional_friction);
+    case Field::rolling_friction:   return in(varies.shapes, link().surface.rolling_friction);
     case Field::kp:                 return in(varies.settings, joint().kp);
     case Field::kd:                 return in(varies.settings, joint().kd);
     case Field::armature:           return in(varies.settings, joint().armature);
@@ -128,6 +148,8 @@ Number<Real>& vary(const scene::Quantity& quantity, const TreeStart& start, Flat
     case Field::velocity_limit:     return in(varies.settings, joint().velocity_limit);
     case Field::joint_position:     return in(varies.settings, joint().position);
     case Field::rest:               return in(varies.settings, joint().rest);
+    case Field::stall_torque:       return in(varies.settings, joint().stall_torque);
+    case Field::delay:              return in(varies.settings, joint().delay);
     case Field::size:
       return in(varies.inertias, in(varies.shapes, flat.shape_parameters[link().solid_shape].size[quantity.part]));
   }
@@ -139,13 +161,35 @@ kernels::Draw flatten(const scene::Draw& draw) {
   const bool is_normal = draw.distribution == scene::Draw::Distribution::normal;
   const double factor = draw.operation == scene::Draw::Operation::scale ? draw.nominal : 1;
   const double base = draw.operation == scene::Draw::Operation::add ? draw.nominal : 0;
+  const Field field = draw.quantity.field;
+  const bool places = field == Field::position || field == Field::orientation || field == Field::joint_position;
   return {.offset = base + factor * draw.first,
           .gain = factor * (is_normal ? draw.second : draw.second - draw.first),
           .lowest = draw.lowest,
           .highest = draw.highest,
           .stream = draw.stream,
+          .is_whole = field == Field::variant,
           .is_normal = is_normal,
-          .at_reset = draw.at_reset};
+          .at_reset = draw.at_reset,
+          .places = places && draw.at_reset ? draw.quantity.tree : none};
+}
+
+/// Notes the features that some nominal or drawn number switches on.
+template <class Real>
+void note_features(const scene::Scene& scene, FlatModel<Real>& flat) {
+  const auto positive = [](const Number<Real>& number) { return number.nominal > 0 || number.draw != none; };
+  const auto note = [&](const kernels::SurfaceParameters<Real>& surface) {
+    flat.constants.bouncy |= positive(surface.restitution);
+    flat.constants.spin_friction |= positive(surface.torsional_friction) || positive(surface.rolling_friction);
+  };
+  note(flat.scene_parameters[0].ground);
+  for (const kernels::LinkParameters<Real>& link : flat.link_parameters) note(link.surface);
+  for (const kernels::JointParameters<Real>& joint : flat.joint_parameters) {
+    const double delay = joint.delay.draw == none ? joint.delay.nominal : flat.draws[joint.delay.draw].highest;
+    flat.constants.longest_delay =
+        std::max(flat.constants.longest_delay, static_cast<int>(std::lround(delay / scene.timestep + 1e-4)));
+  }
+  flat.variation.placements |= scene.terrain != nullptr;
 }
 
 }  // namespace
@@ -157,13 +201,10 @@ void add_parameters(const scene::Scene& scene, FlatModel<Real>& flat) {
   for (const scene::Draw& draw : scene.draws) {
     vary(draw.quantity, starts[draw.quantity.tree], flat).draw = static_cast<int>(flat.draws.size());
     flat.draws.push_back(flatten(draw));
+    if (flat.draws.back().places != none) flat.tree_parameters[draw.quantity.tree].redraws = true;
   }
 
-  const auto bounces = [](const kernels::SurfaceParameters<Real>& surface) {
-    return surface.restitution.nominal > 0 || surface.restitution.draw != none;
-  };
-  flat.constants.bouncy = bounces(flat.scene_parameters[0].ground) ||
-                          std::ranges::any_of(flat.link_parameters, bounces, &kernels::LinkParameters<Real>::surface);
+  note_features(scene, flat);
 
   // A first target that is neither given nor drawn is the starting angle, also where that is drawn.
   auto parameters = flat.joint_parameters.begin();

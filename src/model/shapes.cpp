@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "droves/error.hpp"
 #include "model/convert.hpp"
 
 namespace droves::model {
@@ -17,13 +18,43 @@ struct FlatHull {
 /// Shapes that share a mesh share its hull.
 using HullIndex = std::map<const scene::Hull*, FlatHull>;
 
+/// Of a face with too many corners, those go that cut off the least area.
+template <class Real>
+kernels::HullFace<Real> flatten_face(const scene::Hull& hull, std::vector<int> corners,
+                                     const Eigen::AlignedBox3d& box) {
+  const auto at = [&](std::size_t i) -> Eigen::Vector3d {
+    return hull.vertices[corners[i % corners.size()]] - box.center();
+  };
+  Eigen::Vector3d normal = Eigen::Vector3d::Zero();
+  for (std::size_t i = 0; i < corners.size(); ++i) normal += (at(i) - at(0)).cross(at(i + 1) - at(0));
+  normal.normalize();
+  const auto area_at = [&](std::size_t i) {
+    return (at(i + 1) - at(i)).cross(at(i + corners.size() - 1) - at(i)).norm();
+  };
+  while (corners.size() > kernels::HullFace<Real>::most_corners) {
+    std::size_t least = 0;
+    for (std::size_t i = 1; i < corners.size(); ++i) least = area_at(i) < area_at(least) ? i : least;
+    corners.erase(corners.begin() + static_cast<std::ptrdiff_t>(least));
+  }
+  kernels::HullFace<Real> face{to_vector<Real>(normal),
+                               to_real<Real>(normal.dot(at(0)) / (box.sizes().norm() / 2)),
+                               {},
+                               static_cast<int>(corners.size())};
+  std::ranges::copy(corners, std::begin(face.corner));
+  return face;
+}
+
 template <class Real>
 const FlatHull& add_hull(const scene::Hull& hull, HullIndex& known, FlatModel<Real>& flat) {
   const auto [found, is_new] = known.try_emplace(&hull, FlatHull{static_cast<int>(flat.hulls.size()), {}});
   if (!is_new) return found->second;
   Eigen::AlignedBox3d& box = found->second.box;
   for (const Eigen::Vector3d& vertex : hull.vertices) box.extend(vertex);
-  flat.hulls.push_back({static_cast<int>(flat.hull_vertices.size()), static_cast<int>(hull.vertices.size())});
+  if (flat.hulls.size() == std::numeric_limits<std::int16_t>::max())
+    throw InputError("a scene may have 32767 different meshes at most");
+  flat.hulls.push_back({static_cast<int>(flat.hull_vertices.size()), static_cast<int>(hull.vertices.size()),
+                        static_cast<int>(flat.hull_faces.size()), static_cast<int>(hull.faces.size())});
+  for (const std::vector<int>& face : hull.faces) flat.hull_faces.push_back(flatten_face<Real>(hull, face, box));
   for (const Eigen::Vector3d& vertex : hull.vertices) {
     flat.hull_vertices.push_back({to_vector<Real>(2 * (vertex - box.center()).cwiseQuotient(box.sizes()))});
   }
@@ -43,48 +74,57 @@ kernels::ShapeParameters<Real> parameters_of(const scene::Shape& shape, const We
     hull = added.index;
   }
   const auto [x, y, z] = to_vector<Real>(size);
-  return {to_pose<Real>(X_BS), {{x}, {y}, {z}}, hull};
+  return {to_pose<Real>(X_BS), {{x}, {y}, {z}}, static_cast<kernels::ShapeKind>(shape.kind), hull};
 }
 
-/// Adds the shapes of the bodies that can move, or of those that cannot.
+/// A place for one shape in a world, which each variant of an object fills in its own way.
+struct Slot {
+  const scene::Tree* tree;
+  const scene::Link* link;
+  std::size_t index;
+};
+
+/// Adds the slots of the bodies that can move, or of those that cannot.
 template <class Real>
-void add_shapes_that(bool move, const scene::Scene& scene, const std::vector<Weld>& welds, HullIndex& hulls,
-                     FlatModel<Real>& flat) {
+void add_slots(bool moving, const scene::Scene& scene, const std::vector<Weld>& welds, std::vector<Slot>& slots,
+               FlatModel<Real>& flat) {
   int l = 0;
   for (const scene::Tree& tree : scene.trees) {
     for (const scene::Link& link : tree.links) {
-      const Weld& weld = welds[l++];
-      const kernels::BodyInfo& body = flat.bodies[weld.body];
-      if ((body.depth > 0) != move) continue;
-      for (const scene::Shape& shape : link.shapes) {
-        flat.shapes.push_back({static_cast<kernels::ShapeKind>(shape.kind), weld.body, body.tree, l - 1});
-        flat.shape_parameters.push_back(parameters_of(shape, weld, hulls, flat));
+      const int body = welds[l++].body;
+      if ((flat.bodies[body].depth > 0) != moving) continue;
+      std::size_t count = link.shapes.size();
+      for (const scene::Link& variant : tree.variants) count = std::max(count, variant.shapes.size());
+      for (std::size_t i = 0; i < count; ++i) {
+        flat.shapes.push_back({body, flat.bodies[body].tree, l - 1});
+        slots.push_back({&tree, &link, i});
       }
     }
   }
-}
-
-std::vector<kernels::ShapePair> sphere_pairs(const std::vector<kernels::ShapeInfo>& shapes, int moving_shapes) {
-  std::vector<kernels::ShapePair> pairs;
-  for (int a = 0; a < moving_shapes; ++a) {
-    if (shapes[a].kind != kernels::ShapeKind::sphere) continue;
-    for (int b = a + 1; b < static_cast<int>(shapes.size()); ++b) {
-      if (shapes[b].kind == kernels::ShapeKind::sphere && shapes[a].tree != shapes[b].tree) pairs.push_back({a, b});
-    }
-  }
-  return pairs;
 }
 
 }  // namespace
 
 template <class Real>
 void add_shapes(const scene::Scene& scene, const std::vector<Weld>& welds, FlatModel<Real>& flat) {
+  std::vector<Slot> slots;
+  add_slots(/*moving=*/true, scene, welds, slots, flat);
+  flat.constants.ground_shapes = scene.ground ? static_cast<int>(slots.size()) : 0;
+  add_slots(/*moving=*/false, scene, welds, slots, flat);
+
   HullIndex hulls;
-  add_shapes_that(/*move=*/true, scene, welds, hulls, flat);
-  const int moving_shapes = static_cast<int>(flat.shapes.size());
-  add_shapes_that(/*move=*/false, scene, welds, hulls, flat);
-  flat.constants.ground_shapes = scene.ground ? moving_shapes : 0;
-  flat.pairs = sphere_pairs(flat.shapes, moving_shapes);
+  const auto fill = [&](std::size_t s, const scene::Link& link) {
+    const kernels::ShapeParameters<Real> absent{{{{}, 1}, {}}, {}, kernels::ShapeKind::absent, none};
+    const std::size_t i = slots[s].index;
+    flat.shape_parameters.push_back(
+        i < link.shapes.size() ? parameters_of(link.shapes[i], welds[flat.shapes[s].link], hulls, flat) : absent);
+  };
+  for (std::size_t s = 0; s < slots.size(); ++s) fill(s, *slots[s].link);
+  for (std::size_t s = 0; s < slots.size(); ++s) {
+    if (slots[s].tree->variants.empty()) continue;
+    flat.shape_parameters[s].first_variant = static_cast<int>(flat.shape_parameters.size());
+    for (const scene::Link& variant : slots[s].tree->variants) fill(s, variant);
+  }
 }
 
 template void add_shapes(const scene::Scene&, const std::vector<Weld>&, FlatModel<float>&);

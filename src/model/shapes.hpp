@@ -11,7 +11,7 @@ struct Weld {
   Eigen::Isometry3d X_BL;
 };
 
-/// Adds the shapes, their hulls and the pairs that may collide, given a weld for each link of the scene.
+/// Adds the shapes and their hulls, given a weld for each link of the scene.
 template <class Real>
 void add_shapes(const scene::Scene& scene, const std::vector<Weld>& welds, FlatModel<Real>& flat);
 

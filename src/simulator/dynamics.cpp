@@ -10,12 +10,7 @@ namespace {
 
 /// A robot's or an object's index, or none for the whole scene.
 int find_tree(const scene::Scene& scene, std::string_view name) {
-  if (name.empty()) return kernels::none;
-  const scene::Names names = scene::names_of(scene.trees);
-  const auto found = std::ranges::find(names, name);
-  if (found != names.end()) return static_cast<int>(found - names.begin());
-  throw InputError("there is no robot or object \"" + std::string(name) + "\"; the nearest name is \"" +
-                   scene::nearest_name(name, names) + "\"");
+  return name.empty() ? kernels::none : model::index_of(name, scene::names_of(scene.trees), "robot or object");
 }
 
 /// Refuses a task whose inertia would be singular in every pose.

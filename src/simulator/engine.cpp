@@ -37,14 +37,21 @@ kernels::Table<T> Engine<Real>::upload(const std::vector<T>& table) {
 /// Calls `reserve(pointer, width, view)` for all that is kept for each world. `view` is the users' array, or null.
 template <class Real>
 template <class Reserve>
-void Engine<Real>::for_each_array(const model::FlatModel<Real>& flat, backend::Context<Real>& context,
-                                  Reserve reserve) {
-  const kernels::Model<Real>& model = context.model;
-  kernels::Batch<Real>& batch = context.batch;
+void Engine<Real>::for_each_array(const model::FlatModel<Real>& flat, Reserve reserve) {
+  const kernels::Model<Real>& model = context_.model;
+  kernels::Batch<Real>& batch = context_.batch;
   reserve(batch.q, model.nq, &arrays_.q);
   reserve(batch.v, model.nv, &arrays_.v);
-  reserve(batch.target, model.joints, &arrays_.target);
-  reserve(batch.force, model.joints, &arrays_.force);
+  reserve(batch.given.target, model.joints, &arrays_.target);
+  reserve(batch.given.velocity_target, model.joints, &arrays_.velocity_target);
+  reserve(batch.given.force, model.joints, &arrays_.force);
+  batch.applied = batch.given;
+  if (model.longest_delay > 0) {
+    for (Real** part : {&batch.applied.target, &batch.applied.velocity_target, &batch.applied.force})
+      reserve(*part, model.joints, nullptr);
+    reserve(batch.command_history, (model.longest_delay + 1) * 3 * model.joints, nullptr);
+  }
+  reserve(batch.residual, 1, &arrays_.residual);
   reserve(batch.status, 1, &arrays_.status);
   reserve(batch.samples, parameters_.draws.size, &arrays_.samples);
   reserve(batch.last_good, model.nq + model.nv, nullptr);
@@ -55,7 +62,7 @@ void Engine<Real>::for_each_array(const model::FlatModel<Real>& flat, backend::C
     table.stride = varies ? size : 0;
     if (table.varies()) reserve(table.data, size, nullptr);
   };
-  kernels::WorldValues<Real>& values = context.model.values;
+  kernels::WorldValues<Real>& values = context_.model.values;
   reserve_table(values.environment, flat.variation.environment, 1);
   reserve_table(values.placements, flat.variation.placements, model.trees.size);
   reserve_table(values.inertias, flat.variation.inertias, model.bodies.size);
@@ -85,29 +92,43 @@ Engine<Real>::Engine(const scene::Scene& scene, const BatchSettings& settings,
   const Device device = backend_->device();
   const model::FlatModel<Real> flat = model::compile<Real>(scene, backend_->schedule_width());
   const auto place = [&](const auto& table) { return upload(table); };
-  backend::Context<Real> context{flat.model(place), {}, model::lay_out_scratch(flat, settings.fast_rows)};
+  context_ = {flat.model(place), {}, model::lay_out_scratch(flat, settings.fast_rows)};
   parameters_ = flat.parameters(place);
   for (const int link : flat.listed_links) link_depths_.push_back(flat.bodies[flat.links[link].body].depth);
-  context.batch.warm_capacity = model::warm_capacity(flat);
+  context_.batch.warm_capacity = model::warm_capacity(flat);
 
-  for_each_array(flat, context, [&]<class T>(T*& /*data*/, int width, Array* /*view*/) {  //
+  for_each_array(flat, [&]<class T>(T*& /*data*/, int width, Array* /*view*/) {  //
     bytes_per_world_ += width * sizeof(T);
   });
+  sensors_ = SensorBank<Real>(scene, flat, device);
+  bytes_per_world_ += sensors_.bytes_per_world();
   check_fit(settings, bytes_per_world_, device);
-  for_each_array(flat, context, [&]<class T>(T*& data, int width, Array* view) {
+  for_each_array(flat, [&]<class T>(T*& data, int width, Array* view) {
     const auto& memory = memory_.emplace_back(backend::allocate(device, settings.worlds * width * sizeof(T)));
     data = static_cast<T*>(memory.get());
     if (view == nullptr) return;
-    *view = std::is_same_v<T, Real> ? Array(memory, real_type, {settings.worlds, width}, device)
-                                    : Array(memory, DataType::u32, {settings.worlds}, device);
+    const bool one_axis = view == &arrays_.status || view == &arrays_.residual;
+    *view = Array(memory, std::is_same_v<T, Real> ? real_type : DataType::u32,
+                  one_axis ? Array::Shape{settings.worlds} : Array::Shape{settings.worlds, width}, device);
   });
-  upload_nominal_values(flat, context.model.values);
+  sensors_.allocate(settings.worlds);
+  upload_nominal_values(flat, context_.model.values);
 
-  context.batch.worlds = static_cast<int>(settings.worlds);
-  context.batch.first_world = settings.first_world;
-  context.batch.seed = settings.seed;
-  backend_->prepare(context);
-  backend_->run(kernels::ResetJob<Real>{parameters_, nullptr, true});
+  context_.batch.worlds = static_cast<int>(settings.worlds);
+  context_.batch.first_world = settings.first_world;
+  context_.batch.seed = settings.seed;
+  backend_->prepare(context_);
+  backend_->run(kernels::ResetJob<Real>{parameters_, nullptr, true, sensors_.tables()});
+}
+
+template <class Real>
+const Array& Engine<Real>::external_force() {
+  if (external_force_) return *external_force_;
+  external_force_ =
+      Array::zeros(real_type, {context_.batch.worlds, context_.model.listed_links.size, 6}, backend_->device());
+  context_.batch.external_force = static_cast<Real*>(external_force_->data());
+  backend_->prepare(context_);
+  return *external_force_;
 }
 
 template class Engine<float>;

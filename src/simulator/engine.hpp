@@ -8,6 +8,7 @@
 #include "backend/backend.hpp"
 #include "droves/array.hpp"
 #include "model/flat_model.hpp"
+#include "simulator/sensor_bank.hpp"
 
 namespace droves {
 
@@ -17,7 +18,7 @@ struct Scene;
 
 /// The arrays of a batch that users see.
 struct StateArrays {
-  Array q, v, target, force, status, samples;
+  Array q, v, target, velocity_target, force, status, residual, samples;
 };
 
 struct BatchSettings {
@@ -44,20 +45,31 @@ class Engine {
   [[nodiscard]] int depth_of(int link) const { return link_depths_.at(link); }
   [[nodiscard]] std::size_t bytes_per_world() const { return bytes_per_world_; }
 
-  void step(int steps, bool with_control) { backend_->run(kernels::StepJob<Real>{steps, with_control}); }
+  [[nodiscard]] const std::vector<Array>& readings() const { return sensors_.readings(); }
+  /// Made at the first call.
+  const Array& external_force();
+
+  void step(int steps, bool with_control) {
+    backend_->run(kernels::StepJob<Real>{steps, with_control, sensors_.tables()});
+  }
   /// `mask` is on the back end's device, or null for all worlds.
-  void reset(const std::uint8_t* mask) { backend_->run(kernels::ResetJob<Real>{parameters_, mask, false}); }
+  void reset(const std::uint8_t* mask) {
+    backend_->run(kernels::ResetJob<Real>{parameters_, mask, false, sensors_.tables()});
+  }
 
  private:
   template <class T>
   kernels::Table<T> upload(const std::vector<T>& table);
   template <class Reserve>
-  void for_each_array(const model::FlatModel<Real>& flat, backend::Context<Real>& context, Reserve reserve);
+  void for_each_array(const model::FlatModel<Real>& flat, Reserve reserve);
   void upload_nominal_values(const model::FlatModel<Real>& flat, kernels::WorldValues<Real>& values);
 
   std::vector<std::shared_ptr<void>> memory_;
   StateArrays arrays_;
   kernels::Parameters<Real> parameters_;
+  backend::Context<Real> context_;
+  SensorBank<Real> sensors_;
+  std::optional<Array> external_force_;
   std::vector<int> link_depths_;
   std::size_t bytes_per_world_ = 0;
   std::unique_ptr<backend::Backend<Real>> backend_;

@@ -19,7 +19,9 @@ struct Simulator::Parts {
   std::vector<JointInfo> joint_infos{};
   std::vector<FreeBodyInfo> free_bodies{};
   std::vector<std::string> sample_names{};
-  std::optional<Array> mask{};  ///< room on the device for a mask from the host
+  std::vector<std::string> sensor_names{};
+  std::optional<model::FlatTerrain<double>> terrain{};  ///< for ground_height, made at its first call
+  std::optional<Array> mask{};                          ///< room on the device for a mask from the host
 
   Array task_factors{};  ///< room for operational_space_inertia
   Array task_products{};

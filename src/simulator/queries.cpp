@@ -30,4 +30,16 @@ Array Simulator::contact_forces(const std::optional<Array>& out) {
   return forces;
 }
 
+std::vector<double> Simulator::ground_height(std::span<const double> points) const {
+  if (points.size() % 2 != 0)
+    throw InputError("points has " + std::to_string(points.size()) + " numbers, expected an x and a y for each");
+  const scene::Terrain* described = config().scene().terrain.get();
+  if (!parts_->terrain)
+    parts_->terrain = described != nullptr ? model::flatten<double>(*described) : model::FlatTerrain<double>{};
+  const kernels::Terrain<double> terrain = parts_->terrain->view(model::in_place);
+  std::vector<double> heights(points.size() / 2);
+  for (std::size_t i = 0; i < heights.size(); ++i) heights[i] = terrain.height_at(points[2 * i], points[2 * i + 1]);
+  return heights;
+}
+
 }  // namespace droves

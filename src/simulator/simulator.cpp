@@ -1,5 +1,6 @@
 #include "droves/simulator.hpp"
 
+#include "scene/text/names.hpp"
 #include "simulator/array_checks.hpp"
 #include "simulator/choose_device.hpp"
 #include "simulator/parts.hpp"
@@ -60,6 +61,7 @@ Simulator::Simulator(const Config& config, const Options& options) {
     }
   }
   for (const scene::Draw& draw : scene.draws) parts_->sample_names.push_back(draw.name);
+  parts_->sensor_names = scene::names_of(scene.sensors);
 }
 
 Simulator::Simulator(const std::filesystem::path& config_file, const Options& options)
@@ -97,8 +99,21 @@ Array Simulator::q() const { return parts_->arrays().q; }
 Array Simulator::v() const { return parts_->arrays().v; }
 Array Simulator::target() const { return parts_->arrays().target; }
 Array Simulator::force() const { return parts_->arrays().force; }
+Array Simulator::velocity_target() const { return parts_->arrays().velocity_target; }
+Array Simulator::residual() const { return parts_->arrays().residual; }
 Array Simulator::status() const { return parts_->arrays().status; }
 Array Simulator::samples() const { return parts_->arrays().samples; }
+
+Array Simulator::external_force() {
+  return std::visit([](auto& typed) { return typed.external_force(); }, parts_->engine);
+}
+
+const std::vector<std::string>& Simulator::sensor_names() const { return parts_->sensor_names; }
+
+Array Simulator::sensor(std::string_view name) const {
+  const int index = model::index_of(name, sensor_names(), "sensor");
+  return std::visit([&](const auto& typed) { return typed.readings().at(index); }, parts_->engine);
+}
 
 void Simulator::step(int steps) { advance(parts_->engine, steps, /*with_control=*/false); }
 

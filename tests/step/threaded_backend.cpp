@@ -55,16 +55,21 @@ struct ThreadTeam {
   [[nodiscard]] int lane() const { return thread % lanes; }
   void sync() const { warp->sync(thread); }
 
-  [[nodiscard]] double sum(double x) const {
+  [[nodiscard]] std::array<double, lanes> of_all_lanes(double x) const {
     const auto bits = std::bit_cast<std::uint64_t>(x);
     const Warp::Words high = warp->exchange(thread, bits >> 32U);
     const Warp::Words low = warp->exchange(thread, static_cast<std::uint32_t>(bits));
-    double total = 0;
-    for (int i = thread - lane(); i < thread - lane() + lanes; ++i) {
-      total += std::bit_cast<double>(std::uint64_t{high.at(i)} << 32U | low.at(i));
+    std::array<double, lanes> values{};
+    for (int i = 0, other = thread - lane(); i < lanes; ++i, ++other) {
+      values.at(i) = std::bit_cast<double>(std::uint64_t{high.at(other)} << 32U | low.at(other));
     }
-    return total;
+    return values;
   }
+  [[nodiscard]] double sum(double x) const {
+    const std::array<double, lanes> values = of_all_lanes(x);
+    return std::accumulate(values.begin(), values.end(), 0.0);
+  }
+  [[nodiscard]] double largest(double x) const { return std::ranges::max(of_all_lanes(x)); }
 
   int claim(int count, int& used) const {
     const Warp::Words counts = warp->exchange(thread, count);

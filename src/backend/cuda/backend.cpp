@@ -19,8 +19,11 @@ Kernel step_kernel(const Context<Real>& context, const CudaChoices& choices) {
   // to keep busy.
   constexpr int largest_small = 15 * 1024;
   const bool small = context.layout.fast_bytes <= largest_small;
-  if (!small || !choices.use_shared_memory || choices.whole_warps) return general_f32();
-  return context.model.tier == kernels::Tier::walker ? walker_f32() : full_f32();
+  const kernels::Tier tier = context.model.tier;
+  if (tier == kernels::Tier::general || !small || !choices.use_shared_memory || choices.whole_warps)
+    return general_f32();
+  if (tier == kernels::Tier::scene) return scene_f32();
+  return tier == kernels::Tier::walker ? walker_f32() : mesh_f32();
 }
 
 template <class Real>

@@ -16,10 +16,16 @@ __device__ __forceinline__ std::byte* pinned(std::byte* pointer) {
   return reinterpret_cast<std::byte*>(pinned(reinterpret_cast<std::uintptr_t>(pointer)));
 }
 
+/// Four blocks an SM hold a thread to 128 registers. Kernels with the narrow phase, or in f64, need all there are.
+template <class Chosen>
+inline constexpr int least_blocks = 2;
+template <kernels::Tier tier>
+inline constexpr int least_blocks<kernels::StepJob<float, tier>> = tier <= kernels::Tier::mesh ? 4 : 2;
+
 /// Each team is resident for the whole launch, and takes world after world. With `AlwaysShared` the compiler knows that
 /// the fast scratch is shared memory, and addresses it with cheaper instructions.
 template <int Lanes, bool AlwaysShared, class Real, class Chosen>
-__global__ void __launch_bounds__(most_block_threads, sizeof(Real) == 4 ? 4 : 2)
+__global__ void __launch_bounds__(most_block_threads, least_blocks<Chosen>)
     run_teams(const __grid_constant__ Context<Real> context, const TeamMemory memory,
               const __grid_constant__ Chosen job) {
   extern __shared__ __align__(16) std::byte shared[];

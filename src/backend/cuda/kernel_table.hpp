@@ -22,7 +22,8 @@ inline constexpr int most_block_threads = 128;
 
 // The step kernels, each in a file of its own.
 Kernel walker_f32();   ///< 8 lanes: for worlds of which an SM holds many, in the walker tier
-Kernel full_f32();     ///< the same, with all features
+Kernel mesh_f32();     ///< the same in the mesh tier
+Kernel scene_f32();    ///< the same in the scene tier
 Kernel general_f32();  ///< a whole warp: for any world
 Kernel general_f64();  ///< 8 lanes: for any world
 

@@ -2,6 +2,6 @@
 
 namespace droves::backend::cuda {
 
-Kernel full_f32() { return kernel<8, true, float>(); }
+Kernel mesh_f32() { return kernel<8, true, float, kernels::StepJob<float, kernels::Tier::mesh>>(); }
 
 }  // namespace droves::backend::cuda

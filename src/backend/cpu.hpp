@@ -1,3 +1,5 @@
+#pragma once
+
 #include <omp.h>
 
 #include <algorithm>
@@ -6,8 +8,8 @@
 #include "backend/cpu_products.hpp"
 #include "backend/memory.hpp"
 
+// Each precision is compiled in a file of its own, as it takes a while.
 namespace droves::backend {
-namespace {
 
 template <class Real>
 class CpuBackend final : public Backend<Real> {
@@ -23,7 +25,7 @@ class CpuBackend final : public Backend<Real> {
   void prepare(const Context<Real>& context) override {
     context_ = context;
     threads_ = std::min(threads_, context.batch.worlds);
-    for (int thread = 0; thread < threads_; ++thread) {
+    while (std::ssize(scratch_) < threads_) {
       scratch_.push_back({allocate({}, context.layout.fast_bytes), allocate({}, context.layout.spill_bytes)});
     }
   }
@@ -63,14 +65,9 @@ class CpuBackend final : public Backend<Real> {
   std::vector<Scratch> scratch_;
 };
 
-}  // namespace
-
 template <class Real>
 std::unique_ptr<Backend<Real>> make_cpu_backend(int threads) {
   return std::make_unique<CpuBackend<Real>>(threads);
 }
-
-template std::unique_ptr<Backend<float>> make_cpu_backend(int);
-template std::unique_ptr<Backend<double>> make_cpu_backend(int);
 
 }  // namespace droves::backend

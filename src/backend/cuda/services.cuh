@@ -1,3 +1,5 @@
+#pragma once
+
 #include <stdexcept>
 
 #include "backend/cuda/kernel.cuh"
@@ -16,8 +18,5 @@ Kernel service_kernel(const Job<Real>& job) {
       },
       job);
 }
-
-template Kernel service_kernel(const Job<float>&);
-template Kernel service_kernel(const Job<double>&);
 
 }  // namespace droves::backend::cuda

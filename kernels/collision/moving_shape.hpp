@@ -1,0 +1,36 @@
+#pragma once
+
+#include "kernels/collision/narrow.hpp"
+#include "kernels/core/world.hpp"
+
+namespace droves::kernels {
+
+/// A shape where its body's motion has it. Points are taken from the origin of its tree.
+template <class Real>
+struct MovingShape {
+  ShapeInfo info;
+  const ShapeGeometry<Real>* geometry;
+  Pose<Real> pose;
+  Spatial<Real> velocity;
+  Vec3<Real> origin;  ///< of its tree, in the world
+
+  DROVES_INLINE MovingShape(const Model<Real>& model, const World<Real>& world, int shape)
+      : info(fetch(model.shapes[shape])), geometry(&world.value(model.values.geometry, shape)) {
+    const BodyMotion<Real> motion = fetch(world.body(info.body).motion);
+    const RootState<Real> root = fetch(world.root(info.tree));
+    pose = motion.pose * geometry->X_BS;
+    velocity = {motion.velocity.linear + root.velocity.linear, motion.velocity.angular};
+    origin = root.X_WB.position;
+  }
+
+  /// With its centre at `centre`.
+  [[nodiscard]] DROVES_INLINE Convex<Real> convex(Vec3<Real> centre) const {
+    return Convex<Real>::of(*geometry, {pose.rotation, centre});
+  }
+  /// How far its turning may move its surface in a step, with half a step to spare.
+  [[nodiscard]] DROVES_INLINE Real whirl(const Model<Real>& model) const {
+    return Real(1.5) * model.h * norm(velocity.angular) * norm(geometry->half_sizes);
+  }
+};
+
+}  // namespace droves::kernels

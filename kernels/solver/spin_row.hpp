@@ -1,0 +1,34 @@
+#pragma once
+
+#include "kernels/solver/contact_row.hpp"
+
+// Torsional and rolling friction: torques up to their coefficients times the normal force of the contact before.
+namespace droves::kernels {
+
+template <class Real>
+DROVES_INLINE void complete_spin_row(const Response<Real>& response, const Mat3<Real>& axes,
+                                     const WarmStart<Real>& warm, Real least_mobility, Row<Real>& row) {
+  SpinTerms<Real>& terms = row.core.spin;
+  const Sym3<Real>& A = response.A;
+  terms.bias = terms.bias + response.offset;
+  // Twist and roll are relaxed side by side, so each counts what the other does to it.
+  const Real coupling = abs(A.xy) + abs(A.xz);
+  terms.normal_inertia = A.xx > least_mobility ? 1 / (A.xx + coupling) : 0;
+  terms.tangent_inertia = tangent_mass_of<Real>({0, A.yy + coupling, A.zz + coupling, 0, 0, A.yz}, least_mobility);
+  row.core.impulse = axes * warm.impulse;
+}
+
+template <class Real>
+DROVES_INLINE Vec3<Real> relax_spin(const SpinTerms<Real>& terms, Real normal_impulse, Vec3<Real> impulse,
+                                    Vec3<Real> change) {
+  const Vec3<Real> spin = terms.bias + change;
+  const Real grip = terms.torsional_friction * normal_impulse;
+  const Real first = impulse.y - spin.y * terms.tangent_inertia;
+  const Real second = impulse.z - spin.z * terms.tangent_inertia;
+  const Real share =
+      terms.rolling_friction * normal_impulse * inverse_sqrt(first * first + (second * second + Real(1e-30)));
+  const Real kept = smaller(share, Real(1));
+  return {clamp(impulse.x - spin.x * terms.normal_inertia, -grip, grip), first * kept, second * kept};
+}
+
+}  // namespace droves::kernels

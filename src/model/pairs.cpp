@@ -1,0 +1,116 @@
+#include "model/pairs.hpp"
+
+#include <set>
+
+#include "droves/error.hpp"
+#include "kernels/collision/gjk.hpp"
+#include "kernels/dynamics/kinematics.hpp"
+#include "kernels/episode/derive.hpp"
+#include "model/numbering.hpp"
+
+namespace droves::model {
+namespace {
+
+using kernels::none;
+using IndexPairs = std::set<std::pair<int, int>>;
+
+/// Each shape at the nominal start, from the origin of its tree.
+template <class Real>
+std::vector<kernels::Convex<Real>> starting_solids(const kernels::Derivation<Real>& nominal) {
+  const kernels::Model<Real>& model = nominal.model;
+  std::vector<kernels::BodyMotion<Real>> bodies(model.bodies.size);
+  for (int t = 0; t < model.trees.size; ++t) bodies[model.root_of(t)].pose = {nominal.placement(t).rotation, {}};
+  for (int j = 0; j < model.joints; ++j) {
+    bodies[j] = bodies[model.bodies[j].parent];
+    kernels::cross_joint<Real>(model.frames[j], {nominal.start_position(j), 0}, bodies[j]);
+  }
+  std::vector<kernels::Convex<Real>> solids;
+  for (int s = 0; s < model.shapes.size; ++s) {
+    const kernels::ShapeGeometry<Real> geometry = nominal.geometry(s);
+    solids.push_back(kernels::Convex<Real>::of(geometry, bodies[model.shapes[s].body].pose * geometry.X_BS));
+  }
+  return solids;
+}
+
+IndexPairs link_pairs(const std::vector<scene::LinkPair>& pairs, const std::vector<TreeStart>& starts) {
+  IndexPairs numbered;
+  for (const auto& [first, second] : pairs) {
+    numbered.insert(std::minmax({starts[first.tree].link + first.link, starts[second.tree].link + second.link}));
+  }
+  return numbered;
+}
+
+/// Pairs of bodies that a joint or a loop ties together. Bodies without shapes in between, as in a hip, do not count.
+template <class Real>
+IndexPairs neighbours(const FlatModel<Real>& flat) {
+  std::vector<bool> has_shapes(flat.bodies.size());
+  for (const kernels::ShapeInfo& shape : flat.shapes) has_shapes[shape.body] = true;
+  IndexPairs pairs;
+  for (int body = 0; body < flat.constants.joints; ++body) {
+    int parent = flat.bodies[body].parent;
+    while (!has_shapes[parent] && flat.bodies[parent].parent != none) parent = flat.bodies[parent].parent;
+    pairs.insert(std::minmax({body, parent}));
+  }
+  for (const kernels::Loop<Real>& loop : flat.loops) pairs.insert(std::minmax({loop.body, loop.other_body}));
+  return pairs;
+}
+
+/// Calls `visit(a, b)` for the pairs of shapes on different bodies, of which the first can move.
+template <class Real, class Visit>
+void for_each_pair(const FlatModel<Real>& flat, Visit visit) {
+  const int shapes = static_cast<int>(flat.shapes.size());
+  for (int a = 0; a < shapes && flat.bodies[flat.shapes[a].body].depth > 0; ++a) {
+    for (int b = a + 1; b < shapes; ++b) {
+      if (flat.shapes[a].body != flat.shapes[b].body) visit(a, b);
+    }
+  }
+}
+
+}  // namespace
+
+template <class Real>
+void add_pairs(const scene::Scene& scene, FlatModel<Real>& flat) {
+  const kernels::Model<Real> model = flat.model(in_place);
+  const kernels::Parameters<Real> parameters = flat.parameters(in_place);
+  const std::vector<kernels::Convex<Real>> solids = starting_solids<Real>({model, parameters, nullptr});
+  for (std::size_t s = 0; s < solids.size(); ++s) {
+    const int t = flat.shapes[s].tree;
+    kernels::TreeParameters<Real>& tree = flat.tree_parameters[t];
+    const Real reach = std::hypot(solids[s].centre.x, solids[s].centre.y) + solids[s].reach();
+    if (flat.trees[t].free()) tree.footprint = std::max(tree.footprint, reach / tree.scale.nominal);
+  }
+
+  const auto within_self = [&](int a, int b) {
+    return flat.shapes[a].tree == flat.shapes[b].tree && scene.trees[flat.shapes[a].tree].self_collision;
+  };
+  const auto bodies_of = [&](int a, int b) { return std::minmax({flat.shapes[a].body, flat.shapes[b].body}); };
+  const auto links_of = [&](int a, int b) { return std::minmax({flat.shapes[a].link, flat.shapes[b].link}); };
+  const IndexPairs tied = neighbours(flat);
+  IndexPairs overlapping;
+  for_each_pair(flat, [&](int a, int b) {
+    if (within_self(a, b) && kernels::overlap(model.hulls, solids[a], solids[b], Real(1e-4)))
+      overlapping.insert(links_of(a, b));
+  });
+
+  const std::vector<TreeStart> starts = number_trees(scene);
+  const IndexPairs added = link_pairs(scene.added_pairs, starts);
+  const IndexPairs excluded = link_pairs(scene.excluded_pairs, starts);
+  for_each_pair(flat, [&](int a, int b) {
+    const bool by_rule =
+        flat.shapes[a].tree != flat.shapes[b].tree ||
+        (within_self(a, b) && !tied.contains(bodies_of(a, b)) && !overlapping.contains(links_of(a, b)));
+    if ((by_rule || added.contains(links_of(a, b))) && !excluded.contains(links_of(a, b))) flat.pairs.push_back({a, b});
+  });
+  // Every pair is tested in every step, and has room for its rows.
+  constexpr std::size_t most_pairs = 1'000'000;
+  if (flat.pairs.size() > most_pairs) {
+    throw InputError(scene.file + ": " + std::to_string(flat.pairs.size()) +
+                     " pairs of shapes may collide in a world; the limit is " + std::to_string(most_pairs) +
+                     ". Use fewer shapes, or `collisions.exclude`");
+  }
+}
+
+template void add_pairs(const scene::Scene&, FlatModel<float>&);
+template void add_pairs(const scene::Scene&, FlatModel<double>&);
+
+}  // namespace droves::model

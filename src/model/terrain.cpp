@@ -1,0 +1,157 @@
+#include "model/terrain.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "scene/terrain.hpp"
+
+namespace droves::model {
+namespace {
+
+using Corners = scene::Terrain::Corners;
+using kernels::none;
+
+/// Heights are single precision, so a plane is met only within this [m].
+constexpr double flat_within = 4e-6;
+
+/// Cuts the grid, with its ring of level cells, into pieces.
+template <class Real>
+class Cutter {
+ public:
+  using Piece = kernels::TerrainPiece<Real>;
+
+  Cutter(const scene::Terrain& terrain, FlatTerrain<Real>& flat) : terrain_(terrain), flat_(flat) {}
+
+  [[nodiscard]] Corners corners(int x, int y) const {
+    const bool in_ring = x == 0 || y == 0 || x > terrain_.columns || y > terrain_.rows;
+    return in_ring ? Corners{} : terrain_.cells[(y - 1) * terrain_.columns + x - 1];
+  }
+
+  void cut() {
+    const int columns = flat_.grid.columns;
+    const int rows = flat_.grid.rows;
+    flat_.cell_pieces.assign(static_cast<std::size_t>(columns) * rows, none);
+    add_rectangle(0, 0, columns, 1);
+    add_rectangle(0, rows - 1, columns, rows);
+    add_rectangle(0, 1, 1, rows - 1);
+    add_rectangle(columns - 1, 1, columns, rows - 1);
+    for (int y = 1; y < rows - 1; ++y) {
+      for (int x = 1; x < columns - 1; ++x) {
+        if (piece_of(x, y) != none) continue;
+        if (is_one_plane(x, y, x + 1, y + 1)) {
+          grow_rectangle(x, y);
+        } else {
+          add_triangles(x, y);
+        }
+      }
+    }
+  }
+
+ private:
+  struct Plane {
+    double height, rise_x, rise_y;  ///< at the first corner, and for each cell from there
+  };
+
+  int& piece_of(int x, int y) { return flat_.cell_pieces[y * flat_.grid.columns + x]; }
+
+  /// From the far corners, so that rounding is not magnified.
+  [[nodiscard]] Plane plane_of(int x, int y, int end_x, int end_y) const {
+    const double height = corners(x, y)[0];
+    return {height, (corners(end_x - 1, y)[1] - height) / (end_x - x),
+            (corners(x, end_y - 1)[2] - height) / (end_y - y)};
+  }
+
+  /// Whether a rectangle's cells are free and in its plane. Only those from (new_x, new_y) on are looked at.
+  bool is_one_plane(int x, int y, int end_x, int end_y, int new_x = 0, int new_y = 0) {
+    const Plane plane = plane_of(x, y, end_x, end_y);
+    for (int j = std::max(y, new_y); j < end_y; ++j) {
+      for (int i = std::max(x, new_x); i < end_x; ++i) {
+        if (piece_of(i, j) != none) return false;
+        for (int corner = 0; corner < 4; ++corner) {
+          const int up = corner / 2;
+          const double expected = plane.height + plane.rise_x * (i - x + corner % 2) + plane.rise_y * (j - y + up);
+          if (std::abs(corners(i, j).at(corner) - expected) > flat_within) return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /// The strip before each new one is looked at again, as the new one shifts the plane. The ring ends the growth.
+  void grow_rectangle(int x, int y) {
+    int end_x = x + 1;
+    int end_y = y + 1;
+    while (is_one_plane(x, y, end_x + 1, end_y, end_x - 1, y)) ++end_x;
+    while (is_one_plane(x, y, end_x, end_y + 1, x, end_y - 1)) ++end_y;
+    add_rectangle(x, y, end_x, end_y);
+  }
+
+  void add(Plane plane, typename Piece::Part part, int x, int y, int end_x, int end_y) {
+    flat_.pieces.push_back({static_cast<Real>(plane.height), static_cast<Real>(plane.rise_x / terrain_.cell),
+                            static_cast<Real>(plane.rise_y / terrain_.cell), part, x, y, end_x, end_y});
+  }
+
+  void add_rectangle(int x, int y, int end_x, int end_y) {
+    for (int j = y; j < end_y; ++j) std::fill_n(&piece_of(x, j), end_x - x, static_cast<int>(flat_.pieces.size()));
+    add(plane_of(x, y, end_x, end_y), Piece::Part::whole, x, y, end_x, end_y);
+  }
+
+  void add_triangles(int x, int y) {
+    const auto [first, right, left, last] = corners(x, y);
+    piece_of(x, y) = static_cast<int>(flat_.pieces.size());
+    add({first, double{right} - first, double{last} - right}, Piece::Part::below_diagonal, x, y, x + 1, y + 1);
+    add({first, double{last} - left, double{left} - first}, Piece::Part::above_diagonal, x, y, x + 1, y + 1);
+  }
+
+  const scene::Terrain& terrain_;
+  FlatTerrain<Real>& flat_;
+};
+
+/// Each level above the first holds the greatest of four in the level below.
+template <class Real>
+void add_peak_levels(FlatTerrain<Real>& flat) {
+  int columns = flat.grid.columns;
+  int rows = flat.grid.rows;
+  for (int level = 1; level < kernels::Terrain<Real>::most_levels; ++level) {
+    const int below = flat.grid.first_peak[level - 1];
+    flat.grid.first_peak[level] = static_cast<int>(flat.peaks.size());
+    const auto at = [&](int x, int y) {
+      return flat.peaks[below + std::min(y, rows - 1) * columns + std::min(x, columns - 1)];
+    };
+    for (int y = 0; y < rows; y += 2) {
+      for (int x = 0; x < columns; x += 2)
+        flat.peaks.push_back(std::max({at(x, y), at(x + 1, y), at(x, y + 1), at(x + 1, y + 1)}));
+    }
+    columns = (columns + 1) / 2;
+    rows = (rows + 1) / 2;
+  }
+}
+
+}  // namespace
+
+template <class Real>
+FlatTerrain<Real> flatten(const scene::Terrain& terrain) {
+  FlatTerrain<Real> flat;
+  flat.grid.columns = terrain.columns + 2;
+  flat.grid.rows = terrain.rows + 2;
+  flat.grid.cell = static_cast<Real>(terrain.cell);
+  flat.grid.inverse_cell = static_cast<Real>(1 / terrain.cell);
+  flat.grid.origin_x = static_cast<Real>(terrain.origin.x() - terrain.cell);
+  flat.grid.origin_y = static_cast<Real>(terrain.origin.y() - terrain.cell);
+  for (const Eigen::Vector2d& start : terrain.starts) {
+    flat.starts.push_back({static_cast<Real>(start.x()), static_cast<Real>(start.y()), 0});
+  }
+
+  Cutter<Real> cutter(terrain, flat);
+  cutter.cut();
+  for (int y = 0; y < flat.grid.rows; ++y) {
+    for (int x = 0; x < flat.grid.columns; ++x) flat.peaks.push_back(std::ranges::max(cutter.corners(x, y)));
+  }
+  add_peak_levels(flat);
+  return flat;
+}
+
+template FlatTerrain<float> flatten(const scene::Terrain&);
+template FlatTerrain<double> flatten(const scene::Terrain&);
+
+}  // namespace droves::model
