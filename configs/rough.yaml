@@ -20,6 +20,9 @@ robots:
     joints: # later patterns override earlier ones, key by key
       "*": {kp: 30, kd: 1, armature: 0.01}
       "*thigh*": {position: 0.8}
+sensors:
+  - {name: imu, type: imu, link: trunk}
+  - {name: heights, type: height_scan, link: trunk, size: [1.0, 0.6], spacing: 0.1}
 control: {type: random, every: 4, scale: 0.25} # each 4 steps, target = rest + scale * U(-1, 1)
 randomize: # drawn for each world; worlds.csv lists the values
   ground.friction: {uniform: [0.5, 1.2]}

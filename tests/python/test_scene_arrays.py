@@ -55,6 +55,17 @@ def test_more_sweeps_leave_a_smaller_residual(repo, device):
     assert (residual(200) < 0.1 * residual(1)).all()
 
 
+def test_a_sensor_is_a_live_view_for_reading(repo, device):
+    sim = droves.Simulator(repo / "configs/rough.yaml", 2, device=device)
+    assert sim.sensor_names == ["imu", "heights"]
+    assert sim.sensor("heights").shape == (2, 11, 7)
+    imu = sim.sensor("imu")
+    sim.step(600)
+    assert_allclose(np.linalg.norm(imu[:, :3], axis=1), 9.81, rtol=0.02)  # standing still
+    with pytest.raises(ValueError, match="read-only"):
+        imu[0] = 0
+
+
 def test_an_unknown_sensor_is_refused(device):
     sim = droves.Simulator({"objects": [BALL]}, device=device)
     assert sim.sensor_names == []
