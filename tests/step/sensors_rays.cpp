@@ -121,6 +121,43 @@ sensors:
   CHECK(row(sim.sensor("buried")) == Values{0});
 }
 
+TEST_CASE("a ray sees the variant and the scale that its own world has") {
+  ON_EACH_DEVICE(device);
+  Simulator sim(load(R"(
+objects:
+  - {name: eye, sphere: 0.05, position: [0.02, 0.02, 1]}
+  - name: part
+    variants:
+      - {mesh: wedge.obj}
+      - {shapes: [{box: [0.2, 0.2, 0.2]}, {cylinder: [0.05, 0.4]}]}
+randomize: {objects.part.scale: {uniform: [1, 1.5]}}
+sensors: [{type: rays, link: eye, directions: [[0, 0, -1]]}])"),
+                {.worlds = 20, .device = device});
+  const auto sample = [&](const std::string& name, int world) {
+    return row(sim.samples(), world).at(std::ranges::find(sim.sample_names(), name) - sim.sample_names().begin());
+  };
+  int wedges = 0;
+  for (int world = 0; world < 20; ++world) {
+    const bool is_wedge = sample("objects.part.variant", world) < 1;
+    wedges += is_wedge ? 1 : 0;
+    const double top = (is_wedge ? 0.1 : 0.2) * sample("objects.part.scale", world);
+    CHECK_THAT(row(sim.sensor("rays"), world)[0], WithinAbs(1 - top, 1e-6));
+  }
+  CHECK((wedges > 0 && wedges < 20));
+}
+
+TEST_CASE("rays find the terrain in f32 as in f64, far from the origin") {
+  ON_EACH_DEVICE(device);
+  const Config config = load(R"(
+terrain: {levels: 2, origin: [100, -200], tiles: [{type: stairs}, {type: rough}, {type: steps}]}
+objects: [{name: eye, sphere: 0.05, position: [0.313, 0.171, 1]}]
+sensors: [{type: rays, link: eye, fan: {azimuth: {from: 0, to: 6, count: 40}, elevation: {from: -1.5, to: -0.5, count: 9}}}])");
+  const auto distances = [&](Precision precision) {
+    return Simulator(config, {.worlds = 6, .device = device, .precision = precision}).sensor("rays").values();
+  };
+  CHECK(relative_difference(distances(Precision::f32), distances(Precision::f64)) < 1e-4);
+}
+
 TEST_CASE("a height scan follows its link's position and yaw, but not its tilt") {
   ON_EACH_DEVICE(device);
   constexpr double yaw = 0.7;
