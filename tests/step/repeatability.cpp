@@ -7,9 +7,10 @@ namespace {
 constexpr int steps = 60;
 
 Config any_scene() {
-  const int which = GENERATE(0, 1, 2, 3);
+  const int which = GENERATE(0, 1, 2, 3, 4, 5, 6);
   if (which == 0) return busy_scene();
   if (which == 3) return geared_scene();
+  if (which >= 4) return cluttered_scene(which == 4 ? "admm" : "pgs", which == 5 ? 8 : 2);
   return load_ours(which == 1 ? "quadruped" : "humanoid");
 }
 

@@ -62,6 +62,27 @@ control: {type: random})",
               geared_chain(4));
 }
 
+/// A robot that may hit itself, with delays and a motor, among objects on terrain. With `objects` of 7 or more, rows
+/// are relaxed in parallel.
+inline Config cluttered_scene(const std::string& solver, int objects) {
+  return load("solver: {type: " + solver + "}" + R"(
+terrain: {levels: 1, tile_size: 4, tiles: [{type: rough, height: 0.01}, {type: stairs, platform: 0.3, step_height: 0.01}]}
+ground: {friction: 0.8, torsional_friction: 0.001}
+robots:
+  - {name: dog, urdf: models/quadruped.urdf, position: [1, 0, 0.31], self_collision: true,
+     joints: {"*": {kp: 30, kd: 1, armature: 0.01, stall_torque: 8}}}
+control: {type: random}
+randomize:
+  robots.dog.delay: {uniform: [0, 0.02]}
+  objects.it*.position: {add: {uniform: [-0.07, 0.07]}}
+  objects.it*.orientation: {normal: [0, 1]}
+objects:
+  - {name: it, position: [0, 0, 0.12], velocity: [0, 0, -2], count: )" +
+              std::to_string(objects) + R"(,
+     variants: [{box: [0.1, 0.06, 0.04]}, {sphere: 0.04}, {capsule: [0.02, 0.06]}, {cylinder: [0.03, 0.06]},
+                {shapes: [{mesh: wedge.obj, scale: 0.3}]}]})");
+}
+
 /// A floating chain that is laid on the ground, all its balls touching. It bends at each, so each has its own load.
 inline Config lying_chain(int joints, double friction = 0.8) {
   return load("ground: {friction: " + number(friction) + R"(}

@@ -83,9 +83,9 @@ TEST_CASE("a robot that starts deep in the ground comes out without being thrown
 
 TEST_CASE("a crowd that starts in one place is reported, not cut short") {
   ON_EACH_DEVICE(device);
-  // Sixty balls overlap in 1,770 pairs. After a single sweep, most of them push.
+  // A hundred balls overlap in 4,950 pairs. After a single sweep, over 1,600 of them push.
   std::string objects;
-  for (int i = 0; i < 60; ++i) {
+  for (int i = 0; i < 100; ++i) {
     objects += "{name: b" + std::to_string(i) + ", sphere: 1, position: [" + number(0.01 * i) + ", 0, 0]},";
   }
   Simulator sim(load("{solver: {iterations: 1}, objects: [" + objects + "]}"), {.worlds = 1, .device = device});

@@ -2,6 +2,7 @@
 
 #include "simulator/engine.hpp"
 #include "step/scenes.hpp"
+#include "step/sensors_scene.hpp"
 #include "step/threaded_backend.hpp"
 
 namespace droves::test {
@@ -21,6 +22,7 @@ std::vector<Array> exercise(Engine<Real> engine, int links) {
   engine.step(2, /*with_control=*/true);
 
   std::vector<Array> seen{arrays.q, arrays.v, arrays.status, arrays.samples};
+  seen.insert(seen.end(), engine.readings().begin(), engine.readings().end());
   const auto result = [&](int size) {
     return static_cast<Real*>(seen.emplace_back(Array::zeros(engine.real_type, {3, size}, device)).data());
   };
@@ -44,8 +46,16 @@ std::vector<Array> exercise(Engine<Real> engine, int links) {
 /// Compares a back end with the CPU's single lane.
 template <class Real, class MakeBackend>
 void check_against_one_lane(MakeBackend make_backend, double tolerance) {
-  const int which = GENERATE(0, 1, 2, 3, 4);
-  const std::vector<Config> configs{busy_scene(), load_ours("humanoid"), lying_chain(13), geared_scene(),
+  const int which = GENERATE(range(0, 10));
+  const std::vector<Config> configs{busy_scene(),
+                                    load_ours("humanoid"),
+                                    lying_chain(13),
+                                    geared_scene(),
+                                    cluttered_scene("pgs", 2),
+                                    cluttered_scene("pgs", 7),
+                                    cluttered_scene("admm", 2),
+                                    load_ours("four_bar"),
+                                    sensing_scene(),
                                     load("objects: [{name: ball, sphere: 1}]")};
   const Config& config = configs.at(which);
   const int links = static_cast<int>(Simulator(config, {.worlds = 1, .device = "cpu"}).link_names().size());
