@@ -3,6 +3,7 @@
 #include "kernels/collision/moving_shape.hpp"
 #include "kernels/collision/spheres.hpp"
 #include "kernels/collision/surface.hpp"
+#include "kernels/dynamics/kinematics.hpp"
 
 // Shapes against each other. Every listed pair is tested with two balls; what is left waits in a short queue until the
 // lanes have a pair each for the costly part.
@@ -102,6 +103,14 @@ DROVES_INLINE void collide_pair(Team team, const Model<Real>& model, const World
     meeting = meet(model.hulls, placed.first(), placed.second(), placed.approach(model));
   }
 
+  // A hand moves on an arc during a step, and what it holds on a straight line. Friction must make up for that, or the
+  // thing creeps outwards although no velocity shows it.
+  Vec3<Real> bend = meeting.axes *
+                    (path_curvature(model, world, contact.body, placed.from_a) -
+                     path_curvature(model, world, contact.other_body, placed.from_b)) *
+                    (model.h / 2);
+  bend.x = 0;
+
   const auto place = [&](int feature) {
     const Vec3<Real> point = meeting.point(feature);
     contact.id = RowId::of_contact(pair.a, pair.b, feature);
@@ -109,7 +118,7 @@ DROVES_INLINE void collide_pair(Team team, const Model<Real>& model, const World
     contact.normal = meeting.axes.x;
     contact.gap = meeting.gap(feature);
     contact.velocity =
-        meeting.axes * (placed.velocity_at(point) - cross(placed.b.velocity.angular, contact.other_shift));
+        meeting.axes * (placed.velocity_at(point) - cross(placed.b.velocity.angular, contact.other_shift)) + bend;
   };
   int count = 0;
   DROVES_DO_NOT_UNROLL

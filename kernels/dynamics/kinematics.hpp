@@ -51,4 +51,16 @@ DROVES_INLINE void forward_kinematics(Team team, const Model<Real>& model, const
   }
 }
 
+/// The acceleration of the point of a body that is at p, from its tree's origin, during a step in which `v` stays as it
+/// is. The point ends up at p + h v + h^2 a / 2. Reads the bodies' motions.
+template <class Real>
+DROVES_INLINE Vec3<Real> path_curvature(const Model<Real>& model, const World<Real>& world, int body, Vec3<Real> p) {
+  const int tree = model.bodies[body].tree;
+  const BodyMotion<Real> motion = fetch(world.body(body).motion);
+  // Of a lone body it is the centre of mass that goes straight, not the origin.
+  if (model.trees[tree].lone()) p = p - rotate(motion.pose.rotation, world.value(model.values.inertias, body).com);
+  const Vec3<Real> gravity = -world.body(model.root_of(tree)).motion.acceleration.linear;
+  return add_cross(at_point(motion.acceleration, p) + gravity, motion.velocity.angular, at_point(motion.velocity, p));
+}
+
 }  // namespace droves::kernels

@@ -14,7 +14,7 @@ namespace droves::kernels {
 
 /// The penalty is the row's impulse over this speed [m/s].
 template <class Real>
-inline constexpr Real admm_stiffness_speed = Real(2e-3);
+inline constexpr Real admm_stiffness_speed = Real(5e-3);
 
 template <class Real>
 struct Penalty {
@@ -58,9 +58,10 @@ DROVES_INLINE Penalty<Real> penalty_of(const RowCore<Real>& core, Vec3<Real> cha
                      norm(Vec3<Real>{0, spin.y, spin.z}))};
   }
   const Vec3<Real> velocity = core.contact.bias + change;
-  return {for_load(core.contact.normal_mass, impulse.x, velocity.x),
-          for_load(core.contact.tangent_mass, core.contact.friction * impulse.x,
-                   4 * norm(Vec3<Real>{0, velocity.y, velocity.z}))};
+  // A contact that slides has a soft normal too, or its load and its friction would chase each other for ever.
+  const Real sliding = norm(Vec3<Real>{0, velocity.y, velocity.z});
+  return {for_load(core.contact.normal_mass, impulse.x, larger(velocity.x, core.contact.friction * sliding)),
+          for_load(core.contact.tangent_mass, core.contact.friction * impulse.x, 4 * sliding)};
 }
 
 /// Chooses the penalties from the present impulses, and factorises K. Returns synced.

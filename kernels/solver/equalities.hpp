@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/dynamics/kinematics.hpp"
 #include "kernels/solver/gap.hpp"
 #include "kernels/solver/path.hpp"
 
@@ -37,17 +38,13 @@ DROVES_INLINE void measure_loops(Team team, const Model<Real>& model, const Worl
   for_each(team, model.loops.size, [&](int l) {
     const Loop<Real> loop = model.loops[l];
     const int tree = model.bodies[loop.body].tree;
-    // Where a point will be after the step if v stays as it is, to second order, is p + h v + h^2 a / 2.
     struct Path {
-      Vec3<Real> position, velocity;
+      Vec3<Real> position, velocity;  ///< the mean over the step
     };
     const auto path_of = [&](int body, Vec3<Real> point) {
       const BodyMotion<Real>& motion = world.body(body).motion;
       const Vec3<Real> p = motion.pose * point;
-      const Vec3<Real> v = at_point(motion.velocity, p);
-      const Vec3<Real> a = add_cross(at_point(motion.acceleration, p), motion.velocity.angular, v) -
-                           world.body(model.root_of(tree)).motion.acceleration.linear;
-      return Path{p, v + a * (model.h / 2)};
+      return Path{p, at_point(motion.velocity, p) + path_curvature(model, world, body, p) * (model.h / 2)};
     };
     const RootState<Real>& root = world.root(tree);
     const Path first = path_of(loop.body, loop.point);

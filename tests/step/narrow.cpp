@@ -75,6 +75,22 @@ TEST_CASE("crossed bars rest on each other's edges") {
   CHECK(relative_difference(row(sim.q()), {0, 0, 0.05 + 0.05 * std::sqrt(2), 0, 0, 0, 1}) < 3e-4);
 }
 
+TEST_CASE("a box rides on a turntable without creeping outwards") {
+  ON_EACH_DEVICE(device);
+  const std::string urdf = R"(<robot name="turntable"><link name="world"/>
+    <link name="table"><inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial>
+      <collision><geometry><cylinder radius="1" length="0.2"/></geometry></collision></link>
+    <joint name="turn" type="continuous"><parent link="world"/><child link="table"/><axis xyz="0 0 1"/></joint></robot>)";
+  Simulator sim(load(R"({robots: [{urdf: robot.urdf, joints: {turn: {kd: 10}}}],
+                         objects: [{name: b, box: [0.1, 0.1, 0.1], position: [0.5, 0, 0.15]}]})",
+                     urdf),
+                {.device = device});
+  set(sim.velocity_target(), 0, 0, 1);
+  sim.step(2000);
+  CHECK(row(sim.q())[0] > 9);
+  CHECK_THAT(std::hypot(row(sim.q())[1], row(sim.q())[2]), WithinAbs(0.5, 1e-4));
+}
+
 TEST_CASE("solids that start inside each other come apart gently") {
   ON_EACH_DEVICE(device);
   const std::string solid = GENERATE(from_range(solids));
