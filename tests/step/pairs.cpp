@@ -85,11 +85,15 @@ randomize: {objects.b*.position: {uniform: [0, 0.5]}})");
 
 TEST_CASE("both solvers find the same motion when they are given time, and say how far they got") {
   ON_EACH_DEVICE(device);
+  const Options options{.worlds = 8, .device = device, .precision = Precision::f64};
+  Simulator source(load_ours("quadruped"), options);
+  source.step_with_control(GENERATE(30, 61, 90));
   const auto run = [&](const std::string& solver) {
-    Simulator sim(load_ours("quadruped", {"solver=" + solver}),
-                  {.worlds = 4, .device = device, .precision = Precision::f64});
-    sim.step_with_control(60);
-    return std::pair{sim.q().values(), std::ranges::max(sim.residual().values())};
+    Simulator sim(load_ours("quadruped", {"solver=" + solver}), options);
+    sim.q().copy_from(source.q());
+    sim.v().copy_from(source.v());
+    sim.step();
+    return std::pair{sim.v().values(), std::ranges::max(sim.residual().values())};
   };
   const auto [by_sweeps, sweeps_residual] = run("{type: pgs, iterations: 300}");
   const auto [by_admm, admm_residual] = run("{type: admm, iterations: 300}");
