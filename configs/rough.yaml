@@ -26,6 +26,6 @@ sensors:
 control: {type: random, every: 4, scale: 0.25} # each 4 steps, target = rest + scale * U(-1, 1)
 randomize: # drawn for each world; worlds.csv lists the values
   ground.friction: {uniform: [0.5, 1.2]}
-  robots.dog.position.x: {uniform: [-2, 2]} # from the middle of its tile
-  robots.dog.position.y: {uniform: [-2, 2]}
+  robots.dog.position.x: {uniform: [-0.3, 0.3]} # from its tile's middle; nothing balances it, so it would topple on a flank
+  robots.dog.position.y: {uniform: [-0.3, 0.3]}
   robots.dog.links.trunk.mass: {scale: {normal: [1, 0.1]}, when: startup}

@@ -73,10 +73,14 @@ def loop_cases() -> Iterator[Case]:
 def robot_cases(shared: Path) -> Iterator[Case]:
     title = "Panda lifts a 0.5 kg cube and shakes it for 10 s"
     yield Case("grasp", title, "slip", 1, "mm", partial(grasp.slip, shared=shared), needs=shared / grasp.URDF)
-    for name, ground, tiles in (("stairs", "stairs", standing.STAIRS), ("rough", "rough ground", standing.ROUGH)):
-        errors = partial(standing.weight_error, shared=shared, tiles=tiles)
-        measure = "contact forces less weight"
-        yield Case(f"stand_{name}", f"Go2 standing on {ground}", measure, 1, "%", errors, needs=shared / standing.URDF)
+    rows = (
+        ("stand_stairs", "Go2 standing on stairs", standing.STAIRS, True),
+        ("stand_rough", "Go2 standing on rough ground", standing.ROUGH, True),
+        ("fall_stairs", "Go2 dropped on stairs, however it comes to lie", standing.STAIRS, False),
+    )
+    for name, title, tiles, fitted in rows:
+        errors = partial(standing.weight_error, shared=shared, tiles=tiles, fitted=fitted)
+        yield Case(name, title, "contact forces less weight", 1, "%", errors, needs=shared / standing.URDF)
 
 
 def all_cases(shared: Path) -> list[Case]:
