@@ -16,10 +16,13 @@ namespace droves::kernels {
 /// registers and code. Each tier has all that the one before has.
 enum class Tier {
   walker,   ///< spheres, capsules and boxes against the plane
-  mesh,     ///< hulls and cylinders against it too, equalities, bounces, spin friction, delays and sensors
+  mesh,     ///< hulls and cylinders against it too, equalities, bounces, spin friction, delays, sensors, long limbs
   scene,    ///< shapes against each other and against terrain
   general,  ///< ADMM, and Gauss-Seidel on many trees at once
 };
+
+/// The most entries that a row has in the walker tier: enough for a humanoid's hand.
+inline constexpr int walker_row_length = 16;
 
 enum class Solver { pgs, admm };
 

@@ -6,6 +6,11 @@
 // A contact's row: hard, with friction on the round Coulomb cone.
 namespace droves::kernels {
 
+/// The share of a sticking contact's slip that one step takes back. A harder pull keeps a body with more contacts than
+/// it needs rocking, as the sweeps lag behind it.
+template <class Real>
+inline constexpr Real anchor_share = Real(0.05);
+
 /// What collision detection found.
 template <class Real>
 struct Contact {
@@ -94,7 +99,7 @@ DROVES_INLINE void complete_contact_row(const Model<Real>& model, const Response
   ContactTerms<Real>& terms = row.core.contact;
   const Sym3<Real>& A = response.A;
   // A contact that sticks is drawn back to its anchor, so what the sweeps leave undone does not add up to creep.
-  const Real pull = correction_share<Real> * model.inverse_h;
+  const Real pull = anchor_share<Real> * model.inverse_h;
   terms.bias = terms.bias + response.offset + Vec3<Real>{0, pull * warm.slip[0], pull * warm.slip[1]};
   row.place.slip[0] = warm.slip[0];
   row.place.slip[1] = warm.slip[1];
@@ -130,7 +135,7 @@ DROVES_INLINE void move_anchor(const Model<Real>& model, Vec3<Real> change, Row<
   const bool sticks = impulse.y * impulse.y + impulse.z * impulse.z < Real(0.9999) * hold * hold;
   // The bias holds the anchor's pull, which is no motion.
   const Vec3<Real> velocity = row.core.contact.bias + change;
-  const Real left = 1 - correction_share<Real>;
+  const Real left = 1 - anchor_share<Real>;
   row.place.slip[0] = sticks ? left * row.place.slip[0] + model.h * velocity.y : 0;
   row.place.slip[1] = sticks ? left * row.place.slip[1] + model.h * velocity.z : 0;
 }

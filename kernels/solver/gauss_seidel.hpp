@@ -9,7 +9,7 @@
 namespace droves::kernels {
 
 /// One lane's part of a row's Y, and of w. Its first entries stay in registers between the two uses.
-template <class Team, class Real>
+template <Tier tier, class Team, class Real>
 class RowShare {
  public:
   DROVES_INLINE RowShare(Team team, const Entry<Real>* entries, int count, Real* w)
@@ -28,7 +28,7 @@ class RowShare {
     DROVES_UNROLL
     for (int i = 1; i < held; ++i) change = change + held_[i].y * held_w_[i];
     DROVES_DO_NOT_UNROLL
-    for (int e = held * Team::lanes; e < count_; e += Team::lanes) {
+    for (int e = held * Team::lanes; may_have_more && e < count_; e += Team::lanes) {
       change = change + entries_[e].y * w_[entries_[e].dof];
     }
     return change;
@@ -41,12 +41,14 @@ class RowShare {
       if (i * Team::lanes < count_) w_[held_[i].dof] = held_w_[i] + dot(held_[i].y, impulse);
     }
     DROVES_DO_NOT_UNROLL
-    for (int e = held * Team::lanes; e < count_; e += Team::lanes) w_[entries_[e].dof] += dot(entries_[e].y, impulse);
+    for (int e = held * Team::lanes; may_have_more && e < count_; e += Team::lanes)
+      w_[entries_[e].dof] += dot(entries_[e].y, impulse);
   }
 
  private:
-  /// A row of up to 16 entries, as a humanoid's are, is read once.
-  static constexpr int held = Team::lanes == 1 || Team::lanes > 16 ? 1 : 16 / Team::lanes;
+  /// A row as long as a walker's is read once.
+  static constexpr int held = Team::lanes == 1 || Team::lanes > walker_row_length ? 1 : walker_row_length / Team::lanes;
+  static constexpr bool may_have_more = tier > Tier::walker || held* Team::lanes < walker_row_length;
 
   const Entry<Real>* entries_;
   int count_;
@@ -55,13 +57,14 @@ class RowShare {
   Real held_w_[held];
 };
 
-template <class Team, class Real>
+template <Tier tier, class Team, class Real>
 DROVES_INLINE void apply_warm_starts(Team team, const World<Real>& world, int rows, int turns) {
   DROVES_DO_NOT_UNROLL
   for (int i = 0; i < turns; ++i) {
     if (i < rows) {
       const RowCore<Real>& core = world.row(i).core;
-      const RowShare share(team, world.entries(core.first_entry, core.entries), core.entries, world.w());
+      const RowShare<tier, Team, Real> share(team, world.entries(core.first_entry, core.entries), core.entries,
+                                             world.w());
       share.apply(along_directions(core.kind, core.impulse));
     }
     team.sync();
@@ -72,14 +75,23 @@ DROVES_INLINE void apply_warm_starts(Team team, const World<Real>& world, int ro
 /// squares of its changes to them. Returns synced.
 template <Tier tier, class Team, class Real>
 DROVES_INLINE Real sweep(Team team, const World<Real>& world, int rows, int turns, Real momentum) {
+  // A team that has run out of rows relaxes its first, with no entries, and drops the result.
+  const auto row_at = [&](int i) { return &world.row(i < rows ? i : 0); };
+  Row<Real>* next = row_at(0);
+  int first_entry = next->core.first_entry;
+  int entries = next->core.entries;
   Real residual = 0;
   DROVES_DO_NOT_UNROLL
   for (int i = 0; i < turns; ++i) {
-    // A team that has run out of rows relaxes its first, with no entries, and drops the result.
     const bool mine = i < rows;
-    Row<Real>& row = world.row(mine ? i : 0);
+    Row<Real>& row = *next;
+    const RowShare<tier, Team, Real> share(team, world.entries(first_entry, entries), mine ? entries : 0, world.w());
     const RowCore<Real> core = fetch(row.core);
-    const RowShare share(team, world.entries(core.first_entry, core.entries), mine ? core.entries : 0, world.w());
+    // Where the next row's entries are is read a turn ahead, which takes a load out of the chain that each turn waits
+    // on.
+    next = row_at(i + 1);
+    first_entry = next->core.first_entry;
+    entries = next->core.entries;
     const Vec3<Real> part = share.velocity_change();
     const Vec3<Real> change{team.sum(part.x), team.sum(part.y), team.sum(part.z)};
 
@@ -124,7 +136,7 @@ template <Tier tier, class Team, class Real>
 DROVES_INLINE void gauss_seidel(Team team, const Model<Real>& model, const World<Real>& world, int rows) {
   const int turns = team.most(rows);
   if (turns == 0) return;
-  apply_warm_starts(team, world, rows, turns);
+  apply_warm_starts<tier>(team, world, rows, turns);
   sweep_with_momentum(team, model, world, rows,
                       [&](Real momentum) { return sweep<tier>(team, world, rows, turns, momentum); });
 }

@@ -147,6 +147,7 @@ kernels::Tier tier_of(const scene::Scene& scene, const FlatModel<Real>& flat) {
   if (!flat.pairs.empty() || scene.terrain) return kernels::Tier::scene;
   bool plain = !constants.bouncy && !constants.spin_friction && constants.equalities == 0 &&
                constants.longest_delay == 0 && scene.sensors.empty();
+  plain = plain && std::ranges::max(flat.bodies, {}, &kernels::BodyInfo::depth).depth <= kernels::walker_row_length;
   for (int s = 0; s < constants.ground_shapes; ++s) {
     plain = plain && flat.always(s, [](kernels::ShapeKind kind) { return kind <= kernels::ShapeKind::box; });
   }

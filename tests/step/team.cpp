@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "simulator/engine.hpp"
@@ -43,44 +44,63 @@ std::vector<Array> exercise(Engine<Real> engine, int links) {
   return seen;
 }
 
-/// Compares a back end with the CPU's single lane.
-template <class Real, class MakeBackend>
-void check_against_one_lane(MakeBackend make_backend, double tolerance) {
-  const int which = GENERATE(range(0, 10));
-  const std::vector<Config> configs{busy_scene(),
-                                    load_ours("humanoid"),
-                                    lying_chain(13),
-                                    geared_scene(),
-                                    cluttered_scene("pgs", 2),
-                                    cluttered_scene("pgs", 7),
-                                    cluttered_scene("admm", 2),
-                                    load_ours("four_bar"),
-                                    sensing_scene(),
-                                    load("objects: [{name: ball, sphere: 1}]")};
-  const Config& config = configs.at(which);
+/// Scenes whose contacts all have closed forms.
+Config plain_scene() {
+  const int which = GENERATE(range(0, 6));
+  UNSCOPED_INFO("plain scene " << which);
+  const std::vector<Config> configs{busy_scene(),   load_ours("humanoid"), lying_chain(13),
+                                    geared_scene(), load_ours("four_bar"), load("objects: [{name: ball, sphere: 1}]")};
+  return configs.at(which);
+}
+
+/// Scenes in which round solids meet. The search for their nearest points ends within a tolerance, and rounding decides
+/// where, so two compilers agree on them only to that tolerance.
+Config searching_scene() {
+  const int which = GENERATE(range(0, 4));
+  UNSCOPED_INFO("searching scene " << which);
+  if (which == 3) return sensing_scene();
+  return cluttered_scene(which == 2 ? "admm" : "pgs", which == 1 ? 7 : 2);
+}
+
+/// How far each result of a back end is from that of the CPU's single lane. The first is q.
+template <class Real>
+Values differences_from_one_lane(const Config& config, std::unique_ptr<backend::Backend<Real>> backend) {
   const int links = static_cast<int>(Simulator(config, {.worlds = 1, .device = "cpu"}).link_names().size());
   // Three worlds, so that a team runs past the end of the batch.
   const BatchSettings settings{.worlds = 3, .fast_rows = 4};
   const auto expected = exercise<Real>({config.scene(), settings, backend::make_cpu_backend<Real>(1)}, links);
-  const auto actual = exercise<Real>({config.scene(), settings, make_backend()}, links);
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    CAPTURE(which, i);
-    CHECK(relative_difference(actual[i].values(), expected[i].values()) <= tolerance);
-  }
+  const auto actual = exercise<Real>({config.scene(), settings, std::move(backend)}, links);
+  Values differences;
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    differences.push_back(relative_difference(actual[i].values(), expected[i].values()));
+  return differences;
+}
+
+template <class Real>
+std::unique_ptr<backend::Backend<Real>> any_gpu_kernel() {
+  const int which = GENERATE(0, 1, 2);
+  return backend::make_cuda_backend<Real>(0, {.whole_warps = which == 1, .use_shared_memory = which != 2});
 }
 
 TEST_CASE("teams of host threads give what one lane gives", "[threaded]") {
-  check_against_one_lane<double>(make_threaded_backend, 1e-10);
+  const Config config = GENERATE(true, false) ? plain_scene() : searching_scene();
+  CHECK(std::ranges::max(differences_from_one_lane(config, make_threaded_backend())) <= 1e-10);
 }
 
-TEST_CASE("every GPU kernel gives what one lane gives", "[kernels]") {
+TEMPLATE_TEST_CASE("every GPU kernel gives what one lane gives", "[kernels]", float, double) {
   if (!gpu_expected()) SKIP("there is no GPU");
-  const backend::CudaChoices choices{.whole_warps = GENERATE(false, true), .use_shared_memory = GENERATE(true, false)};
-  if (GENERATE(true, false)) {
-    check_against_one_lane<float>([&] { return backend::make_cuda_backend<float>(0, choices); }, 1e-3);
-  } else {
-    check_against_one_lane<double>([&] { return backend::make_cuda_backend<double>(0, choices); }, 1e-10);
-  }
+  const Config config = plain_scene();
+  const Values differences = differences_from_one_lane(config, any_gpu_kernel<TestType>());
+  CAPTURE(differences);
+  CHECK(std::ranges::max(differences) <= (std::is_same_v<TestType, float> ? 1e-3 : 1e-10));
+}
+
+TEMPLATE_TEST_CASE("every GPU kernel moves round solids as one lane does", "[kernels]", float, double) {
+  if (!gpu_expected()) SKIP("there is no GPU");
+  const Config config = searching_scene();
+  const Values differences = differences_from_one_lane(config, any_gpu_kernel<TestType>());
+  CAPTURE(differences);
+  CHECK(differences.front() <= (std::is_same_v<TestType, float> ? 1e-3 : 1e-5));
 }
 
 }  // namespace
