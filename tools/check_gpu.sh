@@ -40,11 +40,13 @@ part_races() {
 
 part_bench() {
   local config
-  for config in configs/*.yaml "$DROVES_SHARED"/scenes/*.yaml; do
+  for config in configs/{quadruped,humanoid,arm,rough,pick,stack}.yaml "$DROVES_SHARED"/scenes/*.yaml; do
     [[ -f $config ]] || continue
     echo "$config"
     "$folder/droves" bench "$config" --device cuda --set duration=1 --worlds 4096 --worlds 262144
   done
+  echo configs/pile.yaml
+  "$folder/droves" bench configs/pile.yaml --device cuda --set duration=1 --worlds 4096
   if [[ -f $DROVES_SHARED/scenes/g1.yaml ]]; then "$folder/mass_solve_benchmark" "$DROVES_SHARED/scenes/g1.yaml"; fi
 }
 
