@@ -61,13 +61,27 @@ struct Convex {
     } else if (form == Form::hull) {
       hull_side(hulls, d, side);
     } else if (form == Form::cylinder) {
-      cylinder_side(d, side);
+      cylinder_side(d, d, side);
     } else {
       box_side(d, side);
     }
-    side.normal = R * side.normal;
-    DROVES_DO_NOT_UNROLL
-    for (int i = 0; i < side.corners; ++i) side.corner[i] = centre + R * side.corner[i];
+    place(side);
+  }
+
+  /// A cylinder's side turns with the direction, so it is taken again once that is final. A cap turns a corner towards
+  /// a small solid on it, which would otherwise miss the support of its rim.
+  DROVES_INLINE void refine_side(Vec3<Real> direction, const Convex& other, Side<Real>& side) const {
+    if (form != Form::cylinder) return;
+    const Vec3<Real> d = R.transposed_times(direction);
+    const Vec3<Real> to_other = R.transposed_times(other.centre - centre);
+    const bool aims = side.corners > 2 && 2 * other.reach() < half_sizes.x && other.form != Form::column;
+    cylinder_side(d, aims ? to_other * (1 / half_sizes.x) : d, side);
+    place(side);
+  }
+
+  /// Of a ball about its centre that lies within its core, or 0.
+  [[nodiscard]] DROVES_INLINE Real inner_radius() const {
+    return form == Form::hull ? 0 : smaller(half_sizes.x, smaller(half_sizes.y, half_sizes.z));
   }
 
   [[nodiscard]] DROVES_INLINE Vec3<Real> top_normal() const {
@@ -75,6 +89,12 @@ struct Convex {
   }
 
  private:
+  DROVES_INLINE void place(Side<Real>& side) const {
+    side.normal = R * side.normal;
+    DROVES_DO_NOT_UNROLL
+    for (int i = 0; i < side.corners; ++i) side.corner[i] = centre + R * side.corner[i];
+  }
+
   [[nodiscard]] DROVES_INLINE unsigned farthest_vertex(const Hulls<Real>& hulls, Vec3<Real> d) const {
     const HullInfo info = fetch(hulls.infos[hull]);
     Real farthest = -boundless<Real>;
@@ -123,12 +143,14 @@ struct Convex {
     side.corner[3] = middle + u - v;
   }
 
-  /// A cap is an octagon, which has a corner at the farthest point of the rim once the cap leans.
-  DROVES_INLINE void cylinder_side(Vec3<Real> d, Side<Real>& side) const {
-    const Real lean = sqrt(d.x * d.x + d.y * d.y);
-    Vec3<Real> spoke =
-        lean > Real(0.01) ? Vec3<Real>{d.x, d.y, 0} * (half_sizes.x / lean) : Vec3<Real>{half_sizes.x, 0, 0};
-    if (lean > abs(d.z)) return edge(spoke, side);
+  /// A cap is an octagon, with a corner towards `aim` unless that is nearly along the axis.
+  DROVES_INLINE void cylinder_side(Vec3<Real> d, Vec3<Real> aim, Side<Real>& side) const {
+    const auto spoke_towards = [&](Vec3<Real> way) {
+      const Real lean = sqrt(way.x * way.x + way.y * way.y);
+      return lean > Real(0.01) ? Vec3<Real>{way.x, way.y, 0} * (half_sizes.x / lean) : Vec3<Real>{half_sizes.x, 0, 0};
+    };
+    if (d.x * d.x + d.y * d.y > d.z * d.z) return edge(spoke_towards(d), side);
+    Vec3<Real> spoke = spoke_towards(aim);
     side.normal = {0, 0, Real(d.z < 0 ? -1 : 1)};
     side.corners = 8;
     DROVES_DO_NOT_UNROLL

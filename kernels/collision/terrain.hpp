@@ -121,10 +121,19 @@ struct ShapeOverTerrain {
     const Vec3<Real> top = column.top_normal();
     const Vec3<Real> outwards = normal * dot(top, normal) - top;
     if (dot(outwards, outwards) < Real(1e-6) && dot(top, normal) > 0) return true;
+    if (normal.z < Real(-0.02)) return false;
+    const auto ground_under = [&](Vec3<Real> p) {
+      return terrain.height_at(centre.x + p.x, centre.y + p.y) - centre.z;
+    };
     const Real stride = smaller(Real(0.01), terrain.cell / 4);
     const Vec3<Real> probe =
-        point + outwards * (stride * inverse_sqrt(dot(outwards, outwards))) + normal * (stride / 50);
-    return normal.z > Real(-0.02) && centre.z + probe.z > terrain.height_at(centre.x + probe.x, centre.y + probe.y);
+        point + outwards * (stride * inverse_sqrt(dot(outwards, outwards))) + normal * (stride / 500);
+    if (probe.z > ground_under(probe)) return true;
+
+    // At the foot of a wall that step ends in the floor. There the ground in front lies lower than the column's top.
+    const Vec3<Real> in_front = point + normal * Real(5e-4);
+    return normal.z < Real(0.5) &&
+           dot(Vec3<Real>{in_front.x, in_front.y, ground_under(in_front)} - column.centre, top) < Real(-1e-3);
   }
 };
 
@@ -170,15 +179,22 @@ DROVES_INLINE void meet_terrain(const Model<Real>& model, const ShapeOverTerrain
     if (index == none) return;
 
     const Meeting<Real> meeting = meet(model.hulls, over.convex, column, over.approach);
-    const Vec3<Real> normal = meeting.axes.x;
     DROVES_DO_NOT_UNROLL
     for (int feature = 0; meeting.features >> feature != 0; ++feature) {
       if ((meeting.features >> feature & 1U) == 0) continue;
+      Vec3<Real> normal = meeting.axes.x;
       const Real gap = meeting.gap(feature);
       const Vec3<Real> point = meeting.point(feature);
       const Real speed = dot(at_point(over.shape.velocity, over.shape.pose.position + point), normal);
-      if (!may_touch(model, gap, speed) || !over.exposed(column, point - normal * (gap / 2), normal)) continue;
-      found.add({point + normal * (gap / 2), normal, gap, (index & 0x3FFFF) << 3 | feature});
+      if (!may_touch(model, gap, speed)) continue;
+      const Vec3<Real> on_shape = point + normal * (gap / 2);
+      if (!over.exposed(column, point - normal * (gap / 2), normal)) {
+        // The nearest way out of a piece may lead into the next. For a shape that is sunk in, the way out is up.
+        constexpr Real sunk = Real(2e-3);  // [m]
+        if (gap > -sunk) continue;
+        normal = column.top_normal();
+      }
+      found.add({on_shape, normal, gap, (index & 0x3FFFF) << 3 | feature});
     }
   }
 }

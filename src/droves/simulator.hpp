@@ -86,10 +86,10 @@ class Simulator {
   [[nodiscard]] int link_index(std::string_view name) const;
 
   // Writable views of the live state.
-  [[nodiscard]] Array q() const;       ///< (worlds, nq)
-  [[nodiscard]] Array v() const;       ///< (worlds, nv)
-  [[nodiscard]] Array target() const;  ///< (worlds, joints): the drives' position targets
-  [[nodiscard]] Array force() const;   ///< (worlds, joints): added joint torques or forces
+  [[nodiscard]] Array q() const;                ///< (worlds, nq)
+  [[nodiscard]] Array v() const;                ///< (worlds, nv)
+  [[nodiscard]] Array target() const;           ///< (worlds, joints): the drives' position targets
+  [[nodiscard]] Array force() const;            ///< (worlds, joints): added joint torques or forces
   [[nodiscard]] Array velocity_target() const;  ///< (worlds, joints)
   /// (worlds, links, 6): a force at each link's origin, then a torque, in world axes. They act until they are changed
   /// or the world is reset. The array is made at the first call; until then it costs neither memory nor time.

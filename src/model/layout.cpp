@@ -42,7 +42,8 @@ RowCount possible_rows(const FlatModel<Real>& flat) {
   count.without_pairs = count.rows;
   for (const auto [a, b] : flat.pairs) {
     const auto is_sphere = [](kernels::ShapeKind kind) { return kind == kernels::ShapeKind::sphere; };
-    const int features = flat.always(a, is_sphere) || flat.always(b, is_sphere) ? 1 : kernels::Manifold<Real>::features;
+    const int features =
+        flat.always(a, is_sphere) || flat.always(b, is_sphere) ? 2 : kernels::Meeting<Real>::most_features;
     count.add(features * rows_a_contact, entries(flat.shapes[a].body) + entries(flat.shapes[b].body));
   }
   return count;

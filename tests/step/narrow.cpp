@@ -91,6 +91,31 @@ TEST_CASE("a box rides on a turntable without creeping outwards") {
   CHECK_THAT(std::hypot(row(sim.q())[1], row(sim.q())[2]), WithinAbs(0.5, 1e-4));
 }
 
+TEST_CASE("small things that fall on their rims do not whirl through a thin plate") {
+  ON_EACH_DEVICE(device);
+  const std::string solid = GENERATE(as<std::string>{}, "cylinder: [0.012, 0.002]", "capsule: [0.003, 0.05]");
+  CAPTURE(solid);
+  constexpr int worlds = 128;
+  Simulator sim(load(R"(
+randomize: {objects.it.orientation: {normal: [0, 1]}, objects.it.position.z: {uniform: [2, 2.05]}}
+objects: [{name: plate, fixed: true, box: [20, 20, 0.003], position: [0, 0, -0.0015]}, {name: it, )" +
+                     solid + "}]"),
+                {.worlds = worlds, .device = device});
+  sim.step(300);
+  for (int world = 0; world < worlds; ++world) CHECK(row(sim.q(), world)[2] > -0.01);
+}
+
+TEST_CASE("a small box rests near the rim of a round table") {
+  ON_EACH_DEVICE(device);
+  const double heading = GENERATE(0.0, 0.39, 1.2, 4.3);
+  Simulator sim(load("objects: [{name: table, fixed: true, cylinder: [0.5, 0.05], position: [0, 0, -0.025]}, "
+                     "{name: it, box: [0.02, 0.02, 0.02], position: [" +
+                     number(0.485 * std::cos(heading)) + ", " + number(0.485 * std::sin(heading)) + ", 0.01]}]"),
+                {.device = device});
+  sim.step(200);
+  CHECK(relative_difference(row(sim.v()), Values(6, 0)) < 1e-3);
+}
+
 TEST_CASE("solids that start inside each other come apart gently") {
   ON_EACH_DEVICE(device);
   const std::string solid = GENERATE(from_range(solids));

@@ -20,6 +20,54 @@ TEST_CASE("a stair's face stops a ball") {
   CHECK(norm(vector_at(row(sim.q()), 0) - Vector{-0.05, 0.3, 0.05}) < 2e-4);
 }
 
+TEST_CASE("a stair's face stops low things too, and a box without tipping it") {
+  ON_EACH_DEVICE(device);
+  const std::string solid =
+      GENERATE(as<std::string>{}, "sphere: 0.004", "box: [0.1, 0.1, 0.008]", "cylinder: [0.02, 0.008]");
+  Simulator sim(
+      load("{" + stair +
+           ", ground: {friction: 0}, objects: [{name: low, position: [-0.5, 1, 0.004], velocity: [1, 0, 0], " + solid +
+           "}, {name: box, box: [0.2, 0.2, 0.2], position: [-0.5, -1, 0.1], velocity: [3, 0, 0]}]}"),
+      {.device = device});
+  sim.step(200);
+  CAPTURE(solid);
+  CHECK_THAT(row(sim.q())[2], WithinAbs(0.004, 2e-4));
+  CHECK(relative_difference(row(sim.v()), Values(12, 0)) < 0.02);
+}
+
+TEST_CASE("a wheel rolls over the seams between cells without hopping") {
+  ON_EACH_DEVICE(device);
+  Simulator sim(load(R"(
+terrain: {levels: 1, tiles: [{type: rough, height: 0.00001, spacing: 0.1}]}
+objects:
+  - {name: wheel, cylinder: [0.1, 0.05], position: [-3, 0.03, 0.1], orientation: [0.70710678, 0, 0, 0.70710678],
+     velocity: [2, 0, 0], angular_velocity: [0, 20, 0]})"),
+                {.device = device});
+  for (int step = 0; step < 500; ++step) {
+    sim.step();
+    REQUIRE(row(sim.v())[2] < 0.01);
+  }
+  CHECK_THAT(row(sim.v())[0], WithinRel(2, 0.002));
+}
+
+TEST_CASE("solids that start sunk in terrain come up") {
+  ON_EACH_DEVICE(device);
+  const std::string solid =
+      GENERATE(as<std::string>{}, "cylinder: [0.02, 0.3]", "sphere: 0.03", "box: [0.2, 0.2, 0.2]");
+  CAPTURE(solid);
+  Simulator sim(load(R"(
+terrain: {levels: 1, tiles: [{type: rough}, {type: slope}]}
+randomize: {objects.it.position.x: {uniform: [1.5, 3]}, objects.it.position.y: {uniform: [-3, 3]}}
+objects: [{name: it, position: [0, 0, -0.2], )" +
+                     solid + "}]"),
+                {.worlds = 16, .device = device});
+  sim.step(300);
+  for (int world = 0; world < 16; ++world) {
+    const Values q = row(sim.q(), world);
+    CHECK(q[2] - sim.ground_height(Values{q[0], q[1]})[0] > 0.015);
+  }
+}
+
 TEST_CASE("a plank leans on a stair's edge") {
   ON_EACH_DEVICE(device);
   const std::string solid = GENERATE(as<std::string>{}, "box: [0.04, 0.1, 1]", "capsule: [0.02, 1]");
