@@ -47,7 +47,7 @@ template <class Real>
 struct ContactTerms {
   Vec3<Real> bias;  ///< the relative velocity before the step, less the one wanted [m/s]
   Real friction;
-  Real normal_mass;   ///< 1 / A_nn [kg]
+  Real normal_mass;   ///< 1 / A_nn, or less where friction is strongly coupled to it [kg]
   Real tangent_mass;  ///< 1 / the largest eigenvalue of the tangents' block of A [kg]
   Real coupling[2];   ///< A_tn [1/kg]
 };

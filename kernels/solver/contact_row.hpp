@@ -105,7 +105,10 @@ DROVES_INLINE void complete_contact_row(const Model<Real>& model, const Response
   row.place.slip[1] = warm.slip[1];
 
   const bool yields = A.xx > least_mobility;
-  terms.normal_mass = yields ? 1 / A.xx : 0;
+  // While it slides, friction grows with the normal impulse and may push along the normal too, as under a bent leg. A
+  // full step would then overshoot, and the sweeps would swing between two impulses for ever.
+  const Real sliding_mobility = A.xx + smaller(terms.friction, Real(2)) * sqrt(A.xy * A.xy + A.xz * A.xz);
+  terms.normal_mass = yields ? 1 / larger(A.xx, sliding_mobility * Real(2.0 / 3)) : 0;
   terms.tangent_mass = tangent_mass_of(A, least_mobility);
   terms.coupling[0] = A.xy;
   terms.coupling[1] = A.xz;

@@ -85,7 +85,7 @@ randomize: {objects.b*.position: {uniform: [0, 0.5]}})");
 
 TEST_CASE("both solvers find the same motion when they are given time, and say how far they got") {
   ON_EACH_DEVICE(device);
-  const Options options{.worlds = 8, .device = device, .precision = Precision::f64};
+  const Options options{.worlds = 64, .device = device, .precision = Precision::f64};
   Simulator source(load_ours("quadruped"), options);
   source.step_with_control(GENERATE(30, 61, 90));
   const auto run = [&](const std::string& solver) {
