@@ -31,16 +31,16 @@ std::vector<Array> exercise(Engine<Real> engine, int links) {
   backend::Backend<Real>& backend = engine.backend();
   backend.run(kernels::LinkPosesJob<Real>{result(links * 7)});
   backend.run(kernels::ContactForcesJob<Real>{result(links * 3)});
-  backend.run(kernels::MassMatrixJob<Real>{result(nv * nv), true});
+  Real* factor = result(nv * nv);
+  backend.run(kernels::MassMatrixJob<Real>{factor, true});
   backend.run(kernels::InverseDynamicsJob<Real>{static_cast<const Real*>(arrays.v.data()), result(nv)});
   backend.run(kernels::JacobianJob<Real>{result(6 * nv), links - 1});
   backend.run(kernels::MomentumJob<Real>{result(3), result(6), kernels::none});
   backend.run(kernels::TaskFactorJob<Real>{result(12 * nv), 2, 2, {0, links - 1}});
   Real* M = result(nv * nv);
   backend.run(kernels::MassMatrixJob<Real>{M, false});
-  backend.run(kernels::SolveJob<Real>{M, result(nv * nv), nv, false});
-  // Damped, or the condition of a long chain's M would be what is tested.
-  backend.run(kernels::InvertJob<Real>{M, result(nv * nv), nv, 100});
+  backend.run(kernels::SolveJob<Real>{factor, result(nv * nv), nv, false});
+  backend.run(kernels::InvertJob<Real>{M, result(nv * nv), nv, 1});
   return seen;
 }
 
