@@ -96,6 +96,7 @@ struct StepJob {
   int steps;
   bool with_control;
   Sensors<Real> sensors;
+  int steps_before, steps_after;  ///< in other launches of the same call, for the sensors
 
   template <class Team>
   DROVES_INLINE void operator()(Team team, const Model<Real>& model, const World<Real>& world) const {
@@ -111,7 +112,9 @@ struct StepJob {
         delay_commands(team, model, world, progress.counters);
       step<tier>(team, model, world, senses, progress);
       if constexpr (tier >= Tier::mesh) {
-        if (senses) sense_after_step(team, model, world, sensors, {progress.running, progress.rows, i, steps});
+        if (senses)
+          sense_after_step(team, model, world, sensors,
+                           {progress.running, progress.rows, steps_before + i, steps_before + steps + steps_after});
       }
     }
     if (!world.present()) return;

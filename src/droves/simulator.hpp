@@ -54,6 +54,13 @@ struct TaskSpace {
   double damping = 0;          ///< keeps the result finite near singular poses
 };
 
+/// Makes one call of `step` a part of a longer one, over all of which sensors take their means and peaks. They are read
+/// after its last part.
+struct StepsAround {
+  int before = 0;
+  int after = 0;
+};
+
 /// A batch of independent worlds. On a GPU, work is queued on the default stream and calls return at once.
 /// Bad arguments throw InputError. One thread at a time may use a simulator.
 class Simulator {
@@ -110,9 +117,9 @@ class Simulator {
   [[nodiscard]] Array samples() const;
 
   /// Advances all worlds, with `target` and `force` as they stand.
-  void step(int steps = 1);
+  void step(int steps = 1, StepsAround around = {});
   /// As `step`, but the config's `control` sets the targets.
-  void step_with_control(int steps);
+  void step_with_control(int steps, StepsAround around = {});
   /// Starts a new episode in all worlds: draws again, restores state and targets, clears force and status.
   void reset();
   /// The same for the worlds where `mask` is not zero: (worlds) of u8, on the host or this simulator's device.

@@ -26,11 +26,17 @@ int next_launch_length(int length, double seconds) {
   return static_cast<int>(std::clamp(length * growth, 1.0, most_steps));
 }
 
-void launch(Simulator& simulator, int steps, Targets targets) {
+/// Counted up to a bound that keeps their sum within an int.
+StepsAround around(std::int64_t before, std::int64_t after) {
+  constexpr std::int64_t most = 500'000'000;
+  return {static_cast<int>(std::min(before, most)), static_cast<int>(std::min(after, most))};
+}
+
+void launch(Simulator& simulator, int steps, Targets targets, StepsAround around) {
   if (targets == Targets::by_control) {
-    simulator.step_with_control(steps);
+    simulator.step_with_control(steps, around);
   } else {
-    simulator.step(steps);
+    simulator.step(steps, around);
   }
 }
 
@@ -48,13 +54,13 @@ void advance(Simulator& simulator, std::int64_t steps, Targets targets, const Pr
   std::int64_t done = 0;
   while (steps - done > length) {
     const Stopwatch watch;
-    launch(simulator, length, targets);
+    launch(simulator, length, targets, around(done, steps - done - length));
     simulator.synchronize();
     done += length;
     length = next_launch_length(length, watch.seconds());
     progress(done);
   }
-  if (done < steps) launch(simulator, static_cast<int>(steps - done), targets);
+  if (done < steps) launch(simulator, static_cast<int>(steps - done), targets, around(done, 0));
 }
 
 }  // namespace droves::rollout

@@ -49,8 +49,8 @@ class Engine {
   /// Made at the first call.
   const Array& external_force();
 
-  void step(int steps, bool with_control) {
-    backend_->run(kernels::StepJob<Real>{steps, with_control, sensors_.tables()});
+  void step(int steps, bool with_control, int steps_before = 0, int steps_after = 0) {
+    backend_->run(kernels::StepJob<Real>{steps, with_control, sensors_.tables(), steps_before, steps_after});
   }
   /// `mask` is on the back end's device, or null for all worlds.
   void reset(const std::uint8_t* mask) {

@@ -1,5 +1,7 @@
 #include "droves/simulator.hpp"
 
+#include <limits>
+
 #include "scene/text/names.hpp"
 #include "simulator/array_checks.hpp"
 #include "simulator/choose_device.hpp"
@@ -35,9 +37,13 @@ AnyEngine make_engine(const scene::Scene& scene, const BatchSettings& settings, 
                                                        : backend::make_cuda_backend<Real>(device.index));
 }
 
-void advance(AnyEngine& engine, int steps, bool with_control) {
+void advance(AnyEngine& engine, int steps, bool with_control, StepsAround around) {
   if (steps < 0) throw InputError("the number of steps is " + std::to_string(steps) + ", expected 0 or more");
-  if (steps > 0) std::visit([&](auto& typed) { typed.step(steps, with_control); }, engine);
+  if (around.before < 0 || around.after < 0 ||
+      std::int64_t{steps} + around.before + around.after > std::numeric_limits<int>::max()) {
+    throw InputError("the steps before and after must be 0 or more, and all together below 2^31");
+  }
+  if (steps > 0) std::visit([&](auto& typed) { typed.step(steps, with_control, around.before, around.after); }, engine);
 }
 
 }  // namespace
@@ -115,9 +121,11 @@ Array Simulator::sensor(std::string_view name) const {
   return std::visit([&](const auto& typed) { return typed.readings().at(index); }, parts_->engine);
 }
 
-void Simulator::step(int steps) { advance(parts_->engine, steps, /*with_control=*/false); }
+void Simulator::step(int steps, StepsAround around) { advance(parts_->engine, steps, /*with_control=*/false, around); }
 
-void Simulator::step_with_control(int steps) { advance(parts_->engine, steps, /*with_control=*/true); }
+void Simulator::step_with_control(int steps, StepsAround around) {
+  advance(parts_->engine, steps, /*with_control=*/true, around);
+}
 
 void Simulator::reset() {
   std::visit([](auto& typed) { typed.reset(nullptr); }, parts_->engine);

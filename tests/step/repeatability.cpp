@@ -1,5 +1,6 @@
 #include "simulator/engine.hpp"
 #include "step/scenes.hpp"
+#include "step/sensors_scene.hpp"
 
 namespace droves::test {
 namespace {
@@ -72,6 +73,17 @@ TEST_CASE("step(4) gives the bits of four step(1)") {
   for (int launch = 0; launch < 60; ++launch) apart.step(1);
   CHECK(Outcome{together.q(), together.v()} == Outcome{apart.q(), apart.v()});
   CHECK(same_bits(together.contact_forces(), apart.contact_forces()));
+}
+
+TEST_CASE("a call that is made in parts gives the sensors' readings of the whole") {
+  ON_EACH_DEVICE(device);
+  Simulator whole(sensing_scene(), {.worlds = 3, .device = device});
+  Simulator parts(sensing_scene(), {.worlds = 3, .device = device});
+  whole.step(30);
+  parts.step(7, {.after = 23});
+  parts.step(20, {.before = 7, .after = 3});
+  parts.step(3, {.before = 27});
+  for (const std::string& name : whole.sensor_names()) CHECK(same_bits(parts.sensor(name), whole.sensor(name)));
 }
 
 TEMPLATE_TEST_CASE("fast scratch for only two rows gives the same bits", "", float, double) {
