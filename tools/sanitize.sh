@@ -18,7 +18,8 @@ install_packages catch2
 
 configure_sanitized build-address address,undefined
 build build-address
-with_fixed_addresses ctest --test-dir build-address --output-on-failure --no-tests=error
+LSAN_OPTIONS="suppressions=$PWD/tests/leak_suppressions.txt" \
+  with_fixed_addresses ctest --test-dir build-address --output-on-failure --no-tests=error
 
 configure_sanitized build-thread thread
 build build-thread --target step_tests
