@@ -24,8 +24,8 @@ class Warp {
  public:
   using Words = std::array<std::uint32_t, threads>;
 
-  /// One team's sync does not order the other's accesses, which must therefore never meet.
-  void sync(int thread) { barriers_.at(thread / team_lanes).arrive_and_wait(); }
+  /// For the whole warp, as on a GPU. A team past the end of the batch relies on that to read its neighbour's world.
+  void sync() { barrier_.arrive_and_wait(); }
 
   /// Every thread's word. Relaxed, as a shuffle is no memory fence; each word travels with the number of its turn.
   Words exchange(int thread, std::uint32_t word) {
@@ -42,7 +42,7 @@ class Warp {
   }
 
  private:
-  std::array<std::barrier<>, teams> barriers_{std::barrier<>(team_lanes), std::barrier<>(team_lanes)};
+  std::barrier<> barrier_{threads};
   std::array<std::array<std::atomic<std::uint64_t>, threads>, 2> slots_{};
   std::array<std::uint64_t, threads> turns_{};
 };
@@ -53,7 +53,7 @@ struct ThreadTeam {
   int thread;
 
   [[nodiscard]] int lane() const { return thread % lanes; }
-  void sync() const { warp->sync(thread); }
+  void sync() const { warp->sync(); }
 
   [[nodiscard]] std::array<double, lanes> of_all_lanes(double x) const {
     const auto bits = std::bit_cast<std::uint64_t>(x);
