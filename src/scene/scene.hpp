@@ -22,7 +22,7 @@ struct LinkIndex {
   int tree = 0;
   int link = 0;
 
-  auto operator<=>(const LinkIndex&) const = default;
+  auto operator<=>(const LinkIndex&) const = default;  // NOLINT(modernize-use-nullptr): it sees the hidden 0
 };
 
 struct LinkPair {
