@@ -6,13 +6,13 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Protocol
 
 from comparison.workload import Workload
 from validation.engine import Numbers
 
 ENGINES = {"droves": "droves_runner", "MuJoCo": "mujoco_runner", "MuJoCo Warp": "warp_runner"}
-FAILURES = (RuntimeError, MemoryError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,21 @@ class Measurement:
 runners: list[Runner] = []  # the one of this process
 
 
+def module_of(entry: Entry) -> ModuleType:
+    return importlib.import_module(f"comparison.{ENGINES[entry.engine]}")
+
+
+def new_process() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
+def tune_here(entry: Entry, workload: Workload) -> None:
+    if tune := getattr(module_of(entry), "tune", None):
+        tune(entry, workload)
+
+
 def start_here(entry: Entry, workload: Workload, launched: float) -> Measurement:
-    runner: Runner = importlib.import_module(f"comparison.{ENGINES[entry.engine]}").Runner(entry, workload)
+    runner: Runner = module_of(entry).Runner(entry, workload)
     runners.append(runner)
     start_up = time.time() - launched
     poses = runner.warm_up()
@@ -66,22 +79,32 @@ def time_here() -> float:
     return time.perf_counter() - start
 
 
+def tune_once(entry: Entry, workload: Workload) -> None:
+    """Lets an engine find its best settings for the scene, in a process whose time is no part of a start-up."""
+    done = workload.folder / f"{entry.engine} is tuned"
+    if not done.exists():
+        with new_process() as process:
+            process.submit(tune_here, entry, workload).result()
+        done.touch()
+
+
 def measure(entries: list[Entry], workload: Workload, repeats: int) -> dict[Entry, Measurement | Exception]:
     """The engines take turns, so that a machine whose speed drifts favours none."""
     found: dict[Entry, Measurement | Exception] = {}
     with ExitStack() as stack:
         processes = {}
         for entry in entries:
-            processes[entry] = stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
+            processes[entry] = stack.enter_context(new_process())
             try:
+                tune_once(entry, workload)
                 found[entry] = processes[entry].submit(start_here, entry, workload, time.time()).result()
-            except FAILURES as error:
+            except Exception as error:  # Warp raises it bare
                 found[entry] = error
         for entry in entries * repeats:
             if isinstance(measurement := found[entry], Measurement):
                 try:
                     seconds = processes[entry].submit(time_here).result()
                     measurement.rates.append(entry.worlds * workload.periods * workload.period / seconds)
-                except FAILURES as error:
+                except Exception as error:
                     found[entry] = error
     return found

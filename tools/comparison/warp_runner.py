@@ -1,6 +1,10 @@
 """MuJoCo Warp, with a CUDA graph for each control period, no warnings on the device, and buffers that just fit."""
 
+import json
 import math
+import sys
+import timeit
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -16,22 +20,41 @@ from validation.engine import Numbers
 
 NO_ROOM_FOR_ROWS = OverflowType.NEFC | OverflowType.NJMAX_NNZ
 NO_ROOM_FOR_CONTACTS = OverflowType.BROADPHASE | OverflowType.NARROWPHASE | OverflowType.CCD
+FAILED = NO_ROOM_FOR_ROWS | NO_ROOM_FOR_CONTACTS | OverflowType.HFIELD | OverflowType.BADQACC
 ROW_TILE = 16
+MOST_DOFS_DENSE_BY_DEFAULT = 32
+TUNING_WORLDS = 4096
+SETUP_FILE = "warp.json"
 
 
-def sample_needs(model: Any, workload: Workload, worlds: int) -> tuple[int, int]:
-    """In MuJoCo: the most contacts that the worlds have on average, as they share a buffer, and any one's most rows."""
+@dataclass(frozen=True)
+class Setup:
+    contacts: int  # a world's share of one buffer
+    rows: int  # of any one world; the solver is compiled for this number
+    run_qacc_smooth: bool = True
+    dense: bool = False  # otherwise it chooses its Jacobian itself
+
+    def grown(self, overflows: int) -> "Setup":
+        return replace(
+            self,
+            contacts=math.ceil(1.3 * self.contacts) if overflows & NO_ROOM_FOR_CONTACTS else self.contacts,
+            rows=self.rows + ROW_TILE if overflows & NO_ROOM_FOR_ROWS else self.rows,
+        )
+
+
+def least_setup(model: Any, workload: Workload) -> Setup:
+    """With the room that some of the worlds take in MuJoCo."""
+    starts, targets = workload.array("start")[:256], workload.array("targets")
     counts = []
-    targets = workload.array("targets")
-    for world, qpos in enumerate(workload.array("start")[: min(worlds, SAMPLE)]):
+    for world, qpos in enumerate(starts):
         data = mujoco.MjData(model)
         data.qpos = qpos
-        for target in targets[:, world]:
+        for target in np.repeat(targets[:, world], workload.period, axis=0):
             data.ctrl = target
-            mujoco.mj_step(model, data, workload.period)
+            mujoco.mj_step(model, data)
             counts.append((data.ncon, data.nefc))
-    contacts, rows = np.reshape(counts, (-1, len(targets), 2)).T
-    return math.ceil(contacts.mean(axis=1).max()) + 1, int(rows.max())
+    contacts, rows = np.reshape(counts, (len(starts), -1, 2)).T
+    return Setup(math.ceil(contacts.mean(axis=1).max()) + 1, max(math.ceil(rows.max() / ROW_TILE), 1) * ROW_TILE)
 
 
 def bytes_of(record: Any) -> int:
@@ -41,21 +64,26 @@ def bytes_of(record: Any) -> int:
 
 
 class Runner:
-    def __init__(self, entry: Entry, workload: Workload) -> None:
+    def __init__(self, entry: Entry, workload: Workload, setup: Setup | None = None) -> None:
+        """Without a setup it takes the one that `tune` found."""
         warp.config.log_level = warp.LOG_WARNING
         warp.set_device(entry.device)
+        setup = setup or Setup(**json.loads((workload.folder / SETUP_FILE).read_text()))
         self.workload, self.worlds, self.period = workload, entry.worlds, workload.period
         self.source = mujoco.MjModel.from_binary_path(workload.model_file)
+        if setup.dense:
+            self.source.opt.jacobian = mujoco.mjtJacobian.mjJAC_DENSE
         self.model = mujoco_warp.put_model(self.source)
         self.model.opt.warn_overflow = False
+        self.model.opt.run_qacc_smooth = setup.run_qacc_smooth
         self.start = warp.array(workload.array("start")[: self.worlds].astype(np.float32))
-        self.allocate(*sample_needs(self.source, workload, 1))
+        self.allocate(setup)
 
-    def allocate(self, contacts: int, rows: int) -> None:
-        self.room = contacts, math.ceil(rows / ROW_TILE) * ROW_TILE
+    def allocate(self, setup: Setup) -> None:
+        self.setup = setup
         self.graph: Any = None
         self.data: Any = None  # freed before the next is made
-        self.data = mujoco_warp.make_data(self.source, self.worlds, nconmax=self.room[0], njmax=self.room[1])
+        self.data = mujoco_warp.make_data(self.source, self.worlds, nconmax=setup.contacts, njmax=setup.rows)
         self.rewind()
         mujoco_warp.step(self.model, self.data)
         warp.synchronize()
@@ -76,23 +104,21 @@ class Runner:
             mujoco_warp.step(self.model, self.data)
 
     def warm_up(self) -> Numbers:
-        """Repeats the episode with more room until nothing overflows."""
+        """Starts the episode again with more room whenever something overflows."""
         self.targets = [warp.array(row[: self.worlds].copy()) for row in self.workload.array("targets")]
-        self.allocate(*sample_needs(self.source, self.workload, self.worlds))
-        for _ in range(12):
+        for _ in range(16):
             self.rewind()
-            poses, overflows = [], 0
+            poses = []
             for target in self.targets:
                 self.take_period(target)
-                poses.append(self.data.qpos.numpy()[:SAMPLE].copy())
-                overflows |= int(np.bitwise_or.reduce(self.data.overflow.numpy()))
-            lacking = (overflows & NO_ROOM_FOR_CONTACTS, overflows & NO_ROOM_FOR_ROWS)
-            if not any(lacking):
-                break
-            self.allocate(
-                *(math.ceil(1.3 * size) if lacks else size for size, lacks in zip(self.room, lacking, strict=True))
-            )
-        return np.array(poses)
+                poses.append(self.data.qpos[: min(SAMPLE, self.worlds)].numpy().copy())
+                needed = self.setup.grown(int(np.bitwise_or.reduce(self.data.overflow.numpy())))
+                if needed != self.setup:
+                    break
+            else:
+                return np.array(poses)
+            self.allocate(needed)
+        raise RuntimeError(f"its buffers still overflow with {self.setup}")
 
     def rewind(self) -> None:
         mujoco_warp.reset_data(self.model, self.data)
@@ -106,6 +132,22 @@ class Runner:
 
     def describe(self) -> tuple[str, int, int]:
         """The bytes leave out what a step allocates for itself."""
-        overflowed = self.data.overflow.numpy() & (NO_ROOM_FOR_CONTACTS | NO_ROOM_FOR_ROWS | OverflowType.BADQACC)
+        overflowed = self.data.overflow.numpy() & FAILED
         failed = np.count_nonzero((overflowed != 0) | ~np.isfinite(self.data.qpos.numpy()).all(axis=1))
         return f"{version('mujoco-warp')} on {warp.get_device().name}", bytes_of(self.data) // self.worlds, int(failed)
+
+
+def tune(entry: Entry, workload: Workload) -> None:
+    """Times the options that may speed it up, and keeps the fastest for the scene. This also compiles its kernels."""
+    model = mujoco.MjModel.from_binary_path(workload.model_file)
+    entry = replace(entry, worlds=min(len(workload.array("start")), TUNING_WORLDS))
+    setup = least_setup(model, workload)
+    seconds: dict[Setup, float] = {}
+    for dense in (False, True) if model.nv > MOST_DOFS_DENSE_BY_DEFAULT else (False,):
+        for run_qacc_smooth in (True, False):
+            runner = Runner(entry, workload, replace(setup, dense=dense, run_qacc_smooth=run_qacc_smooth))
+            runner.warm_up()
+            setup = runner.setup
+            seconds[setup] = min(timeit.repeat(runner.episode, runner.rewind, repeat=2, number=1))
+            print(f"MuJoCo Warp, {setup}: {seconds[setup]:.3f} s", file=sys.stderr)
+    (workload.folder / SETUP_FILE).write_text(json.dumps(asdict(min(seconds, key=seconds.__getitem__))))
