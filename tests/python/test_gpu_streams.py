@@ -114,8 +114,12 @@ def test_what_a_graph_cannot_hold_is_refused_and_spares_the_capture(make, torch,
     np.testing.assert_array_equal(env.episode_steps, 1)
 
 
-def test_an_env_that_is_collected_during_a_capture_spares_it(make, torch, actions):
+@pytest.mark.parametrize("used_cublas", [False, True])
+def test_an_env_that_is_collected_during_a_capture_spares_it(make, torch, actions, used_cublas):
     env, other = make(), make()
+    if used_cublas:
+        other.sim.operational_space_inertia(other.sim.link_names[0])
+    gc.collect()  # other tests' garbage: PyTorch's own graphs do spoil a capture when they go
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
         del other
         gc.collect()

@@ -3,6 +3,9 @@
 #include <cublas_v2.h>
 #include <dlfcn.h>
 
+#include <map>
+#include <mutex>
+
 #include "backend/backend.hpp"
 #include "backend/cuda/calls.hpp"
 #include "backend/cuda/runtime.hpp"
@@ -43,6 +46,29 @@ auto* batched_product(double /*type*/) { return DROVES_CUBLAS(cublasDgemmStrided
 auto* single_product(float /*type*/) { return DROVES_CUBLAS(cublasSgemm_v2); }
 auto* single_product(double /*type*/) { return DROVES_CUBLAS(cublasDgemm_v2); }
 
+/// Handles that are not in use, by device. None is destroyed: that waits for the device, which would spoil a graph
+/// that is being captured when Python's collector frees the handle's owner.
+class IdleHandles {
+ public:
+  cublasHandle_t take(int device) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto idle = handles_.extract(device)) return idle.mapped();
+    const OnDevice on(device);
+    cublasHandle_t handle = nullptr;
+    check_blas(DROVES_CUBLAS(cublasCreate_v2)(&handle), "start");
+    return handle;
+  }
+
+  void put_back(int device, cublasHandle_t handle) {
+    const std::scoped_lock lock(mutex_);
+    handles_.emplace(device, handle);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::multimap<int, cublasHandle_t> handles_;
+};
+
 }  // namespace
 
 std::optional<std::string> why_no_blas() {
@@ -55,10 +81,8 @@ std::optional<std::string> why_no_blas() {
 }
 
 Blas::Blas(int device) : device_(device) {
-  const OnDevice on(device);
-  cublasHandle_t handle = nullptr;
-  check_blas(DROVES_CUBLAS(cublasCreate_v2)(&handle), "start");
-  handle_.reset(handle, DROVES_CUBLAS(cublasDestroy_v2));
+  static const auto idle = std::make_shared<IdleHandles>();
+  handle_.reset(idle->take(device), [pool = idle, device](cublasHandle_t handle) { pool->put_back(device, handle); });
 }
 
 void Blas::reserve_workspace() { workspace_ = backend::allocate({Device::Kind::cuda, device_}, workspace_bytes); }
