@@ -9,7 +9,7 @@ source "$(dirname "$0")/environment.sh"
 
 folder=${1:-build}
 if (($# == 0)); then
-  install_packages catch2
+  install_packages catch2 git
   install_python_group test
   install_browser
   configure build "${development_options[@]}"

@@ -2,7 +2,7 @@
 # Installs what is missing, builds everything, and runs the C++ and the Python tests. Arguments go to pytest.
 source "$(dirname "$0")/environment.sh"
 
-install_packages catch2 pkg-config "${mpi_packages[@]}"
+install_packages catch2 git pkg-config "${mpi_packages[@]}" # rsl_rl cannot be imported without git
 install_python_group test
 install_browser
 configure build "${development_options[@]}"
