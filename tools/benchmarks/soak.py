@@ -6,6 +6,7 @@ The exit code is 1 if a state is not finite, if memory grows, or if one episode 
 """
 
 import argparse
+import os
 import resource
 import subprocess
 import sys
@@ -51,13 +52,19 @@ def hardened(scene: Scene) -> Scene:
     return scene | {"randomize": draws}
 
 
+def ask_driver(query: str) -> list[list[str]]:
+    answer = subprocess.run(["nvidia-smi", query, "--format=csv,noheader,nounits"], capture_output=True, check=True)
+    return [line.split(", ") for line in answer.stdout.decode().splitlines()]
+
+
 def mebibytes_in_use(device: str) -> float:
-    """The host's peak, and all that is in use on the GPU."""
+    """The host's peak, and this process's share of the GPU. Where a container hides which that is, all on the GPU."""
     host = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     if device == "cpu":
         return host
-    query = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
-    return host + sum(map(float, subprocess.run(query, capture_output=True, check=True).stdout.split()))
+    shares = ask_driver("--query-compute-apps=pid,used_memory")
+    own = [row for row in shares if row[0] == str(os.getpid()) and row[-1].isdigit()]
+    return host + sum(float(row[-1]) for row in own or ask_driver("--query-gpu=memory.used"))
 
 
 @dataclass
