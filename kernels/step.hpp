@@ -7,6 +7,7 @@
 #include "kernels/dynamics/four_chains.hpp"
 #include "kernels/dynamics/integrate.hpp"
 #include "kernels/dynamics/kinematics.hpp"
+#include "kernels/dynamics/whirl.hpp"
 #include "kernels/episode/control.hpp"
 #include "kernels/episode/sequence.hpp"
 #include "kernels/sensors/sensors.hpp"
@@ -88,8 +89,14 @@ DROVES_INLINE void step(Team team, const Model<Real>& model, const World<Real>& 
   const int pushed = remember(team, world, progress.running ? progress.rows : 0);
   progress.counters.warm_starts = smaller(pushed, world.batch().warm_capacity);
   if (pushed > progress.counters.warm_starts) progress.status |= status::crowded;
+  const bool whirling = progress.running && will_whirl(team, model, world);
+  const bool any_whirls = team.any_in_step(whirling);
+  if (any_whirls) [[unlikely]]
+    foresee_momenta(team, model, world);
   if (progress.running) integrate<tier>(team, model, world, progress.rows);
   team.sync();
+  if (any_whirls) [[unlikely]]
+    restore_momenta(team, model, world, team.any(whirling));
 }
 
 /// Takes some steps in a world, which stays in the scratch meanwhile.

@@ -125,9 +125,11 @@ struct PieceWalk {
   int y = cells.first_y;
   int second_half = none;
 
+  [[nodiscard]] DROVES_INLINE bool has_more() const { return second_half != none || y <= cells.last_y; }
+
   /// The next piece's index, or none.
   DROVES_INLINE int next(const Terrain<Real>& terrain, TerrainPiece<Real>& piece) {
-    while (second_half != none || y <= cells.last_y) {
+    while (has_more()) {
       const int index = second_half != none ? second_half : terrain.cell_pieces[y * terrain.columns + x];
       piece = fetch(terrain.pieces[index]);
       second_half = piece.part == TerrainPiece<Real>::Part::below_diagonal ? index + 1 : none;

@@ -1,12 +1,10 @@
 #pragma once
 
-#include "kernels/collision/column.hpp"
-#include "kernels/collision/over_terrain.hpp"
-#include "kernels/solver/contact_row.hpp"
+#include "kernels/collision/piece.hpp"
 
-// Shapes against terrain. A shape meets each piece beneath it: a sphere or a capsule in closed form, any other as it
-// would another solid. Contacts with an edge or a
-// wall that the terrain itself covers are dropped, so that nothing trips over a seam.
+// Shapes against terrain. Each shape near the ground is kept by one lane, which lists the pieces that it may meet.
+// Those are shared out evenly, as a box may lie on a dozen while a foot has one. The points that are found go back to
+// the keeper in the order of its list, so the result does not depend on how the work was shared.
 namespace droves::kernels {
 
 /// A shape's contacts with all pieces, thinned to a few that are deep and spread out.
@@ -14,16 +12,10 @@ template <class Real>
 struct TerrainContacts {
   static constexpr int most = 8;
 
-  struct Point {
-    Vec3<Real> at;  ///< from the shape's centre
-    Vec3<Real> normal;
-    Real gap;
-    int feature;
-  };
-  Point points[most + 1];
+  TerrainPoint<Real> points[most + 1];
   int count = 0;
 
-  DROVES_INLINE void add(const Point& point) {
+  DROVES_INLINE void add(const TerrainPoint<Real>& point) {
     points[count++] = point;
     // Each is worth its distance from the nearest deeper one that pushes the same way, less what it lacks in depth.
     int least_useful = none;
@@ -44,124 +36,160 @@ struct TerrainContacts {
   }
 };
 
-/// A shape against one piece.
-template <class Real>
-struct ShapeOverPiece {
-  using Point = typename TerrainContacts<Real>::Point;
+/// Some of the candidates. Number i is kept by lane i mod lanes.
+template <class Team>
+struct ShapeGroup {
+  static constexpr int per_lane = Team::lanes == 1 ? 1 : 2;
+  static constexpr int most = per_lane * Team::lanes;
 
-  const Model<Real>& model;
-  const ShapeOverTerrain<Real>& over;
-  const Convex<Real>& column;
-  int index;
+  const std::uint16_t* shapes;
+  int count;
+  int padded_count;  ///< the same in all teams that are in step
 
-  [[nodiscard]] DROVES_INLINE int id_of(int feature) const { return (index & 0x3FFFF) << 4 | feature; }
-
-  [[nodiscard]] DROVES_INLINE Real speed_of(const Point& point) const {
-    return dot(at_point(over.shape.velocity, over.shape.pose.position + point.at), point.normal);
-  }
-
-  /// Whether the point makes a contact, for which it may get another normal.
-  DROVES_INLINE bool admit(Point& point) const {
-    if (!may_touch(model, point.gap, speed_of(point))) return false;
-    if (over.exposed(column, point.at - point.normal * point.gap, point.normal)) return true;
-    // The nearest way out of a piece may lead into the next. For a shape that is sunk in, the way out is up.
-    constexpr Real sunk = Real(2e-3);  // [m]
-    point.normal = column.top_normal();
-    return point.gap <= -sunk;
-  }
-
-  DROVES_INLINE void search(TerrainContacts<Real>& found) const {
-    const Meeting<Real> meeting = meet(model.hulls, over.convex, column, over.approach);
-    DROVES_DO_NOT_UNROLL
-    for (int feature = 0; meeting.features >> feature != 0; ++feature) {
-      if ((meeting.features >> feature & 1U) == 0) continue;
-      const Real gap = meeting.gap(feature);
-      Point point{meeting.point(feature) + meeting.axes.x * (gap / 2), meeting.axes.x, gap, id_of(feature)};
-      if (admit(point)) found.add(point);
-    }
-  }
-
-  /// Whether the shape comes near the piece from where a contact could be exposed.
-  [[nodiscard]] DROVES_INLINE bool may_meet(Real lean) const {
-    if (!over.near_top(column)) return false;
-    const Convex<Real>& solid = over.convex;
-    const Real reach = solid.radius + over.approach.margin + norm(over.approach.drift);
-    return lean > 1 || ColumnDistance<Real>(column).may_come_over(-column.centre, solid.R, solid.half_sizes, reach,
-                                                                  lean * reach + Real(1e-3));
-  }
-
-  /// Tries five balls of the capsule around the shape: its ends, the two where it leaves the top, without which it
-  /// would rock on an edge, and the nearest. Returns false if the search is needed after all: for a shape that is near
-  /// and is not that capsule, that is sunk to its core, or that may fly past the piece.
-  DROVES_INLINE bool settle_by_balls(TerrainContacts<Real>& found) const {
-    const Capsule<Real>& capsule = over.capsule;
-    const ColumnDistance<Real> distance(column);
-    const Vec3<Real> middle = -column.centre;
-    const Real reach = capsule.radius + over.approach.margin + norm(over.approach.drift);
-    const bool lies_flat = capsule.exact && abs(dot(capsule.half, distance.up())) < Real(0.1) * norm(capsule.half);
-    bool dips = true;  // it may be near, and nearest between its ends
-    bool settled = true;
-    DROVES_DO_NOT_UNROLL
-    for (int ball = 0; ball < (within(capsule.half, Real(0)) ? 1 : 5); ++ball) {
-      Real t = ball == 0 ? -1 : 1;
-      bool wanted = settled && (ball < 2 || (ball < 4 ? lies_flat : dips));
-      if (wanted && ball == 4) {
-        t = distance.nearest_to_edges(middle, capsule.half);
-      } else if (wanted && ball >= 2) {
-        const SegmentPart<Real> part = distance.part_over(middle, capsule.half);
-        t = ball == 2 ? part.first : part.last;
-        wanted = part.first <= part.last && abs(t) < 1;
-      }
-      if (!wanted) continue;
-      const Vec3<Real> centre = capsule.half * t;
-      const OffColumn<Real> off = distance.of(middle + centre);
-      // The distance is convex along the capsule, so its tangent at an end bounds it.
-      const Real fall = dot(off.normal, centre);
-      dips = dips && (ball >= 2 || (fall > 0 && off.distance - 2 * fall < reach));
-      if (off.distance < reach) settled = !off.inside && capsule.exact && add_ball(centre, off, 8 + ball, found);
-    }
-    return settled;
-  }
-
-  /// A fast ball must not be stopped by a piece that it would miss. Returns false if that is in doubt, since the rest
-  /// of a capsule might hit.
-  DROVES_INLINE bool add_ball(Vec3<Real> centre, const OffColumn<Real>& off, int feature,
-                              TerrainContacts<Real>& found) const {
-    const Real radius = over.capsule.radius;
-    Point point{centre - off.normal * radius, off.normal, off.distance - radius, id_of(feature)};
-    if (!admit(point)) return true;
-    const Real closing = Real(-1.5) * model.h * speed_of(point);
-    const bool hits = norm(over.approach.drift) > over.approach.margin && point.gap > 0 && closing > point.gap;
-    const Vec3<Real> start = centre - column.centre;
-    const ColumnDistance<Real> distance(column);
-    if (hits && !(off.on_top && distance.lies_over(start + over.approach.drift * (point.gap / closing)))) {
-      if (!within(over.capsule.half, Real(0))) return false;
-      if (distance.least_along(start, over.approach.drift) > radius + Real(5e-4)) return true;
-    }
-    found.add(point);
-    return true;
-  }
+  [[nodiscard]] DROVES_INLINE int shape(int i) const { return i < count ? shapes[i] : 0; }
 };
 
-/// For each lane that is `walking`. Lanes skip ahead apart, and come to the costly part together.
+/// Pieces that wait for a closer look, each with its shape's number in the group. Those that may need the search come
+/// first, so that few turns have one; they fill the queue from its front, and the others from its back.
+template <class Team>
+struct PieceQueue {
+  static constexpr int length = ScratchLayout::queue_length;
+
+  struct Item {
+    int piece, keeper;
+  };
+
+  int* slots;
+  int solids = 0;
+  int balls = 0;
+
+  [[nodiscard]] DROVES_INLINE int size() const { return solids + balls; }
+  [[nodiscard]] DROVES_INLINE bool has_room() const { return size() + Team::lanes <= length; }
+
+  /// All lanes call it.
+  DROVES_INLINE void push_if(Team team, bool wanted, bool solid, Item item) {
+    const int front = team.claim_if(wanted && solid, solids);
+    const int back = length - 1 - team.claim_if(wanted && !solid, balls);
+    // The largest terrain has just over 2^25 pieces.
+    if (wanted) slots[solid ? front : back] = static_cast<int>(unsigned(item.piece) * keepers + item.keeper);
+  }
+
+  DROVES_INLINE Item operator[](int i) const {
+    const auto packed = static_cast<unsigned>(slots[i < solids ? i : length - 1 - (i - solids)]);
+    return {static_cast<int>(packed / keepers), static_cast<int>(packed % keepers)};
+  }
+
+ private:
+  static constexpr unsigned keepers = ShapeGroup<Team>::most;
+  static_assert(keepers <= 64);
+};
+
+/// Goes through the pieces beneath a group's shapes, and can pause.
 template <class Team, class Real>
-DROVES_INLINE void meet_terrain(Team team, const Model<Real>& model, const ShapeOverTerrain<Real>& over, bool walking,
-                                TerrainContacts<Real>& found) {
-  PieceWalk<Real> walk{over.cells};
-  Convex<Real> column{};
-  ShapeOverPiece<Real> pair{model, over, column, none};
-  while (true) {
+class PieceScout {
+ public:
+  /// Queues those that may be met. Returns false if it paused for want of room, in all teams in step. Does not sync.
+  DROVES_INLINE bool fill(Team team, const Model<Real>& model, const World<Real>& world, const ShapeGroup<Team>& group,
+                          PieceQueue<Team>& queue) {
     DROVES_DO_NOT_UNROLL
-    for (bool near = false; walking && !near;) {
-      TerrainPiece<Real> piece;
-      pair.index = walk.next(model.terrain, piece);
-      walking = pair.index != none;
-      if (walking) column = over.column_of(piece);
-      near = walking && pair.may_meet(piece.lean);
+    for (; first_ < group.padded_count; first_ += Team::lanes, paused_ = false) {
+      const int keeper = first_ + team.lane();
+      const ShapeOverTerrain<Real> over(model, world, group.shape(keeper));
+      if (!paused_) walk_ = {keeper < group.count ? over.cells : CellRange{0, 0, 0, -1}};
+      DROVES_DO_NOT_UNROLL
+      while (team.any_in_step(walk_.has_more())) {
+        paused_ = team.any_in_step(!queue.has_room());
+        if (paused_) return false;
+        TerrainPiece<Real> piece;
+        const int index = walk_.next(model.terrain, piece);
+        const bool near =
+            index != none && ShapeOverPiece<Real>{model, over, over.column_of(piece), index}.may_meet(piece.lean);
+        queue.push_if(team, near, !over.capsule.exact, {index, keeper});
+      }
     }
-    if (!team.any_in_step(walking)) return;
-    const bool searches = walking && !pair.settle_by_balls(found);
-    if (team.any_in_step(searches) && searches) pair.search(found);
+    return true;
+  }
+
+ private:
+  int first_ = 0;  ///< of the shapes that the lanes are at
+  bool paused_ = false;
+  PieceWalk<Real> walk_{};
+};
+
+/// Adds each lane's points to what their keeper has `found`, in the order of the lanes. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE void hand_back(Team team, const World<Real>& world, const PieceContacts<Real>& own, int keeper,
+                             TerrainContacts<Real>* found) {
+  constexpr int room = ScratchLayout::posted_points;
+  int total = 0;
+  const int first = team.claim(own.count, total);
+  DROVES_DO_NOT_UNROLL
+  for (int done = 0; team.any_in_step(done < total); done += room) {
+    DROVES_DO_NOT_UNROLL
+    for (int slot = larger(first, done); slot < smaller(first + own.count, done + room); ++slot) {
+      world.posted(slot - done) = {own.points[slot - first], keeper};
+    }
+    team.sync();
+    // Lanes look for their points apart, and add them together.
+    std::uint32_t mine = 0;
+    DROVES_UNROLL
+    for (int i = 0; i < room; ++i) {
+      if (done + i < total && world.posted(i).keeper % Team::lanes == team.lane()) mine |= 1U << i;
+    }
+    DROVES_DO_NOT_UNROLL
+    for (; mine != 0; mine &= mine - 1) {
+      const PostedPoint<Real> posted = world.posted(lowest_bit(mine));
+      found[posted.keeper / Team::lanes].add(posted.point);
+    }
+    team.sync();
+  }
+}
+
+/// Finds the contacts of the shapes that this lane keeps. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE void meet_terrain(Team team, const Model<Real>& model, const World<Real>& world,
+                                const ShapeGroup<Team>& group, TerrainContacts<Real>* found) {
+  PieceScout<Team, Real> scout;
+  DROVES_DO_NOT_UNROLL
+  for (bool finished = false; !finished;) {
+    PieceQueue<Team> queue{world.queue()};
+    finished = scout.fill(team, model, world, group, queue);
+    team.sync();
+    for_each_together(team, queue.size(), team.most(queue.size()), [&](int i, bool mine) {
+      const auto item = mine ? queue[i] : typename PieceQueue<Team>::Item{};
+      const ShapeOverTerrain<Real> over(model, world, group.shape(item.keeper));
+      const Convex<Real> column = over.column_of(fetch(model.terrain.pieces[item.piece]));
+      const ShapeOverPiece<Real> pair{model, over, column, item.piece};
+      PieceContacts<Real> own;
+      const bool searches = mine && !pair.settle_by_balls(own);
+      if (team.any_in_step(searches) && searches) pair.search(own);
+      hand_back(team, world, own, item.keeper, found);
+    });
+    team.sync();  // the queue may be written again
+  }
+}
+
+/// All lanes call it. Does not sync.
+template <class Team, class Real>
+DROVES_INLINE void open_terrain_rows(Team team, const Model<Real>& model, const World<Real>& world, int index,
+                                     const TerrainContacts<Real>& found, int& rows) {
+  const MovingShape<Real> shape(model, world, index);
+  const Surface<Real> surface = shape.geometry->against_ground;
+  int slot = team.claim(found.count * rows_for<Tier::scene>(surface), rows);
+  DROVES_DO_NOT_UNROLL
+  for (int k = 0; k < found.count; ++k) {
+    const Vec3<Real> point = shape.pose.position + found.points[k].at;
+    const Vec3<Real> normal = found.points[k].normal;
+    slot += open_contact_rows<Tier::scene>(model, world, slot,
+                                           {.id = RowId::of_contact(index, none, found.points[k].feature),
+                                            .body = shape.info.body,
+                                            .other_body = none,
+                                            .point = point,
+                                            .normal = normal,
+                                            .gap = found.points[k].gap,
+                                            .velocity = axes_along(normal) * at_point(shape.velocity, point),
+                                            .surface = surface,
+                                            .spin = shape.velocity.angular});
   }
 }
 
@@ -177,30 +205,18 @@ DROVES_INLINE void collide_with_terrain(Team team, const Model<Real>& model, con
   });
   team.sync();
 
-  for_each_together(team, candidates, team.most(candidates), [&](int i, bool mine) {
-    const int shape = mine ? world.candidates()[i] : 0;
-    const ShapeOverTerrain<Real> over(model, world, shape);
-    TerrainContacts<Real> found;
-    meet_terrain(team, model, over, mine, found);
-
-    const Surface<Real> surface = over.shape.geometry->against_ground;
-    int slot = team.claim(found.count * rows_for<Tier::scene>(surface), rows);
-    DROVES_DO_NOT_UNROLL
-    for (int k = 0; k < found.count; ++k) {
-      const Vec3<Real> point = over.shape.pose.position + found.points[k].at;
-      const Vec3<Real> normal = found.points[k].normal;
-      slot += open_contact_rows<Tier::scene>(model, world, slot,
-                                             {.id = RowId::of_contact(shape, none, found.points[k].feature),
-                                              .body = over.shape.info.body,
-                                              .other_body = none,
-                                              .point = point,
-                                              .normal = normal,
-                                              .gap = found.points[k].gap,
-                                              .velocity = axes_along(normal) * at_point(over.shape.velocity, point),
-                                              .surface = surface,
-                                              .spin = over.shape.velocity.angular});
-    }
-  });
+  using Group = ShapeGroup<Team>;
+  const int padded = team.most(candidates);
+  DROVES_DO_NOT_UNROLL
+  for (int first = 0; first < padded; first += Group::most) {
+    const Group group{world.candidates() + first, smaller(candidates - first, int{Group::most}),
+                      smaller(padded - first, int{Group::most})};
+    TerrainContacts<Real> found[Group::per_lane];
+    meet_terrain(team, model, world, group, found);
+    for_each_together(team, group.count, group.padded_count, [&](int i, bool /*mine*/) {
+      open_terrain_rows(team, model, world, group.shape(i), found[i / Team::lanes], rows);
+    });
+  }
 }
 
 }  // namespace droves::kernels

@@ -105,6 +105,15 @@ DROVES_INLINE int count_ones(std::uint64_t bits) {
 #endif
 }
 
+/// The place of the lowest bit that is set. There must be one.
+DROVES_INLINE int lowest_bit(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
 template <class Real>
 struct SinCos {
   Real sin;

@@ -76,6 +76,22 @@ struct alignas(16) Ball {
   Real radius;
 };
 
+/// Where a shape is near the terrain.
+template <class Real>
+struct TerrainPoint {
+  Vec3<Real> at;  ///< from the shape's centre
+  Vec3<Real> normal;
+  Real gap;
+  int feature;
+};
+
+/// On its way to the lane that keeps the shape.
+template <class Real>
+struct PostedPoint {
+  TerrainPoint<Real> point;
+  int keeper;
+};
+
 /// `w` has room for a whole number of these.
 template <class Real>
 struct alignas(16) FourDofs {
@@ -92,6 +108,7 @@ struct JointWatch {
 /// Byte offsets into a team's fast scratch, and into its spill space in main memory.
 struct ScratchLayout {
   static constexpr int queue_length = 64;
+  static constexpr int posted_points = 8;
 
   int joint_states = 0;   ///< (joints)
   int root_states = 0;    ///< (trees)
@@ -108,10 +125,11 @@ struct ScratchLayout {
 
   // These are dead by the time that the rows are built...
   int bodies = 0;      ///< (bodies)
-  int remainders = 0;  ///< (chains)
+  int remainders = 0;  ///< (chains); collision detection is done by then, and has the next four in their place
   int candidates = 0;  ///< (ground_shapes)
   int balls = 0;       ///< (shapes), if there are pairs
-  int queue = 0;       ///< (queue_length), the same
+  int queue = 0;       ///< (queue_length), if there are pairs or terrain
+  int posted = 0;      ///< (posted_points), if there is terrain
   // ...and these take their place.
   int earlier_w = 0;  ///< (nv)
   int entries = 0;    ///< (fast_entries)

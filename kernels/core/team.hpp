@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/scalar.hpp"
+#include "kernels/core/vector.hpp"
 
 // A team is the lanes that work on one world: a plain loop on the CPU, part of a warp on the GPU (warp_team.cuh).
 //
@@ -41,6 +41,18 @@ struct SerialTeam {
   /// Whether it holds in any lane of any team in step with this one.
   [[nodiscard]] static DROVES_INLINE bool any_in_step(bool condition) { return condition; }
 };
+
+/// `team.sum` of each part.
+template <class Team, class Real>
+DROVES_INLINE Vec3<Real> sum_over(Team team, Vec3<Real> part) {
+  return {team.sum(part.x), team.sum(part.y), team.sum(part.z)};
+}
+
+template <class Team, class Real>
+DROVES_INLINE Sym3<Real> sum_over(Team team, Sym3<Real> part) {
+  return {team.sum(part.xx), team.sum(part.yy), team.sum(part.zz),
+          team.sum(part.xy), team.sum(part.xz), team.sum(part.yz)};
+}
 
 /// Calls `work(i)` for i in [0, count), each on lane i mod lanes. It does not sync, and `work` must not use the team.
 template <class Team, class Work>

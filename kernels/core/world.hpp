@@ -75,7 +75,10 @@ class World {
     return at<Closure<Real>>(layout_.closures)[loop];
   }
   [[nodiscard]] DROVES_INLINE Ball<Real>& ball(int shape) const { return at<Ball<Real>>(layout_.balls)[shape]; }
-  /// The pairs that wait for a closer look.
+  [[nodiscard]] DROVES_INLINE PostedPoint<Real>& posted(int i) const {
+    return at<PostedPoint<Real>>(layout_.posted)[i];
+  }
+  /// The pairs, or the pieces of terrain, that wait for a closer look.
   [[nodiscard]] DROVES_INLINE int* queue() const { return at<int>(layout_.queue); }
   /// A bit for each colour that a row of this tree has. In a reset, whether it is to be drawn again.
   [[nodiscard]] DROVES_INLINE std::uint64_t& colours(int tree) const {

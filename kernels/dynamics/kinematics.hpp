@@ -59,6 +59,16 @@ DROVES_INLINE void forward_kinematics(Team team, const Model<Real>& model, const
   }
 }
 
+/// The motion that a body gets from the dofs' rates in `w`. Reads each joint's S from `forward_kinematics`.
+template <class Real>
+DROVES_INLINE Spatial<Real> motion_by_w(const Model<Real>& model, const World<Real>& world, int body) {
+  Spatial<Real> sum{};
+  DROVES_DO_NOT_UNROLL
+  for (; !model.is_root(body); body = model.bodies[body].parent) sum = sum + world.factor(body).S * world.w()[body];
+  const TreeInfo<Real>& tree = model.trees[model.bodies[body].tree];
+  return tree.free() ? sum + Spatial<Real>::load(world.w() + tree.first_dof) : sum;
+}
+
 /// The acceleration of the point of a body that is at p, from its tree's origin, during a step in which `v` stays as it
 /// is. The point ends up at p + h v + h^2 a / 2. Reads the bodies' motions.
 template <class Real>

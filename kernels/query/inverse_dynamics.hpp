@@ -17,7 +17,10 @@ struct InverseDynamicsJob {
     for_each_dof(team, model, [&](int dof, int v_index) { world.w()[dof] = a == nullptr ? 0 : a[v_index]; });
     team.sync();
     // The same lane goes on to each body's load.
-    for_each(team, a == nullptr ? 0 : model.bodies.size, [&](int body) { add_acceleration(model, world, body); });
+    for_each(team, a == nullptr ? 0 : model.bodies.size, [&](int body) {
+      Spatial<Real>& acceleration = world.body(body).motion.acceleration;
+      acceleration = acceleration + motion_by_w(model, world, body);
+    });
     body_loads(team, model, world, /*stepping=*/false);
 
     leaves_to_root<Team, Real>(
@@ -30,15 +33,6 @@ struct InverseDynamicsJob {
     for_each_dof(team, model, [&](int dof, int v_index) {
       if (world.present()) world.slice(forces, model.nv)[v_index] = world.w()[dof];
     });
-  }
-
- private:
-  /// Adds what the dofs' accelerations, which `w` holds, give to a body.
-  static DROVES_INLINE void add_acceleration(const Model<Real>& model, const World<Real>& world, int body) {
-    Spatial<Real>& sum = world.body(body).motion.acceleration;
-    const TreeInfo<Real>& tree = model.trees[model.bodies[body].tree];
-    if (tree.free()) sum = sum + Spatial<Real>::load(world.w() + tree.first_dof);
-    for (int j = body; !model.is_root(j); j = model.bodies[j].parent) sum = sum + world.factor(j).S * world.w()[j];
   }
 };
 

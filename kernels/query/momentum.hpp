@@ -33,11 +33,10 @@ struct MomentumJob {
       momentum = momentum + Spatial<Real>{own.linear, add_cross(own.angular, shift, own.linear)};
     });
 
-    const auto sum = [&](Vec3<Real> part) { return Vec3<Real>{team.sum(part.x), team.sum(part.y), team.sum(part.z)}; };
     mass = team.sum(mass);
-    const Vec3<Real> center = sum(moment) * (mass > 0 ? 1 / mass : 0);
-    const Vec3<Real> linear = sum(momentum.linear);
-    const Vec3<Real> angular = sum(momentum.angular) - cross(center, linear);
+    const Vec3<Real> center = sum_over(team, moment) * (mass > 0 ? 1 / mass : 0);
+    const Vec3<Real> linear = sum_over(team, momentum.linear);
+    const Vec3<Real> angular = sum_over(team, momentum.angular) - cross(center, linear);
     if (!world.present() || team.lane() != 0) return;
     if (centers != nullptr) (origin + center).store(world.slice(centers, 3));
     if (momenta != nullptr) Spatial<Real>{linear, angular}.store(world.slice(momenta, 6));

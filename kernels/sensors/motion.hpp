@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/dynamics/kinematics.hpp"
 #include "kernels/sensors/tables.hpp"
 
 // Sensors of how bodies move. All read what `forward_kinematics` writes.
@@ -19,15 +20,8 @@ DROVES_INLINE Spatial<Real> coasting_acceleration(const BodyInertia<Real>& inert
 /// What the last step's change of `v` adds to a body's acceleration.
 template <class Real>
 DROVES_INLINE Spatial<Real> stepped_acceleration(const Model<Real>& model, const World<Real>& world, int body) {
-  Spatial<Real> change{};
-  DROVES_DO_NOT_UNROLL
-  for (; !model.is_root(body); body = model.bodies[body].parent) {
-    change = change + world.factor(body).S * world.w()[body];
-  }
-  const TreeInfo<Real>& tree = model.trees[model.bodies[body].tree];
-  if (tree.free()) change = change + Spatial<Real>::load(world.w() + tree.first_dof);
-  const Spatial<Real> acceleration = change * model.inverse_h;
-  if (!tree.lone()) return acceleration;
+  const Spatial<Real> acceleration = motion_by_w(model, world, body) * model.inverse_h;
+  if (!model.trees[model.bodies[body].tree].lone()) return acceleration;
   return acceleration + coasting_acceleration(world.value(model.values.inertias, body), world.body(body).motion);
 }
 

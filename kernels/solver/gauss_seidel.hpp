@@ -40,8 +40,7 @@ DROVES_INLINE Real sweep(Team team, const World<Real>& world, int rows, int turn
   take_turns<tier, lying>(team, world, rows, turns,
                           [&](int i, Row<Real>& row, const RowShare<tier, Team, Real>& share) {
                             const RowCore<Real>& core = fetch_whole<lying == Lying::fast>(row.core);
-                            const Vec3<Real> part = share.velocity_change();
-                            const Vec3<Real> change{team.sum(part.x), team.sum(part.y), team.sum(part.z)};
+                            const Vec3<Real> change = sum_over(team, share.velocity_change());
                             // Most rows are contacts, and relaxing any as one first spares those a branch that the
                             // teams take apart.
                             Vec3<Real> impulse{};

@@ -103,15 +103,18 @@ kernels::ScratchLayout lay_out_scratch(const FlatModel<Real>& flat, std::optiona
 
   Cursor overlay = cursor;
   layout.bodies = cursor.take<kernels::BodyScratch<Real>>(flat.bodies.size());
+  Cursor collision = cursor;
   layout.remainders = cursor.take<kernels::Remainder<Real>>(sizes.chains);
-  layout.candidates = cursor.take<std::uint16_t>(sizes.ground_shapes);
-  layout.balls = cursor.take<kernels::Ball<Real>>(flat.pairs.empty() ? 0 : flat.shapes.size());
-  layout.queue = cursor.take<int>(flat.pairs.empty() ? 0 : kernels::ScratchLayout::queue_length);
+  const bool terrain = flat.terrain.grid.exists();
+  layout.candidates = collision.take<std::uint16_t>(sizes.ground_shapes);
+  layout.balls = collision.take<kernels::Ball<Real>>(flat.pairs.empty() ? 0 : flat.shapes.size());
+  layout.queue = collision.take<int>(terrain || !flat.pairs.empty() ? kernels::ScratchLayout::queue_length : 0);
+  layout.posted = collision.take<kernels::PostedPoint<Real>>(terrain ? kernels::ScratchLayout::posted_points : 0);
   layout.earlier_w = overlay.take<kernels::FourDofs<Real>>((sizes.nv + 3) / 4);
   // Entries get all the room that the bodies leave behind, and at least enough for rows of a limb's length.
   constexpr int limb = 10;
   layout.entries = overlay.take<Entry>(static_cast<std::size_t>(layout.fast_rows) * std::min(possible.longest, limb));
-  const int end = std::max(cursor.mark(), overlay.mark());
+  const int end = std::max({cursor.mark(), collision.mark(), overlay.mark()});
   layout.fast_entries = (end - layout.entries) / static_cast<int>(sizeof(Entry));
   if (fast_rows) layout.fast_entries = std::min(layout.fast_entries, *fast_rows * possible.longest);
 

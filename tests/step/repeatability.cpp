@@ -8,7 +8,9 @@ namespace {
 constexpr int steps = 60;
 
 Config any_scene() {
-  const int which = GENERATE(0, 1, 2, 3, 4, 5, 6);
+  const int which = GENERATE(range(0, 9));
+  if (which == 8) return whirling_scene();
+  if (which == 7) return rake_scene();
   if (which == 0) return busy_scene();
   if (which == 3) return geared_scene();
   if (which >= 4) return cluttered_scene(which == 4 ? "admm" : "pgs", which == 5 ? 8 : 2);

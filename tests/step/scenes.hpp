@@ -62,6 +62,18 @@ control: {type: random})",
               geared_chain(4));
 }
 
+/// Two mechanisms that spin as they hit the ground, beside a ball. In some worlds they whirl, and in others not.
+inline Config whirling_scene() {
+  return load(R"(
+ground: {friction: 0.8}
+robots:
+  - {name: one, urdf: robot.urdf, base: floating, position: [0, 0, 0.84], joints: {"*": {kp: 20, kd: 1}}}
+  - {name: two, urdf: robot.urdf, base: floating, position: [3, 0, 0.84], angular_velocity: [1, 0, 11]}
+objects: [{name: ball, sphere: 0.1, position: [6, 0, 0.1], angular_velocity: [0, 30, 0]}]
+randomize: {robots.*.angular_velocity.z: {add: {uniform: [-15, 15]}}})",
+              geared_chain(4));
+}
+
 /// A robot that may hit itself, with delays and a motor, among objects on terrain. With `objects` of 7 or more, rows
 /// are relaxed in parallel.
 inline Config cluttered_scene(const std::string& solver, int objects) {
@@ -81,6 +93,20 @@ objects:
               std::to_string(objects) + R"(,
      variants: [{box: [0.1, 0.06, 0.04]}, {sphere: 0.04}, {capsule: [0.02, 0.06]}, {cylinder: [0.03, 0.06]},
                 {shapes: [{mesh: wedge.obj, scale: 0.3}]}]})");
+}
+
+/// A rake on fine terrain. It has more shapes than a team keeps at once, and they lie on more pieces than it can queue.
+inline Config rake_scene() {
+  std::string shapes = "{box: [0.8, 0.05, 0.07], position: [0, 0.08, 0]}, ";
+  for (int i = 0; i < 17; ++i) {
+    shapes += i % 4 != 0 ? "{capsule: [0.01, 0.05]" : "{box: [0.03, 0.03, 0.07]";
+    shapes += ", position: [" + number(0.04 * (i - 8)) + ", 0, 0]}, ";
+  }
+  return load(R"(
+terrain: {cell: 0.04, levels: 1, tile_size: 2, tiles: [{type: rough, height: 0.002, spacing: 0.08}]}
+randomize: {objects.rake.position.y: {uniform: [-0.5, 0.5]}}
+objects: [{name: rake, mass: 2, position: [0, 0, 0.036], shapes: [)" +
+              shapes + "]}]");
 }
 
 /// A floating chain that is laid on the ground, all its balls touching. It bends at each, so each has its own load.

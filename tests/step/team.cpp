@@ -46,10 +46,11 @@ std::vector<Array> exercise(Engine<Real> engine, int links) {
 
 /// Scenes whose contacts all have closed forms.
 Config plain_scene() {
-  const int which = GENERATE(range(0, 6));
+  const int which = GENERATE(range(0, 7));
   UNSCOPED_INFO("plain scene " << which);
-  const std::vector<Config> configs{busy_scene(),   load_ours("humanoid"), lying_chain(13),
-                                    geared_scene(), load_ours("four_bar"), load("objects: [{name: ball, sphere: 1}]")};
+  const std::vector<Config> configs{busy_scene(),    load_ours("humanoid"), lying_chain(13),
+                                    geared_scene(),  load_ours("four_bar"), load("objects: [{name: ball, sphere: 1}]"),
+                                    whirling_scene()};
   return configs.at(which);
 }
 
@@ -87,6 +88,21 @@ TEST_CASE("teams of host threads give what one lane gives", "[threaded]") {
   CHECK(std::ranges::max(differences_from_one_lane(config, make_threaded_backend())) <= 1e-10);
 }
 
+TEST_CASE("lanes that share out the pieces of terrain find the contacts that one lane finds", "[threaded]") {
+  const Config config = rake_scene();
+  Engine<double> alone(config.scene(), {.worlds = 3}, backend::make_cpu_backend<double>(1));
+  Engine<double> shared(config.scene(), {.worlds = 3}, make_threaded_backend());
+  for (int step = 0; step < 12; ++step) {
+    // Points along an edge are equally useful, so rounding chooses among them. Both must start from the same bits.
+    shared.arrays().q.assign(alone.arrays().q.values());
+    shared.arrays().v.assign(alone.arrays().v.values());
+    alone.step(1, /*with_control=*/false);
+    shared.step(1, /*with_control=*/false);
+    CHECK(relative_difference(shared.arrays().v.values(), alone.arrays().v.values()) <= 1e-10);
+  }
+  CHECK(std::abs(alone.arrays().v.values()[2]) < 0.01);  // it has landed
+}
+
 TEMPLATE_TEST_CASE("every GPU kernel gives what one lane gives", "[kernels]", float, double) {
   if (!gpu_expected()) SKIP("there is no GPU");
   const Config config = plain_scene();
@@ -101,6 +117,12 @@ TEMPLATE_TEST_CASE("every GPU kernel moves round solids as one lane does", "[ker
   const Values differences = differences_from_one_lane(config, any_gpu_kernel<TestType>());
   CAPTURE(differences);
   CHECK(differences.front() <= (std::is_same_v<TestType, float> ? 1e-3 : 1e-5));
+}
+
+TEMPLATE_TEST_CASE("every GPU kernel lands a rake on many pieces of terrain", "[kernels]", float, double) {
+  if (!gpu_expected()) SKIP("there is no GPU");
+  // Rounding chooses among its points in f64 too.
+  CHECK(differences_from_one_lane(rake_scene(), any_gpu_kernel<TestType>()).front() <= 1e-3);
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ LaunchPlan::LaunchPlan(int device, Kernel kernel, const Needs& needs) : device_(
 
   // The smallest block that lets an SM hold the most teams; or the largest, as long as every SM gets one.
   const int sms = attribute(cudaDevAttrMultiProcessorCount, device);
-  const std::int64_t threads_an_sm = std::int64_t{needs.worlds} * kernel.lanes / sms;
+  const std::int64_t threads_an_sm = (std::int64_t{needs.worlds} * kernel.lanes + sms - 1) / sms;
   int blocks_per_sm = 0;
   for (int threads = 32; threads <= kernel.most_block_threads; threads += kernel.keeps_together ? 32 : threads) {
     const std::size_t bytes = in_shared ? scratch_of(threads) : 0;
