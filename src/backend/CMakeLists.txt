@@ -1,7 +1,8 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
-add_library(droves_backend STATIC cpu_avx2.cpp cpu_f32.cpp cpu_f64.cpp cpu_products.cpp memory.cpp stream.cpp)
+add_library(droves_backend STATIC
+  cpu_avx2.cpp cpu_f32.cpp cpu_f64.cpp cpu_products.cpp memory.cpp stream.cpp threads.cpp)
 target_include_directories(droves_backend SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(droves_backend PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
 # Each file is long to compile, and one is for other instructions than the rest.

@@ -8,6 +8,7 @@
 #include "backend/cpu_avx2.hpp"
 #include "backend/cpu_products.hpp"
 #include "backend/memory.hpp"
+#include "backend/threads.hpp"
 
 // Each precision is compiled in a file of its own, as it takes a while.
 namespace droves::backend {
@@ -50,8 +51,9 @@ class CpuBackend final : public Backend<Real> {
     const int worlds = context_.batch.worlds;
     // Several pieces a thread, as worlds differ in their contacts.
     const int piece = std::clamp(worlds / (32 * threads_), 1, 64);
-#pragma omp parallel for num_threads(threads_) schedule(dynamic, piece) if (threads_ > 1)
-    for (int index = 0; index < worlds; ++index) run_on(index, scratch_[omp_get_thread_num()], job);
+    share_among_threads(threads_, worlds, piece, [&](std::int64_t index, int thread) {
+      run_on(static_cast<int>(index), scratch_[thread], job);
+    });
   }
 
   /// Not inlined, so that every world runs the same instructions however the loop around it is compiled.

@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 
+#include "backend/threads.hpp"
 #include "policy/evaluator.hpp"
 #include "policy/tile.hpp"
 
@@ -37,12 +38,10 @@ class CpuEvaluator final : public Evaluator {
   }
 
   void run(const Array& observations, std::int64_t first_world, const Array& actions) override {
-    const std::int64_t tiles = Part::count(actions);
     const int threads = static_cast<int>(workspaces_.size());
-#pragma omp parallel for schedule(dynamic) num_threads(threads) if (threads > 1 && tiles > 1)
-    for (std::int64_t index = 0; index < tiles; ++index) {
-      run_tile(Part::of(observations, actions, first_world, index), workspaces_[omp_get_thread_num()]);
-    }
+    backend::share_among_threads(threads, Part::count(actions), 1, [&](std::int64_t index, int thread) {
+      run_tile(Part::of(observations, actions, first_world, index), workspaces_[thread]);
+    });
   }
 
  private:
