@@ -78,6 +78,11 @@ TEST_CASE("every file format gives the same heights") {
                               "\xEF\xBB\xBF"
                               "0;\"0,5\";\r\n1,5;2,5;\r\n;;\r\n",
                               "2"},
+                             {"titled.csv",
+                              "Site 4; west,\n,\n\xC3\x9C"
+                              "berblick\n0,1\n3,5\n",
+                              "1"},
+                             {"titled_blanks.csv", "Heights, in metres\n0 1\n3 5\n", "1"},
                              {"blanks.csv", "# a note, with a comma\n0 1\n3\t5e0", "1"}});
   for (const File& file : files) {
     INFO(file.name);
@@ -86,6 +91,16 @@ TEST_CASE("every file format gives the same heights") {
     CHECK(workspace.load(with_terrain("heights: " + file.name + ", height: " + file.height)).terrain->cells ==
           std::vector<Terrain::Corners>{{0, 1, 3, 5}});
   }
+}
+
+TEST_CASE("a header or a damaged first row is not taken for a title") {
+  const std::string text = GENERATE("x,y,z\n0,0,1\n0,1,2", "x y z\n0 0 1\n0 1 2", "V1 V2\n1 0 0\n2 0 0", "x\n0\n1",
+                                    "NA,0\n0,0,0,0\n0,0,0,0", "#N/A,,\n0,0,0\n0,0,0", "Only a title");
+  INFO(text);
+  Workspace workspace;
+  workspace.write("a.csv", text);
+  const std::string error = workspace.error(with_terrain("heights: a.csv, steps: true"));
+  CHECK((error.find("line 1: ") != std::string::npos && error.find("is not a number") != std::string::npos));
 }
 
 TEST_CASE("a file that is cut short is refused") {
