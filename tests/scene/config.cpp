@@ -136,4 +136,15 @@ TEST_CASE("doubtful settings get a warning") {
         Strings{"scene.yaml:2: control.scale has no effect without `type: random`"});
 }
 
+TEST_CASE("random targets that no joint follows get a warning") {
+  Workspace workspace;
+  const std::string random = "control: {type: random}\n";
+  const std::string limp = with_robot("joints: {'*': {kd: 1}}") + random;
+  CHECK(workspace.warnings(limp) ==
+        Strings{"scene.yaml:2: random targets have no effect, as no joint has a kp; set it under a robot's `joints`"});
+  CHECK(workspace.warnings(with_robot("joints: {knee: {kp: 5}}") + random).empty());
+  CHECK(workspace.warnings("objects: [{name: ball, sphere: 1}]\n" + random).empty());
+  CHECK(workspace.warnings(limp + "randomize: {robots.*.joints.*.kp: {uniform: [1, 2]}}").empty());
+}
+
 }  // namespace droves::test

@@ -98,7 +98,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     # Without gains, the drives pass `force` on as it is. The queries know the random load in each hand.
-    no_gains = {"robots.arm.joints.*.kp": 0, "robots.arm.joints.*.kd": 0}
+    no_gains = {"robots.arm.joints.*.kp": 0, "robots.arm.joints.*.kd": 0, "control.type": "hold"}
     sim = droves.Simulator(CONFIG, arguments.worlds, device=arguments.device, overrides=no_gains)
     start = time.perf_counter()
     errors = 1000 * reach(sim)

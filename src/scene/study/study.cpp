@@ -59,6 +59,14 @@ void check_trajectory(const Value& control, const TaskReader& reader) {
   control.fail("would have no effect: a target needs kp, and a velocity target kd; set it under the robot's `joints`");
 }
 
+void check_random_control(const Value& control, const TaskReader& reader, Warnings& warnings) {
+  if (reader.scene.control.type != Control::Type::random || reader.joint_parts().empty()) return;
+  for (int joint = 0; joint < std::ssize(reader.joint_parts()); ++joint) {
+    if (has_gain(reader, joint, Field::kp)) return;
+  }
+  warn(warnings, control.place, "random targets have no effect, as no joint has a kp; set it under a robot's `joints`");
+}
+
 }  // namespace
 
 void refuse_customs(const Value& entry, const TaskReader& reader) {
@@ -129,6 +137,7 @@ void read_study(const Value& config, Scene& scene) {
   read_task_settings(task, study.has_periods ? scene.control.every : study.measure_every, reader);
   if (every == nullptr) study.measure_every = study.task.settings.steps_per_action;
   check_trajectory(part("control"), reader);
+  check_random_control(part("control"), reader, scene.warnings);
   if (acts) add_actions(part("control"), task, reader);
   read_events(task, reader);
   if (acts) add_observations(part("control"), task, reader);
