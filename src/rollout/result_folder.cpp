@@ -46,6 +46,21 @@ void check_replaceable(const fs::path& file, const Inputs& inputs) {
   }
 }
 
+/// They are the user's to delete, as each is a whole result folder.
+void warn_of_replays(const fs::path& folder, const Hooks& hooks) {
+  std::vector<std::string> names;
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
+    std::string name = entry.path().filename().string();
+    if (name.starts_with(file_name::replay_prefix) && is_there(entry.path() / file_name::manifest)) {
+      names.push_back(std::move(name));
+    }
+  }
+  if (names.empty()) return;
+  hooks.warn(folder.string() + ": replays of an earlier run are left in it: " + std::ranges::min(names) +
+             (names.size() > 1 ? " and " + std::to_string(names.size() - 1) + " more" : ""));
+}
+
 }  // namespace
 
 Manifest manifest_in(const fs::path& folder) {
@@ -76,6 +91,7 @@ ResultFolder::ResultFolder(fs::path path, Manifest wanted, IfUsed if_used, std::
   } else if (stored && shard && !cause && !has_results) {
     join(*stored, if_used, *shard);
   } else if (if_used == IfUsed::overwrite || !(has_results || has_chunks)) {
+    warn_of_replays(path_, hooks);  // first, as a warning may be thrown
     start(stored);
   } else if (stored && !is_finished(path_) && !stored->replayed_world) {
     scene::refuse(path_.string(), (cause ? "holds another unfinished run (" + *cause + "); pass"

@@ -17,7 +17,8 @@ inline constexpr std::string_view worlds = "worlds.csv";
 inline constexpr std::string_view hashes = "hashes.bin";
 inline constexpr std::string_view trajectories = "trajectories.csv";
 inline constexpr std::string_view report = "report.html";
-inline constexpr std::string_view summary = "summary.json";  ///< the last to be written, and the first to be removed
+inline constexpr std::string_view summary = "summary.json";   ///< the last to be written, and the first to be removed
+inline constexpr std::string_view replay_prefix = "replay-";  ///< of the folders that the report's commands write
 }  // namespace file_name
 
 /// What to do with a folder that has results, finished or not.

@@ -51,7 +51,7 @@ std::string facts(const Manifest& manifest, const Gathered& gathered, std::optio
 /// With full paths, so that it works from any folder.
 std::string replay_command(const fs::path& folder, const Manifest& manifest, std::int64_t world) {
   const std::string number = std::to_string(world);
-  const fs::path out = folder / ("replay-" + number);
+  const fs::path out = folder / (std::string(file_name::replay_prefix) + number);
   if (manifest.inputs.given_controller.empty()) {
     return shell_command({"droves", "replay", folder, "--world", number, "--out", out});
   }

@@ -297,6 +297,17 @@ def test_overwrite_leaves_nothing_of_the_old_run(cli, repo, project, tmp_path):
     assert sorted(os.listdir(tmp_path / "out")) == [name for name in FINISHED if name != "trajectories.csv"]
 
 
+def test_overwrite_keeps_old_replays_and_says_so(cli, project, tmp_path):
+    cli(*RUN)
+    (tmp_path / "out/replay-notes").mkdir()
+    assert "replays" not in cli(*RUN, "--overwrite").stderr
+    for world in (0, 1):
+        cli("replay", "out", "--world", world, "--out", f"out/replay-{world}")
+    before = contents(tmp_path / "out/replay-0")
+    assert "out: replays of an earlier run are left in it: replay-0 and 1 more" in cli(*RUN, "--overwrite").stderr
+    assert contents(tmp_path / "out/replay-0") == before
+
+
 # Replays.
 
 
