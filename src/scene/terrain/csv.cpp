@@ -57,6 +57,7 @@ Heights read_csv(const std::string& bytes, const std::string& subject) {
     if (columns > 0 && i < lines.size() - grid.size() && is_title(fields, columns)) continue;
     const std::string line_subject = subject + ": line " + std::to_string(i + 1);
     std::vector<double> row;
+    row.reserve(fields.size());
     for (const std::string& field : fields) row.push_back(height_in(field, line_subject));
     if (!row.empty()) heights.append_row(row, line_subject);
   }
