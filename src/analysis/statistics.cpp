@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "analysis/ordering.hpp"
+#include "backend/threads.hpp"
 #include "scene/text/numbers.hpp"
 
 namespace droves::analysis {
@@ -23,14 +24,14 @@ constexpr std::size_t most_listed_worlds = 10;
 /// Each job is done whole by one thread, so no sum depends on how many there are.
 void for_each_job(std::size_t jobs, int threads, const std::function<void(std::size_t)>& work) {
   std::vector<std::exception_ptr> errors(jobs);
-#pragma omp parallel for schedule(dynamic) num_threads(threads > 0 ? threads : omp_get_max_threads())
-  for (std::size_t job = 0; job < jobs; ++job) {
+  if (threads <= 0) threads = omp_get_max_threads();
+  backend::share_among_threads(threads, std::ssize(errors), 1, [&](std::int64_t job, int /*thread*/) {
     try {
       work(job);
     } catch (...) {
       errors[job] = std::current_exception();
     }
-  }
+  });
   for (const std::exception_ptr& error : errors) {
     if (error) std::rethrow_exception(error);
   }
