@@ -13,9 +13,9 @@ using CsvLines = std::span<const std::string_view>;
 
 /// Whether a line begins with a word, or has nothing.
 bool may_be_title(std::string_view line) {
-  const std::size_t start = line.find_first_not_of(" \t,;\"");
-  if (start == std::string_view::npos) return true;
-  const auto first = static_cast<unsigned char>(line[start]);
+  const std::string_view content = csv_content(line);
+  if (content.empty()) return true;
+  const auto first = static_cast<unsigned char>(content.front());
   return (first >= 'A' && first <= 'Z') || (first >= 'a' && first <= 'z') || first >= 0x80;
 }
 

@@ -27,7 +27,7 @@ std::string unquoted(std::string_view field) {
   return text;
 }
 
-bool is_blank(std::string_view line) { return line.find_first_not_of(" \t,;\"") == std::string_view::npos; }
+bool is_blank(std::string_view line) { return csv_content(line).empty(); }
 
 /// From the last two rows, as a title or a note may hold anything. Beside a semicolon or a tab, a comma can only be a
 /// decimal mark.
@@ -170,6 +170,10 @@ std::vector<std::string_view> csv_lines(std::string_view text) {
     start += line.size() + 1;
   }
   return lines;
+}
+
+std::string_view csv_content(std::string_view line) {
+  return line.substr(std::min(line.find_first_not_of(" \t,;\""), line.size()));
 }
 
 std::vector<std::string> csv_fields(std::string_view line, char separator) {

@@ -11,6 +11,8 @@ namespace droves::scene {
 
 /// Of decoded text. A comment becomes an empty line, and so do the further lines of a field in quotes.
 std::vector<std::string_view> csv_lines(std::string_view text);
+/// A line from its first letter that is no blank, separator or quote. Empty for an empty row.
+std::string_view csv_content(std::string_view line);
 /// Without their quotes and padding, and without the empty ones with which spreadsheets fill a row. A separator of ' '
 /// stands for any run of blanks.
 std::vector<std::string> csv_fields(std::string_view line, char separator);
