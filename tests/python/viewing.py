@@ -71,14 +71,21 @@ class Tab:
         world, seconds = re.match(r"World (\d+)(?: at (\S+) s)?", text).groups()
         return int(world), seconds and float(seconds)
 
+    def let_change_leave(self):
+        """viser sends one change in 50 ms, of all controls together, and drops any that a later one overtakes."""
+        self.page.evaluate("new Promise(done => setTimeout(done, 60))")
+
     def tick(self, label, ticked=True):
         self.page.get_by_label(label, exact=True).evaluate("(box, on) => box.checked === on || box.click()", ticked)
+        self.let_change_leave()
 
     def press(self, label):
         self.page.get_by_role("button", name=label, exact=True).dispatch_event("click")
+        self.let_change_leave()
 
     def type(self, label, value):
         self.page.get_by_role("textbox", name=label, exact=True).fill(str(value))
+        self.let_change_leave()
 
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=label).click()
