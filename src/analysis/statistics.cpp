@@ -1,7 +1,5 @@
 #include "analysis/statistics.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <cmath>
 #include <exception>
@@ -24,14 +22,14 @@ constexpr std::size_t most_listed_worlds = 10;
 /// Each job is done whole by one thread, so no sum depends on how many there are.
 void for_each_job(std::size_t jobs, int threads, const std::function<void(std::size_t)>& work) {
   std::vector<std::exception_ptr> errors(jobs);
-  if (threads <= 0) threads = omp_get_max_threads();
-  backend::share_among_threads(threads, std::ssize(errors), 1, [&](std::int64_t job, int /*thread*/) {
-    try {
-      work(job);
-    } catch (...) {
-      errors[job] = std::current_exception();
-    }
-  });
+  backend::share_among_threads(backend::thread_count(threads), std::ssize(errors), 1,
+                               [&](std::int64_t job, int /*thread*/) {
+                                 try {
+                                   work(job);
+                                 } catch (...) {
+                                   errors[job] = std::current_exception();
+                                 }
+                               });
   for (const std::exception_ptr& error : errors) {
     if (error) std::rethrow_exception(error);
   }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
 
 #include "backend/backend.hpp"
@@ -16,7 +14,7 @@ namespace droves::backend {
 template <class Real>
 class CpuBackend final : public Backend<Real> {
  public:
-  explicit CpuBackend(int threads) : threads_(threads > 0 ? threads : omp_get_max_threads()) {}
+  explicit CpuBackend(int threads) : threads_(thread_count(threads)) {}
 
   [[nodiscard]] Device device() const override { return {}; }
   [[nodiscard]] std::string name() const override {

@@ -40,6 +40,8 @@ void ThreadLedger::note(Clock::duration work, Clock::time_point start, Clock::ti
   balance_ = {};
 }
 
+int thread_count(int asked) { return asked > 0 ? asked : omp_get_max_threads(); }
+
 void share_among_threads(int threads, std::int64_t count, int piece, const LoopBody& body) {
   if (threads <= 1 || count <= piece) {
     for (std::int64_t index = 0; index < count; ++index) body(index, 0);

@@ -24,6 +24,9 @@ class ThreadLedger {
   Clock::time_point next_try_{};
 };
 
+/// `asked`, or if that is 0, OpenMP's choice.
+int thread_count(int asked);
+
 using LoopBody = std::function<void(std::int64_t index, int thread)>;
 
 /// Calls `body` for each index in [0, count), on up to `threads` threads that take `piece` indices at a time. What it

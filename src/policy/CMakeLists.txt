@@ -1,5 +1,4 @@
 find_package(nlohmann_json 3.9 REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 add_library(droves_policy STATIC
@@ -7,7 +6,7 @@ add_library(droves_policy STATIC
 target_include_directories(droves_policy SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(droves_policy
   PUBLIC droves_simulator
-  PRIVATE droves_backend droves_scene nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+  PRIVATE droves_backend droves_scene nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 droves_optimise_lightly(droves_policy cpu_evaluator.cpp)
 # The threads share the worlds, not one product.
 target_compile_definitions(droves_policy PRIVATE EIGEN_DONT_PARALLELIZE)

@@ -1,5 +1,3 @@
-#include <omp.h>
-
 #include <Eigen/Core>
 
 #include "backend/threads.hpp"
@@ -76,7 +74,7 @@ class CpuEvaluator final : public Evaluator {
 }  // namespace
 
 std::unique_ptr<Evaluator> make_cpu_evaluator(const Network& network, DataType type, int threads) {
-  if (threads == 0) threads = omp_get_max_threads();
+  threads = backend::thread_count(threads);
   if (type == DataType::f64) return std::make_unique<CpuEvaluator<double>>(network, threads);
   return std::make_unique<CpuEvaluator<float>>(network, threads);
 }

@@ -2,6 +2,7 @@
 
 #include "backend/cuda/runtime.hpp"
 #include "backend/memory.hpp"
+#include "backend/threads.hpp"
 #include "droves/simulator.hpp"
 #include "rollout/installation.hpp"
 #include "rollout/json.hpp"
@@ -37,7 +38,7 @@ Json all_facts() {
           {"examples", text_or_null(examples_folder())},
           {"cpu",
            {{"kind", device_kind("cpu")},
-            {"threads", thread_count(0)},
+            {"threads", backend::thread_count(0)},
             {"free_memory_bytes", backend::available_bytes({})}}},
           {"gpus", gpu_facts()},
           {"why_no_gpu", text_or_null(no_gpu)},

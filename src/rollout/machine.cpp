@@ -55,8 +55,6 @@ int physical_cores() {
   return static_cast<int>(cores.size());
 }
 
-int thread_count(int asked) { return asked > 0 ? asked : omp_get_max_threads(); }
-
 int gpu_count(int most) {
   // From the top, since asking about a GPU that exists takes memory on it.
   while (most > 0 && backend::cuda::why_unusable(most - 1)) --most;

@@ -10,8 +10,6 @@ namespace droves::rollout {
 std::vector<int> allowed_processors();
 /// The cores behind those, of which each may have several.
 int physical_cores();
-/// `asked`, or if that is 0, OpenMP's choice.
-int thread_count(int asked);
 /// How many GPUs can be used, counted up to `most`.
 int gpu_count(int most);
 std::string host_name();

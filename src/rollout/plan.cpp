@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backend/memory.hpp"
-#include "rollout/machine.hpp"
+#include "backend/threads.hpp"
 #include "scene/scene.hpp"
 #include "scene/text/messages.hpp"
 #include "simulator/choose_device.hpp"
@@ -79,7 +79,7 @@ std::int64_t largest_chunk(const Config& config, const Options& options) {
   constexpr std::int64_t always_fits = 1024;
   const Device device = choose_device(options.device);
   const std::int64_t wanted =
-      device.kind == Device::Kind::cuda ? fills_a_gpu : largest_on_cpu(config, thread_count(options.threads));
+      device.kind == Device::Kind::cuda ? fills_a_gpu : largest_on_cpu(config, backend::thread_count(options.threads));
   if (std::min(wanted, config.worlds()) <= always_fits) return wanted;
   return std::min(wanted, fitting(config, options, device));
 }

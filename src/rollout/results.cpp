@@ -7,10 +7,10 @@
 
 #include "analysis/analysis.hpp"
 #include "analysis/status_bits.hpp"
+#include "backend/threads.hpp"
 #include "rollout/csv.hpp"
 #include "rollout/in_order.hpp"
 #include "rollout/json.hpp"
-#include "rollout/machine.hpp"
 #include "rollout/precision.hpp"
 #include "rollout/words.hpp"
 #include "scene/text/file.hpp"
@@ -117,7 +117,7 @@ Outcome write_results(const ResultFolder& folder, Gathered gathered, int threads
   study.columns = manifest.columns;
   study.rows = std::move(gathered.rows);
   study.sampling = manifest.sampling;
-  study.threads = threads = thread_count(threads);
+  study.threads = threads = backend::thread_count(threads);
   study.title = manifest.inputs.title;
   study.replay_command = [&](std::int64_t world) { return replay_command(place, manifest, world); };
   auto analysing = std::async(std::launch::async, [&] { return analysis::analyse(study); });

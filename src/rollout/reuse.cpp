@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 
+#include "backend/threads.hpp"
 #include "rollout/machine.hpp"
 #include "rollout/run.hpp"
 #include "rollout/stopwatch.hpp"
@@ -74,7 +75,7 @@ Outcome merge(const MergeSettings& settings, const Hooks& hooks) {
   expect_whole(manifest, chunks, settings.shards.front());
   expect_room_for_rows(manifest.worlds, manifest.columns.size(), settings.shards.front().string());
 
-  const int threads = thread_count(settings.threads);
+  const int threads = backend::thread_count(settings.threads);
   Gathered gathered = gather(manifest, chunks, threads, [&] { hooks.progress(0); });
   const IfUsed if_used = in_place ? IfUsed::resume : settings.overwrite ? IfUsed::overwrite : IfUsed::refuse;
   return write_results(ResultFolder(settings.folder, manifest, if_used, {}, hooks), std::move(gathered), threads,

@@ -5,9 +5,9 @@
 #include <future>
 #include <sstream>
 
+#include "backend/threads.hpp"
 #include "policy/controllers.hpp"
 #include "rollout/in_order.hpp"
-#include "rollout/machine.hpp"
 #include "rollout/ranks.hpp"
 #include "rollout/stopwatch.hpp"
 #include "scene/scene.hpp"
@@ -99,12 +99,13 @@ class Runner {
     std::erase_if(found, [&](WorldRange chunk) { return !chunk.overlaps(worlds_); });
     const ChunkStore store(settings_.folder, folder_->manifest());
     const auto check = [&](std::size_t index) { return std::pair(found[index], store.is_intact(found[index])); };
-    in_order(found.size(), thread_count(settings_.options.threads), check, [&](std::pair<WorldRange, bool> checked) {
-      const auto [chunk, is_intact] = checked;
-      if (is_intact) return kept_.push_back(chunk);
-      hooks_.warn(store.file(chunk).string() + ": is damaged, so its worlds are simulated again");
-      std::filesystem::remove(store.file(chunk));
-    });
+    in_order(found.size(), backend::thread_count(settings_.options.threads), check,
+             [&](std::pair<WorldRange, bool> checked) {
+               const auto [chunk, is_intact] = checked;
+               if (is_intact) return kept_.push_back(chunk);
+               hooks_.warn(store.file(chunk).string() + ": is damaged, so its worlds are simulated again");
+               std::filesystem::remove(store.file(chunk));
+             });
     return missing_from(worlds_, kept_);
   }
 
@@ -160,7 +161,7 @@ class Runner {
     for (const auto* list : {&std::as_const(kept_), &new_chunks}) {
       for (const WorldRange chunk : *list) chunks.push_back({&store, chunk});
     }
-    const int threads = thread_count(settings_.options.threads);
+    const int threads = backend::thread_count(settings_.options.threads);
     return write_results(*folder_, gather(folder_->manifest(), chunks, threads, [&] { hooks_.progress(1); }), threads,
                          hooks_);
   }

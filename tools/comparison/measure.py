@@ -13,6 +13,7 @@ from comparison.workload import Workload
 from validation.engine import Numbers
 
 ENGINES = {"droves": "droves_runner", "MuJoCo": "mujoco_runner", "MuJoCo Warp": "warp_runner"}
+TUNED = {"MuJoCo Warp"}  # their modules have a `tune`
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,7 @@ def new_process() -> ProcessPoolExecutor:
 
 
 def tune_here(entry: Entry, workload: Workload) -> None:
-    if tune := getattr(module_of(entry), "tune", None):
-        tune(entry, workload)
+    module_of(entry).tune(entry, workload)
 
 
 def start_here(entry: Entry, workload: Workload, launched: float) -> Measurement:
@@ -82,7 +82,7 @@ def time_here() -> float:
 def tune_once(entry: Entry, workload: Workload) -> None:
     """Lets an engine find its best settings for the scene, in a process whose time is no part of a start-up."""
     done = workload.folder / f"{entry.engine} is tuned"
-    if not done.exists():
+    if entry.engine in TUNED and not done.exists():
         with new_process() as process:
             process.submit(tune_here, entry, workload).result()
         done.touch()
