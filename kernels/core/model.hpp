@@ -71,9 +71,7 @@ struct Schedule {
   int ticks = 0;
   int width = 1;  ///< at most the team's lanes
 
-  [[nodiscard]] DROVES_INLINE Visit at(int tick, int lane) const {
-    return lane < width ? visits[tick * width + lane] : Visit{none, none, 0, 0};
-  }
+  [[nodiscard]] DROVES_INLINE const Visit& at(int tick, int lane) const { return visits[tick * width + lane]; }
 };
 
 template <class Real>

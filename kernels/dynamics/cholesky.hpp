@@ -110,21 +110,17 @@ DROVES_INLINE void forward_substitute(Team team, const Model<Real>& model, const
     return force;
   };
   Spatial<Real> force{};
-  for (int tick = model.schedule.ticks - 1; tick >= 0; --tick) {
-    const Visit visit = model.schedule.at(tick, team.lane());
-    if (visit.body != none) {
-      const JointFactor<Real> factor = fetch(world.factor(visit.body));
-      force = with_branches(force, visit.first_branch, visit.branches);
-      const Real w = world.w()[visit.body] * world.pivot(visit.body) - dot(factor.S, force);
-      world.w()[visit.body] = w;
-      force = force + factor.U * w;
-      if (visit.chain != none) {
-        world.remainder(visit.chain).bias = force;
-        force = {};
-      }
+  pass_over_joints<Towards::roots>(team, model.schedule, [&](Visit visit) {
+    const JointFactor<Real> factor = fetch(world.factor(visit.body));
+    force = with_branches(force, visit.first_branch, visit.branches);
+    const Real w = world.w()[visit.body] * world.pivot(visit.body) - dot(factor.S, force);
+    world.w()[visit.body] = w;
+    force = force + factor.U * w;
+    if (visit.chain != none) {
+      world.remainder(visit.chain).bias = force;
+      force = {};
     }
-    team.sync();
-  }
+  });
   for_each(team, model.trees.size, [&](int t) {
     const TreeInfo<Real> tree = fetch(model.trees[t]);
     if (!tree.free()) return;
@@ -151,19 +147,14 @@ DROVES_INLINE void back_substitute(Team team, const Model<Real>& model, const Wo
   team.sync();
 
   Spatial<Real> change{};
-  DROVES_DO_NOT_UNROLL
-  for (int tick = 0; tick < model.schedule.ticks; ++tick) {
-    const Visit visit = model.schedule.at(tick, team.lane());
-    if (visit.body != none) {
-      const JointFactor<Real> factor = fetch(world.factor(visit.body));
-      if (visit.chain != none) change = world.body(model.bodies[visit.body].parent).change;
-      const Real rest = world.w()[visit.body] - dot(factor.U, change);
-      change = change + factor.S * rest;
-      world.w()[visit.body] = rest * world.pivot(visit.body);
-      if (visit.branches != 0) world.body(visit.body).change = change;
-    }
-    team.sync();
-  }
+  pass_over_joints<Towards::leaves>(team, model.schedule, [&](Visit visit) {
+    const JointFactor<Real> factor = fetch(world.factor(visit.body));
+    if (visit.chain != none) change = world.body(model.bodies[visit.body].parent).change;
+    const Real rest = world.w()[visit.body] - dot(factor.U, change);
+    change = change + factor.S * rest;
+    world.w()[visit.body] = rest * world.pivot(visit.body);
+    if (visit.branches != 0) world.body(visit.body).change = change;
+  });
 }
 
 }  // namespace droves::kernels

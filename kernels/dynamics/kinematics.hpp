@@ -2,6 +2,7 @@
 
 #include "kernels/core/quad.hpp"
 #include "kernels/core/world.hpp"
+#include "kernels/dynamics/passes.hpp"
 
 namespace droves::kernels {
 
@@ -46,17 +47,12 @@ DROVES_INLINE void forward_kinematics(Team team, const Model<Real>& model, const
   move_roots(team, model, world, compensated);
 
   BodyMotion<Real> motion{};
-  DROVES_DO_NOT_UNROLL
-  for (int tick = 0; tick < model.schedule.ticks; ++tick) {
-    const Visit visit = model.schedule.at(tick, team.lane());
-    if (visit.body != none) {
-      const JointFrame<Real> frame = fetch(model.frames[visit.body]);
-      if (visit.chain != none) motion = fetch(world.body(model.bodies[visit.body].parent).motion);
-      world.factor(visit.body).S = cross_joint(frame, world.joint(visit.body), motion);
-      world.body(visit.body).motion = motion;
-    }
-    team.sync();  // a chain that starts in the next tick reads its parent
-  }
+  pass_over_joints<Towards::leaves>(team, model.schedule, [&](Visit visit) {
+    const JointFrame<Real> frame = fetch(model.frames[visit.body]);
+    if (visit.chain != none) motion = fetch(world.body(model.bodies[visit.body].parent).motion);
+    world.factor(visit.body).S = cross_joint(frame, world.joint(visit.body), motion);
+    world.body(visit.body).motion = motion;
+  });
 }
 
 /// The motion that a body gets from the dofs' rates in `w`. Reads each joint's S from `forward_kinematics`.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/core/world.hpp"
+#include "kernels/dynamics/passes.hpp"
 
 namespace droves::kernels {
 
@@ -46,19 +47,14 @@ template <class Team, class Real, class AtJoint, class AtFreeRoot>
 DROVES_INLINE void leaves_to_root(Team team, const Model<Real>& model, const World<Real>& world, Real bias_scale,
                                   AtJoint at_joint, AtFreeRoot at_free_root) {
   Remainder<Real> subtree{};
-  DROVES_DO_NOT_UNROLL
-  for (int tick = model.schedule.ticks - 1; tick >= 0; --tick) {
-    const Visit visit = model.schedule.at(tick, team.lane());
-    if (visit.body != none) {
-      gather(world, visit.body, visit.first_branch, visit.branches, bias_scale, subtree);
-      at_joint(visit.body, subtree);
-      if (visit.chain != none) {
-        world.remainder(visit.chain) = subtree;
-        subtree = {};
-      }
+  pass_over_joints<Towards::roots>(team, model.schedule, [&](Visit visit) {
+    gather(world, visit.body, visit.first_branch, visit.branches, bias_scale, subtree);
+    at_joint(visit.body, subtree);
+    if (visit.chain != none) {
+      world.remainder(visit.chain) = subtree;
+      subtree = {};
     }
-    team.sync();  // the parent of a chain that ended here may come next
-  }
+  });
 
   gather_at_roots(team, model, world, bias_scale, at_free_root);
 }
