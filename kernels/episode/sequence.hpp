@@ -34,7 +34,7 @@ struct Sequence {
   template <class Team>
   DROVES_INLINE void after_step(Team team, const Model<Real>& model, const World<Real>& world, int step) const {
     if (actions == nullptr || (step + 1) % steps_per_action != 0 || !world.present()) return;
-    write_state(team, model, world, at(q, world, step, model.nq), at(v, world, step, model.nv));
+    write_state(team, model, world, StatePlace<Real>{at(q, world, step, model.nq), at(v, world, step, model.nv)});
   }
 
  private:

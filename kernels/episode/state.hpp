@@ -21,7 +21,7 @@ DROVES_INLINE bool load_state(Team team, const Model<Real>& model, const World<R
   bool sane = true;
   for_each(team, model.joints, [&](int j) {
     const JointState<Real> state{q[model.bodies[j].q_index], v[model.frames[j].v_index]};
-    sane = sane && within(state.position, farthest<Real>) && within(state.velocity, fastest<Real>);
+    sane &= within(state.position, farthest<Real>) && within(state.velocity, fastest<Real>);
     world.joint(j) = state;
   });
   for_each(team, model.trees.size, [&](int t) {
@@ -46,23 +46,39 @@ DROVES_INLINE bool load_state(Team team, const Model<Real>& model, const World<R
   return load_state(team, model, world, world.slice(world.batch().q, model.nq), world.slice(world.batch().v, model.nv));
 }
 
-/// Writes the scratch's state to `q` and `v`, or to the one that is not null. Does not sync.
-template <class Team, class Real>
-DROVES_INLINE void write_state(Team team, const Model<Real>& model, const World<Real>& world, Real* q, Real* v) {
+/// Room for a world's state. Either part may be null.
+template <class Real>
+struct StatePlace {
+  Real* q;
+  Real* v;
+
+  DROVES_INLINE void write(int q_index, int v_index, JointState<Real> joint) const {
+    if (q != nullptr) q[q_index] = joint.position;
+    if (v != nullptr) v[v_index] = joint.velocity;
+  }
+  DROVES_INLINE void write(int q_index, int v_index, const RootState<Real>& root) const {
+    if (q != nullptr) {
+      root.X_WB.position.store(q + q_index);
+      root.X_WB.rotation.store(q + q_index + 3);
+    }
+    if (v != nullptr) root.velocity.store(v + v_index);
+  }
+};
+
+/// Writes the scratch's state to each StatePlace. Does not sync.
+template <class Team, class Real, class... Places>
+DROVES_INLINE void write_state(Team team, const Model<Real>& model, const World<Real>& world, Places... places) {
   for_each(team, model.joints, [&](int j) {
     const JointState<Real> state = world.joint(j);
-    if (q != nullptr) q[model.bodies[j].q_index] = state.position;
-    if (v != nullptr) v[model.frames[j].v_index] = state.velocity;
+    const int q_index = model.bodies[j].q_index;
+    const int v_index = model.frames[j].v_index;
+    (places.write(q_index, v_index, state), ...);
   });
   for_each(team, model.trees.size, [&](int t) {
     const TreeInfo<Real> tree = model.trees[t];
     if (!tree.free()) return;
     const RootState<Real> root = world.root(t);
-    if (q != nullptr) {
-      root.X_WB.position.store(q + tree.q_index);
-      root.X_WB.rotation.store(q + tree.q_index + 3);
-    }
-    if (v != nullptr) root.velocity.store(v + tree.v_index);
+    (places.write(tree.q_index, tree.v_index, root), ...);
   });
 }
 
@@ -70,8 +86,9 @@ DROVES_INLINE void write_state(Team team, const Model<Real>& model, const World<
 template <class Team, class Real>
 DROVES_INLINE void store_state(Team team, const Model<Real>& model, const World<Real>& world) {
   Real* last_good = world.slice(world.batch().last_good, model.nq + model.nv);
-  write_state(team, model, world, world.slice(world.batch().q, model.nq), world.slice(world.batch().v, model.nv));
-  write_state(team, model, world, last_good, last_good + model.nq);
+  write_state(team, model, world,
+              StatePlace<Real>{world.slice(world.batch().q, model.nq), world.slice(world.batch().v, model.nv)},
+              StatePlace<Real>{last_good, last_good + model.nq});
 }
 
 template <class Team, class Real>
@@ -82,8 +99,10 @@ DROVES_INLINE bool commands_are_sane(Team team, const Model<Real>& model, const 
     const Real target = world.slice(given.target, model.joints)[j];
     const Real velocity_target = world.slice(given.velocity_target, model.joints)[j];
     const Real force = world.slice(given.force, model.joints)[j];
-    sane = sane && within(target, farthest<Real>) && within(velocity_target, farthest<Real>) &&
-           within(force, strongest<Real>);
+    // Not `&&`, with which each load would wait for the one before.
+    sane &= within(target, farthest<Real>);
+    sane &= within(velocity_target, farthest<Real>);
+    sane &= within(force, strongest<Real>);
   });
   const int pushes = world.present() && world.batch().external_force != nullptr ? 6 * model.listed_links.size : 0;
   for_each(team, pushes,
