@@ -40,12 +40,13 @@ DROVES_INLINE void collide(Team team, const Model<Real>& model, const World<Real
 }
 
 template <Tier tier, class Team, class Real>
-DROVES_INLINE void solve_rows(Team team, const Model<Real>& model, const World<Real>& world, int rows) {
+DROVES_INLINE void solve_rows(Team team, const Model<Real>& model, const World<Real>& world, int first_plain,
+                              int rows) {
   if constexpr (tier == Tier::general) {
     if (model.solver == Solver::admm) return admm(team, model, world, rows);
     if (model.parallel_rows) return parallel_gauss_seidel(team, model, world, rows);
   }
-  gauss_seidel<tier>(team, model, world, rows);
+  gauss_seidel<tier>(team, model, world, first_plain, rows);
 }
 
 /// Finds this step's dv, and leaves it in `w`. It changes nothing but scratch, so it can be repeated.
@@ -63,8 +64,8 @@ DROVES_INLINE void solve_velocities(Team team, const Model<Real>& model, const W
   body_loads(team, model, world, /*stepping=*/true);
   factorize_for_step(team, model, world);
   if constexpr (tier >= Tier::mesh) impose_equalities(team, model, world);
-  build_rows<tier>(team, model, world, rows, progress.counters.warm_starts);
-  solve_rows<tier>(team, model, world, rows);
+  const int first_plain = build_rows<tier>(team, model, world, rows, progress.counters.warm_starts);
+  solve_rows<tier>(team, model, world, first_plain, rows);
   if (first_attempt) team.let_others_catch_up();
   progress.residual = finish_rows<tier>(team, model, world, rows, /*with_residual=*/progress.last);
   back_substitute(team, model, world);

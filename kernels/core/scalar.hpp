@@ -97,6 +97,27 @@ DROVES_INLINE Real inverse_sqrt(Real x) {
 #endif
 }
 
+/// a b, which a GPU's compiler may not fuse with a sum. It chooses anew in each copy of some code, and which copy
+/// serves a world may depend on the others in its warp.
+template <class Real>
+DROVES_INLINE Real unfused_product(Real a, Real b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) return __fmul_rn(a, b);
+  return __dmul_rn(a, b);
+#else
+  return a * b;
+#endif
+}
+
+/// a / b, for a b that is far from the ends of its type's range.
+template <class Real>
+DROVES_INLINE Real quick_quotient(Real a, Real b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) return __fdividef(a, b);
+#endif
+  return a / b;
+}
+
 DROVES_INLINE int count_ones(std::uint64_t bits) {
 #ifdef __CUDA_ARCH__
   return __popcll(bits);

@@ -148,6 +148,8 @@ struct TeamScratch {
   std::byte* fast;
   std::byte* rows;
   std::byte* entries;
+  std::byte* shared_rows = rows;  ///< the same places, of which a GPU's compiler knows that they are shared memory
+  std::byte* shared_entries = entries;
   std::byte* spilt_rows;
   std::byte* spilt_entries;
 

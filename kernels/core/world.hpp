@@ -96,12 +96,12 @@ class World {
   // The same arithmetic serves a row wherever it lies, so spilling cannot change a result.
   template <Lying lying = Lying::anywhere>
   [[nodiscard]] DROVES_INLINE Row<Real>& row(int i) const {
-    if constexpr (lying == Lying::fast) return at<Row<Real>>(layout_.rows)[i];
+    if constexpr (lying == Lying::fast) return reinterpret_cast<Row<Real>*>(scratch_.shared_rows)[i];
     return reinterpret_cast<Row<Real>*>(i < layout_.fast_rows ? scratch_.rows : scratch_.spilt_rows)[unsigned(i)];
   }
   template <Lying lying = Lying::anywhere>
   [[nodiscard]] DROVES_INLINE Entry<Real>* entries(int first, int count) const {
-    if constexpr (lying == Lying::fast) return at<Entry<Real>>(layout_.entries) + first;
+    if constexpr (lying == Lying::fast) return reinterpret_cast<Entry<Real>*>(scratch_.shared_entries) + first;
     std::byte* pool = first + count <= layout_.fast_entries ? scratch_.entries : scratch_.spilt_entries;
     return reinterpret_cast<Entry<Real>*>(pool) + unsigned(first);
   }

@@ -116,21 +116,24 @@ DROVES_INLINE void build_row(const Model<Real>& model, const World<Real>& world,
   row.core.earlier_impulse = row.core.impulse;
 }
 
-/// Completes the opened rows, a lane for each. Reads the factor; overwrites the bodies' scratch. Returns synced.
+/// Completes the opened rows, a lane for each. Reads the factor; overwrites the bodies' scratch. Returns from which
+/// row on all are plain: contacts, and no longer than a walker's. Returns synced.
 template <Tier tier, class Team, class Real>
-DROVES_INLINE void build_rows(Team team, const Model<Real>& model, const World<Real>& world, int rows,
-                              int warm_starts) {
+DROVES_INLINE int build_rows(Team team, const Model<Real>& model, const World<Real>& world, int rows, int warm_starts) {
   int used_entries = 0;
+  int first_plain = 0;
   for_each_together(team, rows, team.most(rows), [&](int i, bool mine) {
     Row<Real> row = mine ? fetch(world.row(i)) : Row<Real>{};
     const int entries = mine ? count_entries<tier>(model, row.body, row.other_body) : 0;
     row.core.first_entry = team.claim(entries, used_entries);
     row.core.entries = static_cast<std::uint16_t>(entries);
     if (!mine) return;
+    if (row.core.kind != RowKind::contact || entries > walker_row_length) first_plain = i + 1;
     build_row<tier>(model, world, warm_starts, row);
     world.row(i) = row;
   });
   team.sync();
+  return team.largest(first_plain);
 }
 
 }  // namespace droves::kernels

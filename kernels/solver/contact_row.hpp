@@ -147,7 +147,7 @@ DROVES_INLINE Vec3<Real> relax_contact(const ContactTerms<Real>& terms, Vec3<Rea
   const Real first = impulse.y - (velocity.y + terms.coupling[0] * added) * terms.tangent_mass;
   const Real second = impulse.z - (velocity.z + terms.coupling[1] * added) * terms.tangent_mass;
   const Real kept = share_within(terms.friction * normal, first, second);
-  return {normal, first * kept, second * kept};
+  return {normal, unfused_product(first, kept), unfused_product(second, kept)};
 }
 
 /// Adds this step's slip to a contact that sticks; one that slides takes its anchor along.

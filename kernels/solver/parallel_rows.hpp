@@ -62,15 +62,13 @@ DROVES_INLINE void parallel_gauss_seidel(Team team, const Model<Real>& model, co
 
   for_each_by_colour(team, world, rows,
                      [&](int i) { apply_impulse(world, world.row(i).core, world.row(i).core.impulse); });
-  sweep_with_momentum(team, model, world, rows, [&] {
+  sweep_with_momentum<Lying::anywhere>(team, model, world, rows, [&] {
     Real residual = 0;
     for_each_by_colour(team, world, rows, [&](int i) {
       Row<Real>& row = world.row(i);
       const RowCore<Real> core = fetch(row.core);
       const Vec3<Real> change = velocity_change(world, core);
-      const Vec3<Real> impulse = core.kind == RowKind::contact
-                                     ? relax_contact(core.contact, core.impulse, change)
-                                     : relax_other<Tier::general>(world, i, row, core, change);
+      const Vec3<Real> impulse = relax_row<Tier::general>(world, i, row, core, change);
       const Vec3<Real> step = impulse - core.impulse;
       if (!within(step, Real(0))) apply_impulse(world, core, step);
       residual += dot(step, step);

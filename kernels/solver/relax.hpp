@@ -6,11 +6,12 @@
 
 namespace droves::kernels {
 
-/// The impulse of row i, which is no contact, after one relaxation, given the change of velocity so far. `core` is a
+/// The impulse of row i after one relaxation, given the change of velocity so far. `core` is a
 /// copy of the row's.
 template <Tier tier, class Real>
-DROVES_INLINE Vec3<Real> relax_other(const World<Real>& world, int i, const Row<Real>& row, const RowCore<Real>& core,
-                                     Vec3<Real> change) {
+DROVES_INLINE Vec3<Real> relax_row(const World<Real>& world, int i, const Row<Real>& row, const RowCore<Real>& core,
+                                   Vec3<Real> change) {
+  if (core.kind == RowKind::contact) return relax_contact(core.contact, core.impulse, change);
   if (tier >= Tier::mesh && core.kind == RowKind::spin) {
     return relax_spin(core.spin, world.row(i - 1).core.impulse.x, core.impulse, change);
   }

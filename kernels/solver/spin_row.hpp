@@ -26,7 +26,8 @@ DROVES_INLINE Vec3<Real> relax_spin(const SpinTerms<Real>& terms, Real normal_im
   const Real first = impulse.y - spin.y * terms.tangent_inertia;
   const Real second = impulse.z - spin.z * terms.tangent_inertia;
   const Real kept = share_within(terms.rolling_friction * normal_impulse, first, second);
-  return {clamp(impulse.x - spin.x * terms.normal_inertia, -grip, grip), first * kept, second * kept};
+  return {clamp(impulse.x - spin.x * terms.normal_inertia, -grip, grip), unfused_product(first, kept),
+          unfused_product(second, kept)};
 }
 
 }  // namespace droves::kernels

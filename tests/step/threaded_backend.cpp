@@ -70,7 +70,10 @@ struct ThreadTeam {
     const std::array<double, lanes> values = of_all_lanes(x);
     return std::accumulate(values.begin(), values.end(), 0.0);
   }
-  [[nodiscard]] double largest(double x) const { return std::ranges::max(of_all_lanes(x)); }
+  template <class Number>
+  [[nodiscard]] Number largest(Number x) const {
+    return static_cast<Number>(std::ranges::max(of_all_lanes(x)));
+  }
 
   int claim(int count, int& used) const {
     const Warp::Words counts = warp->exchange(thread, count);

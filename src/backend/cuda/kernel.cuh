@@ -16,6 +16,11 @@ __device__ __forceinline__ std::byte* pinned(std::byte* pointer) {
   return reinterpret_cast<std::byte*>(pinned(reinterpret_cast<std::uintptr_t>(pointer)));
 }
 
+__device__ __forceinline__ std::byte* pinned_as_shared(std::byte* pointer) {
+  return static_cast<std::byte*>(
+      __cvta_shared_to_generic(pinned(static_cast<unsigned>(__cvta_generic_to_shared(pointer)))));
+}
+
 /// The narrow phase is several times the size of the instruction cache, so an SM takes it as one block, whose warps
 /// wait for each other between stages.
 template <class Chosen>
@@ -44,10 +49,13 @@ __global__ void __launch_bounds__(most_block_threads<Chosen>, least_threads<Chos
   const int teams = gridDim.x * (blockDim.x / Lanes);
 
   std::byte* spill = memory.spill + team * layout.spill_bytes;
-  const auto address = static_cast<unsigned>(__cvta_generic_to_shared(shared + team_in_block * layout.fast_bytes));
-  auto* fast = static_cast<std::byte*>(__cvta_shared_to_generic(pinned(address)));
+  std::byte* fast = pinned_as_shared(shared + team_in_block * layout.fast_bytes);
   if (!AlwaysShared && memory.fast != nullptr) fast = memory.fast + std::size_t(team) * layout.fast_bytes;
   kernels::TeamScratch scratch(layout, fast, spill);
+  if constexpr (AlwaysShared) {
+    scratch.shared_rows = pinned_as_shared(scratch.rows);
+    scratch.shared_entries = pinned_as_shared(scratch.entries);
+  }
   scratch.rows = pinned(scratch.rows);
   scratch.entries = pinned(scratch.entries);
 

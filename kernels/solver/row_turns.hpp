@@ -1,0 +1,52 @@
+#pragma once
+
+#include "kernels/solver/row_share.hpp"
+
+namespace droves::kernels {
+
+/// Goes through a world's rows, one in each turn. A turn must wait for the w that the one before leaves, but for
+/// nothing else: a row's entries are read a turn ahead, and their number two.
+template <Lying lying, class Team, class Real>
+class RowTurns {
+ public:
+  DROVES_INLINE RowTurns(Team team, const World<Real>& world, int rows)
+      : world_(world),
+        rows_(rows),
+        entries_passed_(count_of(0)),
+        next_count_(count_of(1)),
+        spare_(world.template entries<lying>(0, entries_passed_)),
+        share_(team, spare_, entries_passed_, spare_) {}
+
+  /// Calls `work(i, row, share)` for the turns before `end`. A team that has run out of rows gets one that holds
+  /// nonsense, with no entries. Returns synced.
+  template <class Work>
+  DROVES_INLINE void take(Team team, int end, Work work) {
+    DROVES_DO_NOT_UNROLL
+    for (; turn_ < end; ++turn_) {
+      share_.meet(world_.w());
+      const Share next(team, world_.template entries<lying>(entries_passed_, next_count_), next_count_, spare_);
+      entries_passed_ += next_count_;
+      next_count_ = count_of(turn_ + 2);
+      work(turn_, world_.template row<lying>(turn_), share_);
+      share_ = next;
+      team.sync();
+    }
+  }
+
+ private:
+  using Share = RowShare<Team, Real>;
+
+  [[nodiscard]] DROVES_INLINE int count_of(int i) const {
+    return i < rows_ ? world_.template row<lying>(i).core.entries : 0;
+  }
+
+  const World<Real>& world_;
+  int rows_;
+  int turn_ = 0;
+  int entries_passed_;
+  int next_count_;
+  const Entry<Real>* spare_;
+  Share share_;
+};
+
+}  // namespace droves::kernels
