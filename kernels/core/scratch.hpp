@@ -148,7 +148,7 @@ struct TeamScratch {
   std::byte* fast;
   std::byte* rows;
   std::byte* entries;
-  std::byte* shared_rows = rows;  ///< the same places, of which a GPU's compiler knows that they are shared memory
+  std::byte* shared_rows = rows;  ///< the same; a kernel that is sure that it is shared memory says so here
   std::byte* shared_entries = entries;
   std::byte* spilt_rows;
   std::byte* spilt_entries;

@@ -111,8 +111,8 @@ DROVES_INLINE void gauss_seidel(Team team, const Model<Real>& model, const World
                                 int rows) {
   const Turns turns{team.most(first_plain), team.most(rows)};
   if (turns.all == 0) return;
-  // Rows are quicker to reach if their place is known, above all in a GPU's shared memory.
-  if (tier < Tier::general && !team.any_in_step(world.spills(rows))) {
+  // Shared memory is quicker to reach by its own instructions.
+  if (Team::lanes > 1 && tier < Tier::general && !team.any_in_step(world.spills(rows))) {
     sweep_rows<tier, Lying::fast>(team, model, world, rows, turns);
   } else {
     sweep_rows<tier, Lying::anywhere>(team, model, world, rows, turns);

@@ -172,7 +172,7 @@ DROVES_INLINE Vec3<Real> relax_joint(const JointTerms<Real>& terms, JointRange<R
   const Real friction = clamp(-velocity * terms.inertia, -terms.friction, terms.friction);
 
   velocity += terms.mobility * (friction - impulse.z);
-  const Real limit = (clamp(velocity, range.lowest, range.highest) - velocity) * terms.inertia;
+  const Real limit = unfused_product(clamp(velocity, range.lowest, range.highest) - velocity, terms.inertia);
   return {drive, friction, limit};
 }
 

@@ -9,7 +9,8 @@ namespace droves::kernels {
 template <class Team, class Real>
 class RowShare {
  public:
-  /// A lane that has no entry to hold reads `spare`, as loads without a condition go side by side. It meets a w of 0.
+  /// A lane that has no entry to hold reads `spare`, as loads without a condition go side by side. That meets a w of
+  /// 0, so it must be finite.
   DROVES_INLINE RowShare(Team team, const Entry<Real>* entries, int count, const Entry<Real>* spare)
       : entries_(entries + team.lane()), count_(count - team.lane()) {
     DROVES_UNROLL

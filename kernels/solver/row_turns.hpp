@@ -5,7 +5,8 @@
 namespace droves::kernels {
 
 /// Goes through a world's rows, one in each turn. A turn must wait for the w that the one before leaves, but for
-/// nothing else: a row's entries are read a turn ahead, and their number two.
+/// nothing else: a row's entries are read a turn ahead, and their number two. They lie in the order of the rows, with
+/// no gaps, and every row has some.
 template <Lying lying, class Team, class Real>
 class RowTurns {
  public:
