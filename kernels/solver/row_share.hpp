@@ -68,7 +68,10 @@ class RowShare {
 template <class Real>
 class RowShare<SerialTeam, Real> {
  public:
-  DROVES_INLINE RowShare(const Entry<Real>* entries, int count, Real* w) : entries_(entries), count_(count), w_(w) {}
+  DROVES_INLINE RowShare(SerialTeam /*team*/, const Entry<Real>* entries, int count, const Entry<Real>* /*spare*/)
+      : entries_(entries), count_(count) {}
+
+  DROVES_INLINE void meet(Real* w) { w_ = w; }
 
   template <bool may_be_long>
   [[nodiscard]] DROVES_INLINE Vec3<Real> velocity_change() const {
@@ -82,7 +85,7 @@ class RowShare<SerialTeam, Real> {
  private:
   const Entry<Real>* entries_;
   int count_;
-  Real* w_;
+  Real* w_ = nullptr;
 };
 
 }  // namespace droves::kernels

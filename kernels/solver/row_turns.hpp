@@ -50,25 +50,4 @@ class RowTurns {
   Share share_;
 };
 
-/// A CPU reads ahead by itself.
-template <Lying lying, class Real>
-class RowTurns<lying, SerialTeam, Real> {
- public:
-  DROVES_INLINE RowTurns(SerialTeam /*team*/, const World<Real>& world, int /*rows*/) : world_(world) {}
-
-  template <class Work>
-  DROVES_INLINE void take(SerialTeam /*team*/, int end, Work work) {
-    for (; turn_ < end; ++turn_) {
-      Row<Real>& row = world_.template row<lying>(turn_);
-      const int count = row.core.entries;
-      work(turn_, row,
-           RowShare<SerialTeam, Real>(world_.template entries<lying>(row.core.first_entry, count), count, world_.w()));
-    }
-  }
-
- private:
-  const World<Real>& world_;
-  int turn_ = 0;
-};
-
 }  // namespace droves::kernels
