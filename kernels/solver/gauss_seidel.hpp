@@ -21,12 +21,13 @@ template <Tier tier, class Team, class Real>
 DROVES_INLINE Vec3<Real> relax_any(const World<Real>& world, int i, bool mine, const Row<Real>& row,
                                    const RowCore<Real>& core, Vec3<Real> change) {
   if constexpr (Team::lanes == 1) {
-    return relax_row<tier>(world, i, row, core, change);
+    return relax_row<tier>(world, i, core, row.range, change);
   }
   // Side by side the two take little longer than one, and the teams do not part at a branch.
   const Vec3<Real> as_contact = relax_contact(core.contact, core.impulse, change);
   const Vec3<Real> as_joint = relax_joint(core.joint, row.range, core.impulse, change.x);
-  if (tier >= Tier::mesh && mine && core.kind == RowKind::spin) return relax_row<tier>(world, i, row, core, change);
+  if (tier >= Tier::mesh && mine && core.kind == RowKind::spin)
+    return relax_row<tier>(world, i, core, row.range, change);
   return core.kind == RowKind::contact ? as_contact : as_joint;
 }
 

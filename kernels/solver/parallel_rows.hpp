@@ -68,7 +68,7 @@ DROVES_INLINE void parallel_gauss_seidel(Team team, const Model<Real>& model, co
       Row<Real>& row = world.row(i);
       const RowCore<Real> core = fetch(row.core);
       const Vec3<Real> change = velocity_change(world, core);
-      const Vec3<Real> impulse = relax_row<Tier::general>(world, i, row, core, change);
+      const Vec3<Real> impulse = relax_row<Tier::general>(world, i, core, row.range, change);
       const Vec3<Real> step = impulse - core.impulse;
       if (!within(step, Real(0))) apply_impulse(world, core, step);
       residual += dot(step, step);

@@ -6,34 +6,31 @@
 
 namespace droves::kernels {
 
-/// The impulse of row i after one relaxation, given the change of velocity so far. `core` is a
-/// copy of the row's.
+/// The impulse of row i after one relaxation, given the change of velocity so far. `core` and `range` may be
+/// copies of the row's.
 template <Tier tier, class Real>
-DROVES_INLINE Vec3<Real> relax_row(const World<Real>& world, int i, const Row<Real>& row, const RowCore<Real>& core,
-                                   Vec3<Real> change) {
+DROVES_INLINE Vec3<Real> relax_row(const World<Real>& world, int i, const RowCore<Real>& core,
+                                   const JointRange<Real>& range, Vec3<Real> change) {
   if (core.kind == RowKind::contact) return relax_contact(core.contact, core.impulse, change);
   if (tier >= Tier::mesh && core.kind == RowKind::spin) {
     return relax_spin(core.spin, world.row(i - 1).core.impulse.x, core.impulse, change);
   }
-  return relax_joint(core.joint, row.range, core.impulse, change.x);
+  return relax_joint(core.joint, range, core.impulse, change.x);
 }
 
 /// The change of velocity that relaxing a row once more would make.
 template <Tier tier, class Real>
 DROVES_INLINE Real residual_of(const Model<Real>& model, const World<Real>& world, int i, Vec3<Real> change) {
   RowCore<Real> core = fetch(world.row(i).core);
-  if (core.kind == RowKind::joint) {
-    JointRange<Real> range = world.row(i).range;
-    if (tier == Tier::general && model.solver == Solver::admm) set_mobility(core.joint.mobility, core.joint, range);
-    const Vec3<Real> step = relax_joint(core.joint, range, core.impulse, change.x) - core.impulse;
-    return abs(along_directions(core.kind, step).x) * core.joint.mobility;
-  }
+  const bool is_joint = core.kind == RowKind::joint;
+  JointRange<Real> range = is_joint ? world.row(i).range : JointRange<Real>{};
+  if (is_joint && tier == Tier::general && model.solver == Solver::admm)
+    set_mobility(core.joint.mobility, core.joint, range);
+  const Vec3<Real> step = relax_row<tier>(world, i, core, range, change) - core.impulse;
+  if (is_joint) return abs(along_directions(core.kind, step).x) * core.joint.mobility;
   const bool spins = tier >= Tier::mesh && core.kind == RowKind::spin;
   const Real normal_mass = spins ? core.spin.normal_inertia : core.contact.normal_mass;
   const Real tangent_mass = spins ? core.spin.tangent_inertia : core.contact.tangent_mass;
-  const Vec3<Real> step = (spins ? relax_spin(core.spin, world.row(i - 1).core.impulse.x, core.impulse, change)
-                                 : relax_contact(core.contact, core.impulse, change)) -
-                          core.impulse;
   return larger(normal_mass > 0 ? abs(step.x) / normal_mass : 0,
                 tangent_mass > 0 ? norm(Vec3<Real>{0, step.y, step.z}) / tangent_mass : 0);
 }
