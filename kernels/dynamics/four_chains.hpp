@@ -36,7 +36,7 @@ DROVES_INLINE void move_four_chains(const Model<float>& model, const World<float
   move_roots(SerialTeam{}, model, world, /*compensated=*/true);
   BodyMotion<Quad> motion{};
   for (int tick = 0; tick < model.four_chains.ticks; ++tick) {
-    const Visit* const visits = &model.four_chains.visits[4 * tick];
+    const Visit* const visits = &model.four_chains.at(tick, 0);
     const BundleOfFour bodies = bundle_of(visits);
     if (parts_where(visits, starts_chain).has_any()) {
       motion = bodies.read([&](int b) -> auto& { return world.body(model.bodies[b].parent).motion; });
@@ -81,7 +81,7 @@ DROVES_INLINE void end_chains(const World<float>& world, const Visit* visits, Re
 DROVES_INLINE void factorize_four_chains(const Model<float>& model, const World<float>& world) {
   Remainder<Quad> subtree{};
   for (int tick = model.four_chains.ticks - 1; tick >= 0; --tick) {
-    const Visit* const visits = &model.four_chains.visits[4 * tick];
+    const Visit* const visits = &model.four_chains.at(tick, 0);
     const BundleOfFour bodies = bundle_of(visits);
     add_load(bodies.read([&](int b) -> auto& { return world.body(b).load; }), Quad(model.h), subtree);
     gather_branches(world, visits, subtree);
