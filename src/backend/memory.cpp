@@ -73,13 +73,17 @@ std::shared_ptr<void> allocate(Device device, std::size_t bytes) {
 
 void copy(void* to, Device to_device, const void* from, Device from_device, std::size_t bytes) {
   if (bytes == 0) return;
-  if (from_device.kind == Device::Kind::cuda || to_device.kind == Device::Kind::cuda) {
-    const Device gpu = from_device.kind == Device::Kind::cuda ? from_device : to_device;
-    const bool leaves_it = from_device != to_device;
-    if (leaves_it) refuse_in_capture(gpu, "copy to or from the host; pass arrays that are on the GPU");
-    cuda::copy(gpu.index, to, from, bytes, /*wait=*/leaves_it);
-  } else {
+  const Device gpu = to_device.kind == Device::Kind::cuda ? to_device : from_device;
+  if (gpu.kind == Device::Kind::cpu) {
     std::memmove(to, from, bytes);
+  } else if (from_device == to_device) {
+    cuda::copy(gpu.index, to, from, bytes);
+  } else {
+    refuse_in_capture(gpu, "copy to or from the host; pass arrays that are on the GPU");
+    // The copy keeps its place in one GPU's stream, and the other GPU must be done writing.
+    if (from_device.kind == Device::Kind::cuda && from_device != gpu) cuda::synchronize(from_device.index);
+    cuda::copy(gpu.index, to, from, bytes);
+    cuda::synchronize(gpu.index);
   }
 }
 

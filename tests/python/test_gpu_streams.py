@@ -157,3 +157,16 @@ def test_other_libraries_drive_an_env(make, library):
         for ours, theirs in ((observations["policy"], expected.observations["policy"]), (reward, expected.reward)):
             assert module.array_equal(module.from_dlpack(ours), module.asarray(theirs.numpy()))
         assert module.from_dlpack(terminated).dtype == bool
+
+
+def test_a_copy_between_gpus_comes_after_the_work_of_both(torch):
+    if torch.cuda.device_count() < 2:
+        pytest.skip("needs two GPUs")
+    for busy in (0, 1):
+        source, copy = (droves.Simulator(CONFIGS / "quadruped.yaml", WORLDS, device=f"cuda:{i}") for i in (0, 1))
+        with torch.cuda.device(busy), torch.cuda.stream(torch.cuda.Stream()):
+            torch.cuda._sleep(BUSY_CYCLES)
+            source.step(4)
+            copy.step(8)
+            copy.q = source.q
+            np.testing.assert_array_equal(copy.q.numpy(), source.q.numpy())

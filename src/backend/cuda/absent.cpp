@@ -18,9 +18,9 @@ std::optional<std::string> cuda::why_unusable(int /*device*/) { return reason; }
 
 std::shared_ptr<void> cuda::allocate(int /*device*/, std::size_t /*bytes*/) { throw InputError(reason); }
 
-void cuda::copy(int /*device*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/, bool /*wait*/) {
-  throw InputError(reason);
-}
+void cuda::copy(int /*device*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { throw InputError(reason); }
+
+void cuda::synchronize(int /*device*/) { throw InputError(reason); }
 
 bool cuda::is_capturing(int /*device*/) { return false; }
 

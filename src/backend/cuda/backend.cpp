@@ -6,6 +6,7 @@
 #include "backend/cuda/blas.hpp"
 #include "backend/cuda/calls.hpp"
 #include "backend/cuda/launch_plan.hpp"
+#include "backend/cuda/runtime.hpp"
 
 namespace droves::backend {
 namespace cuda {
@@ -55,10 +56,7 @@ class CudaBackend final : public Backend<Real> {
     blas_->multiply(work);
   }
 
-  void synchronize() override {
-    const OnDevice on(index_);
-    check(cudaStreamSynchronize(stream_of(index_)), "finish the queued work");
-  }
+  void synchronize() override { cuda::synchronize(index_); }
 
  private:
   /// Made at a job's first use, so that start-up loads only the kernels that are needed.

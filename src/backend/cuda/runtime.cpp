@@ -94,10 +94,14 @@ std::shared_ptr<void> allocate(int device, std::size_t bytes) {
   return memory;
 }
 
-void copy(int device, void* to, const void* from, std::size_t bytes, bool wait) {
+void copy(int device, void* to, const void* from, std::size_t bytes) {
   const OnDevice on(device);
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(device)), "copy memory");
-  if (wait) check(cudaStreamSynchronize(stream_of(device)), "copy memory");
+}
+
+void synchronize(int device) {
+  const OnDevice on(device);
+  check(cudaStreamSynchronize(stream_of(device)), "finish the queued work");
 }
 
 bool is_capturing(int device) {

@@ -24,8 +24,10 @@ std::optional<std::string> why_unusable(int device);
 
 /// Zeroed memory, or null if there is not enough.
 std::shared_ptr<void> allocate(int device, std::size_t bytes);
-/// In any direction, on the current stream of `device`.
-void copy(int device, void* to, const void* from, std::size_t bytes, bool wait);
+/// In any direction. It is only queued, on the current stream of `device`.
+void copy(int device, void* to, const void* from, std::size_t bytes);
+/// Waits for what is queued on the current stream.
+void synchronize(int device);
 bool is_capturing(int device);
 /// Has the current stream wait for what is now queued on another.
 void wait_for(int device, void* stream);
