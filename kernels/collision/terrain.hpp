@@ -180,16 +180,17 @@ DROVES_INLINE void open_terrain_rows(Team team, const Model<Real>& model, const 
   for (int k = 0; k < found.count; ++k) {
     const Vec3<Real> point = shape.pose.position + found.points[k].at;
     const Vec3<Real> normal = found.points[k].normal;
-    slot += open_contact_rows<Tier::scene>(model, world, slot,
-                                           {.id = RowId::of_contact(index, none, found.points[k].feature),
-                                            .body = shape.info.body,
-                                            .other_body = none,
-                                            .point = point,
-                                            .normal = normal,
-                                            .gap = found.points[k].gap,
-                                            .velocity = axes_along(normal) * at_point(shape.velocity, point),
-                                            .surface = surface,
-                                            .spin = shape.velocity.angular});
+    slot +=
+        open_contact_rows<Tier::scene>(model, world, slot,
+                                       Contact<Real>{.id = RowId::of_contact(index, none, found.points[k].feature),
+                                                     .body = shape.info.body,
+                                                     .other_body = none,
+                                                     .point = point,
+                                                     .normal = normal,
+                                                     .gap = found.points[k].gap,
+                                                     .velocity = axes_along(normal) * at_point(shape.velocity, point),
+                                                     .surface = surface,
+                                                     .spin = shape.velocity.angular});
   }
 }
 

@@ -41,7 +41,11 @@ class RowTurns {
     return i < rows_ ? world_.template row<lying>(i).core.entries : 0;
   }
 
+#if defined(__CUDACC__) && __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0
+  World<Real> world_;  // that compiler crashes on a reference
+#else
   const World<Real>& world_;
+#endif
   int rows_;
   int turn_ = 0;
   int entries_passed_;
