@@ -11,7 +11,7 @@ namespace {
 std::string field(std::string text) {
   const std::size_t start = text.find_first_not_of(' ');
   const bool is_formula = start != std::string::npos && text.find_first_of("=+-@\t\r\n") == start;
-  if (is_formula || scene::parse_number(text)) text.insert(0, "'");
+  if (is_formula || scene::parse_number(text)) text.insert(text.begin(), '\'');
   // Some spreadsheets also split at semicolons and tabs.
   if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
   std::string quoted = "\"";
