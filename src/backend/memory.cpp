@@ -79,7 +79,8 @@ void copy(void* to, Device to_device, const void* from, Device from_device, std:
   } else if (from_device == to_device) {
     cuda::copy(gpu.index, to, from, bytes);
   } else {
-    refuse_in_capture(gpu, "copy to or from the host; pass arrays that are on the GPU");
+    for (const Device side : {from_device, to_device})
+      refuse_in_capture(side, "copy to or from the host or another GPU; pass arrays that are on this one");
     // The copy keeps its place in one GPU's stream, and the other GPU must be done writing.
     if (from_device.kind == Device::Kind::cuda && from_device != gpu) cuda::synchronize(from_device.index);
     cuda::copy(gpu.index, to, from, bytes);
