@@ -111,6 +111,7 @@ struct ResetJob {
       world.counters() = {};
       world.batch().status[world.index()] = 0;
       world.batch().residual[world.index()] = 0;
+      world.batch().unsettled_steps[world.index()] = 0;
     }
     team.sync();
     if (sensors.any()) sense_after_reset(team, model, world, sensors, chosen);

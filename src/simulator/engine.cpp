@@ -35,6 +35,10 @@ void Engine<Real>::for_each_array(const model::FlatModel<Real>& flat, Keep keep)
   arrays_.status = keep("status", batch.status, Axes{});
   arrays_.samples = keep("samples", batch.samples, Axes{parameters_.draws.size});
   keep("last_good", batch.last_good, Axes{model.nq + model.nv});
+  keep("roundoff", batch.roundoff, Axes{model.nq + model.nv});
+  if (std::ranges::any_of(flat.trees, [](const auto& tree) { return tree.free() && !tree.lone(); }))
+    keep("flights", batch.flights, Axes{model.trees.size});
+  arrays_.unsettled_steps = keep("unsettled_steps", batch.unsettled_steps, Axes{});
   keep("random_key", batch.keys, Axes{});
   keep("counters", batch.counters, Axes{});
   keep("warm_starts", batch.warm, Axes{batch.warm_capacity});

@@ -20,7 +20,7 @@ struct Scene;
 
 /// The arrays of a batch that users see.
 struct StateArrays {
-  Array q, v, target, velocity_target, force, status, residual, samples;
+  Array q, v, target, velocity_target, force, status, residual, unsettled_steps, samples;
   std::vector<Array> parameters;
 };
 
