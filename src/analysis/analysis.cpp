@@ -17,7 +17,14 @@ std::string rate_line(const std::string& label, const Rate& rate) {
   return line + '\n';
 }
 
-std::string headline_of(const Study& study, const Statistics& statistics) {
+std::string unsettled_lines(const Study& study, const std::optional<UnsettledSteps>& unsettled) {
+  if (!unsettled || unsettled->worlds == 0) return "";
+  return "unsettled: " + steps_text(unsettled->steps) + " in " + count_text(unsettled->worlds) + " of " +
+         worlds_text(study.rows.worlds()) + ", at most " + count_text(unsettled->most_in_a_world) + " in one\n  " +
+         meaning_of_unsettled_steps + '\n';
+}
+
+std::string outcome_lines(const Study& study, const Statistics& statistics) {
   if (!statistics.failure) return "";
   std::string text = rate_line("failed", statistics.failure->rate);
   if (statistics.numerical_failures.count > 0) {
@@ -41,7 +48,7 @@ Findings analyse(const Study& study) {
   const Statistics statistics = statistics_of(study);
   return {.summary = summary_json(study, statistics),
           .report = valid_utf8(report_html(study, statistics, read_facts(study.facts))),
-          .headline = valid_utf8(headline_of(study, statistics))};
+          .headline = valid_utf8(outcome_lines(study, statistics) + unsettled_lines(study, statistics.unsettled))};
 }
 
 }  // namespace droves::analysis

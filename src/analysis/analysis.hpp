@@ -27,7 +27,7 @@ struct Study {
 struct Findings {
   std::string summary;   ///< the text of `summary.json`: the facts, and then the statistics
   std::string report;    ///< the text of `report.html`
-  std::string headline;  ///< a few lines for the terminal; empty if the study has no outcome
+  std::string headline;  ///< a few lines for the terminal; empty without an outcome or an unsettled step
 };
 
 Findings analyse(const Study& study);

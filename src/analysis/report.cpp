@@ -85,9 +85,9 @@ class Report {
   Report(const Study& study, const Statistics& statistics) : study_(study), statistics_(statistics) {}
 
   [[nodiscard]] std::string sections() const {
-    if (study_.rows.worlds() == 1) return answer() + single_world();
+    if (study_.rows.worlds() == 1) return answer() + single_world() + unsettled_steps();
     return answer() + distributions() + failure_curves() + failure_ranking() + metric_curves() + worst_worlds() +
-           numerical_failures();
+           numerical_failures() + unsettled_steps();
   }
 
  private:
@@ -110,6 +110,10 @@ class Report {
                   percent_text(at_worst.interval) + ")";
       }
       cards += answer_card("Failed numerically", count_text(count), element("small", remark), "numerical");
+    }
+    if (const auto& unsettled = statistics_.unsettled; unsettled && unsettled->worlds > 0) {
+      const std::string remark = "in " + count_text(unsettled->worlds) + " of " + worlds_text(study_.rows.worlds());
+      cards += answer_card("Unsettled steps", count_text(unsettled->steps), element("small", remark), "numerical");
     }
     std::string markup = html::cards(cards);
     if (study_.rows.worlds() > 1) {
@@ -379,6 +383,24 @@ class Report {
     return html::section("Worlds that failed numerically",
                          status_advice() + html::cards(cards, "cards wide") +
                              (is_cut ? html::note("The others have a status in worlds.csv.") : ""),
+                         "numerical");
+  }
+
+  [[nodiscard]] std::string unsettled_steps() const {
+    const std::optional<UnsettledSteps>& unsettled = statistics_.unsettled;
+    if (!unsettled) return html::note("The release that made this run did not count unsettled steps.");
+    if (unsettled->worlds == 0) return html::note("The contact solver finished every step of every world.");
+    const std::string text = count_text(unsettled->worlds) + " of " + worlds_text(study_.rows.worlds()) + " had " +
+                             steps_text(unsettled->steps) + " that ended unsettled. " + meaning_of_unsettled_steps +
+                             " These worlds count in all figures. A few such steps in a hard impact do little harm; "
+                             "if there are many, shorten the timestep, or remove <code>solver</code> from the config "
+                             "if it limits the iterations.";
+    std::string cards;
+    for (const std::int64_t row : unsettled->worst_rows) {
+      cards += world_card(row, steps_text(study_.rows.unsettled_steps[row]));
+    }
+    return html::section("Steps that the solver did not finish",
+                         element("p", text) + (study_.rows.worlds() > 1 ? html::cards(cards, "cards wide") : ""),
                          "numerical");
   }
 

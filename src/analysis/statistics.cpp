@@ -244,6 +244,22 @@ NumericalFailures numerical_failures_of(const Rows& rows) {
   return failures;
 }
 
+UnsettledSteps unsettled_steps_of(const std::vector<std::uint32_t>& counts) {
+  UnsettledSteps unsettled;
+  std::vector<std::int64_t> rows;
+  for (std::int64_t row = 0; row < std::ssize(counts); ++row) {
+    if (counts[row] > 0) rows.push_back(row);
+    unsettled.steps += counts[row];
+  }
+  unsettled.worlds = std::ssize(rows);
+  const auto listed = rows.begin() + std::min(rows.size(), most_listed_worlds);
+  std::partial_sort(rows.begin(), listed, rows.end(),
+                    [&](std::int64_t a, std::int64_t b) { return std::pair(counts[b], a) < std::pair(counts[a], b); });
+  unsettled.worst_rows.assign(rows.begin(), listed);
+  if (!rows.empty()) unsettled.most_in_a_world = counts[rows.front()];
+  return unsettled;
+}
+
 bool is_outcome(Role role) {
   return role == Role::condition || role == Role::succeeded || role == Role::failed || role == Role::time;
 }
@@ -345,6 +361,7 @@ Statistics statistics_of(const Study& study) {
   Statistics statistics;
   statistics.valid_worlds = valid.size();
   statistics.numerical_failures = numerical_failures_of(study.rows);
+  if (!study.rows.unsettled_steps.empty()) statistics.unsettled = unsettled_steps_of(study.rows.unsettled_steps);
   statistics.columns.resize(study.columns.size());
   for_each_job(study.columns.size(), study.threads, [&](std::size_t column) {
     const Sample& sample = is_outcome(study.columns[column].role) ? decided : valid;

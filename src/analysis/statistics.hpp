@@ -62,6 +62,14 @@ struct NumericalFailures {
   std::vector<std::int64_t> first_rows;
 };
 
+/// Steps in which the solver stopped before its tolerance, in all worlds.
+struct UnsettledSteps {
+  std::int64_t worlds = 0;  ///< that have any
+  std::int64_t steps = 0;
+  std::int64_t most_in_a_world = 0;
+  std::vector<std::int64_t> worst_rows;  ///< those with the most, first
+};
+
 struct Failure {
   Rate rate;
   Rate at_worst;  ///< of all worlds, with each that failed numerically before its outcome taken as a failure
@@ -72,6 +80,7 @@ struct Failure {
 struct Statistics {
   std::int64_t valid_worlds = 0;
   NumericalFailures numerical_failures;
+  std::optional<UnsettledSteps> unsettled;  ///< unknown if the run did not count them
   std::vector<Distribution> columns;
   std::optional<Failure> failure;
   std::optional<Rate> success;

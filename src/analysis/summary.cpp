@@ -72,6 +72,14 @@ Json numerical_failures_json(const Study& study, const NumericalFailures& failur
       {"count", failures.count}, {"by_status", by_status}, {"first_worlds", worlds_json(study, failures.first_rows)}};
 }
 
+Json unsettled_json(const Study& study, const std::optional<UnsettledSteps>& unsettled) {
+  if (!unsettled) return nullptr;
+  return {{"worlds", unsettled->worlds},
+          {"steps", unsettled->steps},
+          {"most_in_a_world", unsettled->most_in_a_world},
+          {"worst_worlds", worlds_json(study, unsettled->worst_rows)}};
+}
+
 Json failure_json(const Study& study, const Statistics& statistics) {
   if (!statistics.failure) return nullptr;
   Json json = rate_json(statistics.failure->rate);
@@ -118,6 +126,7 @@ std::string summary_json(const Study& study, const Statistics& statistics) {
   json["sampling"] = sampling_json(study.sampling);
   json["valid_worlds"] = statistics.valid_worlds;
   json["numerical_failures"] = numerical_failures_json(study, statistics.numerical_failures);
+  json["unsettled_steps"] = unsettled_json(study, statistics.unsettled);
   json["failure"] = failure_json(study, statistics);
   json["success"] = statistics.success ? rate_json(*statistics.success) : Json();
   json["effects"] = effects_json(study, statistics.rankings);

@@ -30,6 +30,11 @@ inline std::string count_text(std::int64_t count) {
 
 inline std::string worlds_text(std::int64_t count) { return count_text(count) + (count == 1 ? " world" : " worlds"); }
 
+inline std::string steps_text(std::int64_t count) { return count_text(count) + (count == 1 ? " step" : " steps"); }
+
+inline constexpr const char* meaning_of_unsettled_steps =
+    "In such a step the contact solver stopped before it was done, so bodies may have sunk in or slipped.";
+
 /// Enough significant digits to tell the ends apart, and at least `fewest`.
 inline int digits_for(Interval interval, int fewest = 3) {
   const double ratio = 3 * std::max(std::abs(interval.low), std::abs(interval.high)) / (interval.high - interval.low);

@@ -49,6 +49,8 @@ Array live_array(Simulator& simulator, int array) {
       return simulator.residual();
     case DROVES_SAMPLES:
       return simulator.samples();
+    case DROVES_UNSETTLED_STEPS:
+      return simulator.unsettled_steps();
     default:
       refuse_constant("array", array, "a simulator's, such as DROVES_Q");
   }

@@ -164,7 +164,8 @@ enum {
   DROVES_EXTERNAL_FORCE = 5,   ///< (worlds, links, 6): a force at each link's origin, then a torque, in world axes
   DROVES_STATUS = 6,           ///< (worlds) of u32: 0, or DROVES_STATUS_* bits
   DROVES_RESIDUAL = 7,         ///< (worlds), for reading: the solver's largest error in the last step [m/s or rad/s]
-  DROVES_SAMPLES = 8           ///< (worlds, samples), for reading: what `randomize` drew
+  DROVES_SAMPLES = 8,          ///< (worlds, samples), for reading: what `randomize` drew
+  DROVES_UNSETTLED_STEPS = 9   ///< (worlds) of u32, for reading: the episode's steps that the solver did not finish
 };
 enum {
   DROVES_STATUS_BAD_STATE = 1,

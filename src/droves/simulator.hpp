@@ -117,6 +117,9 @@ class Simulator {
 
   /// (worlds): the largest error of velocity that the solver left in any constraint in the last step [m/s or rad/s].
   [[nodiscard]] Array residual() const;
+  /// (worlds) of u32: the steps since the last reset in which the solver stopped before it reached its tolerance. A
+  /// view, for reading.
+  [[nodiscard]] Array unsettled_steps() const;
 
   /// The names of the config's sensors.
   [[nodiscard]] const std::vector<std::string>& sensor_names() const;

@@ -22,7 +22,7 @@ class State {
     bool operator==(const Part&) const = default;
   };
 
-  /// What a simulator must share with a state to take it.
+  /// What a simulator must share with a state to take it, but for the order of the parts and the room for warm starts.
   struct Layout {
     DataType precision = DataType::f32;
     std::uint64_t names = 0;  ///< a hash of the names of the links, joints and samples
@@ -34,7 +34,7 @@ class State {
   /// `rows` is (worlds, layout.words()) of u32. Simulator::save and `read` make states.
   State(Layout layout, Array rows);
 
-  /// From a file that `write` made, to the host. Throws InputError.
+  /// From a file that `write` made, in this release or an earlier one, to the host. Throws InputError.
   static State read(const std::filesystem::path& file);
   /// The file gets its name only once it is whole. Waits for the work that writes the state.
   void write(const std::filesystem::path& file) const;

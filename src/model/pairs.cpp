@@ -1,36 +1,14 @@
 #include "model/pairs.hpp"
 
-#include <set>
-
 #include "droves/error.hpp"
-#include "kernels/collision/gjk.hpp"
-#include "kernels/dynamics/kinematics.hpp"
-#include "kernels/episode/derive.hpp"
 #include "model/numbering.hpp"
+#include "model/overlaps.hpp"
+#include "model/poses.hpp"
 
 namespace droves::model {
 namespace {
 
 using kernels::none;
-using IndexPairs = std::set<std::pair<int, int>>;
-
-/// Each shape at the nominal start, from the origin of its tree.
-template <class Real>
-std::vector<kernels::Convex<Real>> starting_solids(const kernels::Derivation<Real>& nominal) {
-  const kernels::Model<Real>& model = nominal.model;
-  std::vector<kernels::BodyMotion<Real>> bodies(model.bodies.size);
-  for (int t = 0; t < model.trees.size; ++t) bodies[model.root_of(t)].pose = {nominal.placement(t).rotation, {}};
-  for (int j = 0; j < model.joints; ++j) {
-    bodies[j] = bodies[model.bodies[j].parent];
-    kernels::cross_joint<Real>(model.frames[j], nominal.start_of_joint(j), bodies[j]);
-  }
-  std::vector<kernels::Convex<Real>> solids;
-  for (int s = 0; s < model.shapes.size; ++s) {
-    const kernels::ShapeGeometry<Real> geometry = nominal.geometry(s);
-    solids.push_back(kernels::Convex<Real>::of(geometry, bodies[model.shapes[s].body].pose * geometry.X_BS));
-  }
-  return solids;
-}
 
 IndexPairs link_pairs(const std::vector<scene::LinkPair>& pairs, const std::vector<TreeStart>& starts) {
   IndexPairs numbered;
@@ -72,7 +50,8 @@ template <class Real>
 void add_pairs(const scene::Scene& scene, FlatModel<Real>& flat) {
   const kernels::Model<Real> model = flat.model(in_place);
   const kernels::Parameters<Real> parameters = flat.parameters(in_place);
-  const std::vector<kernels::Convex<Real>> solids = starting_solids<Real>({model, parameters, nullptr});
+  const kernels::Derivation<Real> nominal{model, parameters, nullptr};
+  const std::vector<kernels::Convex<Real>> solids = starting_solids(nominal);
   for (std::size_t s = 0; s < solids.size(); ++s) {
     const int t = flat.shapes[s].tree;
     kernels::TreeParameters<Real>& tree = flat.tree_parameters[t];
@@ -80,32 +59,29 @@ void add_pairs(const scene::Scene& scene, FlatModel<Real>& flat) {
     if (flat.trees[t].free()) tree.footprint = std::max(tree.footprint, reach / tree.scale.nominal);
   }
 
-  const auto within_self = [&](int a, int b) {
-    return flat.shapes[a].tree == flat.shapes[b].tree && scene.trees[flat.shapes[a].tree].self_collision;
-  };
   const auto bodies_of = [&](int a, int b) { return std::minmax({flat.shapes[a].body, flat.shapes[b].body}); };
   const auto links_of = [&](int a, int b) { return std::minmax({flat.shapes[a].link, flat.shapes[b].link}); };
-  const IndexPairs tied = neighbours(flat);
-  IndexPairs overlapping;
-  for_each_pair(flat, [&](int a, int b) {
-    if (within_self(a, b) && kernels::overlap(model.hulls, solids[a], solids[b], Real(1e-4)))
-      overlapping.insert(links_of(a, b));
-  });
-
   const std::vector<TreeStart> starts = number_trees(scene);
+  const IndexPairs tied = neighbours(flat);
   const IndexPairs added = link_pairs(scene.added_pairs, starts);
   const IndexPairs excluded = link_pairs(scene.excluded_pairs, starts);
   // Every pair is tested in every step, and has room for its rows.
   constexpr std::size_t most_pairs = 1'000'000;
+  ShapesOfLinks own_links;
   for_each_pair(flat, [&](int a, int b) {
-    const bool by_rule =
-        flat.shapes[a].tree != flat.shapes[b].tree ||
-        (within_self(a, b) && !tied.contains(bodies_of(a, b)) && !overlapping.contains(links_of(a, b)));
-    if ((by_rule || added.contains(links_of(a, b))) && !excluded.contains(links_of(a, b))) flat.pairs.push_back({a, b});
+    if (excluded.contains(links_of(a, b))) return;
+    if (flat.shapes[a].tree == flat.shapes[b].tree && !added.contains(links_of(a, b))) {
+      if (!scene.trees[flat.shapes[a].tree].collides_with_itself() || tied.contains(bodies_of(a, b))) return;
+      own_links[links_of(a, b)].push_back({a, b});
+    }
+    flat.pairs.push_back({a, b});
     if (flat.pairs.size() <= most_pairs) return;
     throw InputError(scene.file + ": more than " + std::to_string(most_pairs) +
-                     " pairs of shapes may collide in a world. Use fewer shapes, or `collisions.exclude`");
+                     " pairs of shapes may collide in a world. Use fewer shapes, `collisions.exclude` or "
+                     "`self_collision: false`");
   });
+  const IndexPairs overlapping = modelled_overlaps(nominal, own_links);
+  std::erase_if(flat.pairs, [&](kernels::ShapePair pair) { return overlapping.contains(links_of(pair.a, pair.b)); });
 }
 
 template void add_pairs(const scene::Scene&, FlatModel<float>&);

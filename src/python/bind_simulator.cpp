@@ -109,6 +109,7 @@ void bind_live_state(nb::class_<Simulator>& type) {
       .def("external_force", &Simulator::external_force)
       .def("status", &Simulator::status)
       .def("residual", &Simulator::residual)
+      .def("unsettled_steps", &Simulator::unsettled_steps)
       .def("sensor", &Simulator::sensor, "name"_a)
       .def("samples", &Simulator::samples)
       .def("parameter", &Simulator::parameter, "name"_a)

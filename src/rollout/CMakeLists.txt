@@ -9,6 +9,7 @@ add_library(droves_rollout STATIC
   csv.cpp
   facts.cpp
   folder_lock.cpp
+  format_1.cpp
   installation.cpp
   launches.cpp
   machine.cpp

@@ -11,8 +11,9 @@
 #include "scene/text/hash.hpp"
 #include "simulator/pending_file.hpp"
 
-// A file is named FIRST+COUNT.chunk. It holds the seconds, each column, the hashes, the status, the number of
-// trajectories, the world, length and values of each, and then the checksum. Values have the run's precision.
+// A file is named FIRST+COUNT.chunk. It holds the seconds, each column, the hashes, the status, the unsettled steps
+// (not in format 1), the number of trajectories, the world, length and values of each, and then the checksum. Values
+// have the run's precision.
 namespace droves::rollout {
 namespace {
 
@@ -149,6 +150,7 @@ void ChunkStore::write(const Rows& rows, double seconds) const {
   for (const std::vector<double>& column : rows.columns) append_values(bytes, column, precision_);
   append_as<std::uint64_t>(bytes, std::span(rows.hashes));
   append_as<std::uint32_t>(bytes, std::span(rows.status));
+  append_as<std::uint32_t>(bytes, std::span(rows.unsettled_steps));
   append<std::uint64_t>(bytes, rows.trajectories.size());
   for (const Trajectory& trajectory : rows.trajectories) {
     append(bytes, trajectory.world);
@@ -191,6 +193,7 @@ ChunkStore::Rest ChunkStore::read(WorldRange chunk, WorldRange part, Rows& rows)
   for (std::vector<double>& column : rows.columns) reader.take_values(chunk.count, first, place(column));
   reader.take_as<std::uint64_t>(chunk.count, first, place(rows.hashes));
   reader.take_as<std::uint32_t>(chunk.count, first, place(rows.status));
+  if (!rows.unsettled_steps.empty()) reader.take_as<std::uint32_t>(chunk.count, first, place(rows.unsettled_steps));
   for (auto left = reader.take<std::uint64_t>(); left > 0; --left) {
     Trajectory trajectory{reader.take<std::int64_t>(), reader.take_list()};
     if (trajectory_width_ == 0 || trajectory.values.size() % trajectory_width_ != 0) {
@@ -209,6 +212,7 @@ Gathered gather(const Manifest& manifest, std::vector<StoredChunk> chunks, int t
   rows.first_world = whole.first;
   rows.hashes.resize(whole.count);
   rows.status.resize(whole.count);
+  if (manifest.counts_unsettled_steps()) rows.unsettled_steps.resize(whole.count);
   // Touching so much new memory takes as long as filling it.
   in_order(
       manifest.columns.size(), threads, [&](std::size_t /*index*/) { return std::vector<double>(whole.count); },

@@ -69,11 +69,12 @@ std::string csv_header(std::span<const std::string> names) {
 }
 
 std::string csv_rows(const Rows& rows, std::size_t first, std::size_t count, Precision precision) {
-  Lines lines(count, rows.columns.size() + 2, precision);
+  Lines lines(count, rows.columns.size() + 3, precision);
   for (std::size_t row = first; row < first + count; ++row) {
     lines.add(rows.first_world + static_cast<std::int64_t>(row));
     for (const std::vector<double>& column : rows.columns) lines.add_value(column[row]);
     lines.add(rows.status[row]);
+    rows.unsettled_steps.empty() ? lines.add_value(NAN) : lines.add(rows.unsettled_steps[row]);
     lines.end_line();
   }
   return lines.take();

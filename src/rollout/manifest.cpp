@@ -72,6 +72,7 @@ Inputs inputs_from(const Json& json) {
 
 Manifest manifest_from(const Json& json) {
   Manifest manifest;
+  json.at("format_version").get_to(manifest.format);
   json.at("droves_version").get_to(manifest.droves_version);
   json.at("device").get_to(manifest.device);
   json.at("device_kind").get_to(manifest.device_kind);
@@ -167,7 +168,7 @@ std::string manifest_text(const Manifest& manifest) {
     if (column.is_first_time) columns.back()["is_first_time"] = true;
   }
   return json_text({
-      {"format_version", format_version},
+      {"format_version", manifest.format},
       {"droves_version", manifest.droves_version},
       {"device", manifest.device},
       {"device_kind", manifest.device_kind},
@@ -194,13 +195,14 @@ Manifest read_manifest(const fs::path& file) {
   std::string format;
   try {
     const Json json = Json::parse(text);
-    if (json.at("format_version") == format_version) return manifest_from(json);
-    format = json.at("format_version").dump();
+    const Json& stored = json.at("format_version");
+    if (stored.is_number_integer() && stored >= 1 && stored <= format_version) return manifest_from(json);
+    format = stored.dump();
   } catch (const std::exception& error) {
     scene::refuse(file.string(), std::string("is damaged, or was not written by droves: ") + error.what());
   }
   scene::refuse(file.string(),
-                "has format version " + format + ", but this droves reads only " + std::to_string(format_version));
+                "has format version " + format + ", but this droves reads only 1 to " + std::to_string(format_version));
 }
 
 std::optional<std::string> difference(const Inputs& then, const Inputs& now) {
@@ -240,6 +242,10 @@ std::optional<std::string> difference(const Manifest& then, const Manifest& now)
   }};
   for (const auto& [what, old_value, new_value] : facts) {
     if (old_value != new_value) return changed(what, old_value, new_value);
+  }
+  if (then.format != now.format) {
+    return changed("the format", std::to_string(then.format), std::to_string(now.format)) +
+           ", and releases of these formats have other physics and defaults";
   }
   if (auto cause = difference(then.inputs, now.inputs)) return cause;
   if (then.columns.size() != now.columns.size() || then.trajectory_names.size() != now.trajectory_names.size()) {

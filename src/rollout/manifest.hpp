@@ -15,7 +15,7 @@
 namespace droves::rollout {
 
 /// Of the result folder as a whole. It rises when a key or a column changes its meaning, not when one is added.
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
 
 struct ConfigSource {
   std::filesystem::path file{};
@@ -43,6 +43,7 @@ Loaded load(const ConfigSource& source, const Hooks& hooks);
 
 /// What `run.json` holds: enough to tell whether two runs are the same, and to make the results from chunks.
 struct Manifest {
+  int format = format_version;  ///< that of the droves which began the run
   std::string droves_version;
   std::string device;
   Precision precision = Precision::f32;
@@ -57,6 +58,8 @@ struct Manifest {
   std::vector<ResultColumn> columns;
   std::vector<std::string> trajectory_names;  ///< none if nothing is recorded
   std::vector<std::string> warnings;
+
+  [[nodiscard]] bool counts_unsettled_steps() const { return format > 1; }
 
   /// The worlds that the folder is to hold.
   [[nodiscard]] WorldRange rows() const {

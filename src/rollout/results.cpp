@@ -26,7 +26,7 @@ std::string facts(const Manifest& manifest, const Gathered& gathered, std::optio
   const Rows& rows = gathered.rows;
   const double steps = static_cast<double>(manifest.steps) * static_cast<double>(rows.worlds());
   Json json{
-      {"format_version", format_version},
+      {"format_version", manifest.format},
       {"droves_version", manifest.droves_version},
       {"device", manifest.device},
       {"precision", precision_name(manifest.precision)},
@@ -76,7 +76,7 @@ void write_table(PendingFile& file, const std::vector<std::string>& names, std::
 void write_rows(PendingFile& file, const Manifest& manifest, const Rows& rows, int threads, const Hooks& hooks) {
   std::vector<std::string> names{"world"};
   for (const ResultColumn& column : manifest.columns) names.push_back(column.name);
-  names.emplace_back("status");
+  names.insert(names.end(), {"status", "unsettled_steps"});
 
   constexpr std::size_t cells_in_a_part = 1U << 18U;
   const std::size_t length = cells_in_a_part / names.size() + 1;

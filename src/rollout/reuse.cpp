@@ -4,6 +4,7 @@
 #include <list>
 
 #include "backend/threads.hpp"
+#include "rollout/format_1.hpp"
 #include "rollout/machine.hpp"
 #include "rollout/run.hpp"
 #include "rollout/stopwatch.hpp"
@@ -40,6 +41,7 @@ Loaded load_stored(const fs::path& folder, const Manifest& manifest, const Hooks
   if (const auto cause = difference(manifest.inputs, loaded.inputs)) {
     scene::refuse(folder.string(), "cannot be replayed: " + *cause);
   }
+  if (manifest.format == 1) loaded = load({.file = file, .overrides = format_1_defaults(loaded.config)}, hooks);
   loaded.inputs.title = manifest.inputs.title;
   return loaded;
 }
@@ -48,6 +50,7 @@ std::string why_it_differs(const Manifest& then, const Manifest& now) {
   if (then.device_kind != now.device_kind)
     return "the run was on " + then.device_kind + ", and this on " + now.device_kind;
   if (then.droves_version != now.droves_version) return "the run was made by droves " + then.droves_version;
+  if (then.format != now.format) return "the run was made by an earlier release of droves, with other physics";
   return "the run was made by another build of droves, or its controller depends on more than its own world";
 }
 

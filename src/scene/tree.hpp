@@ -118,7 +118,8 @@ struct Tree {
   Eigen::Quaterniond orientation = Eigen::Quaterniond::Identity();  ///< unit
   Eigen::Vector3d velocity = Eigen::Vector3d::Zero();               ///< at the start, world axes [m/s]
   Eigen::Vector3d angular_velocity = Eigen::Vector3d::Zero();       ///< at the start, world axes [rad/s]
-  bool self_collision = false;
+  /// What the config says of it, if anything.
+  std::optional<bool> given_self_collision{};
   double gravity_compensation = 0;  ///< the share of its weight that is lifted off a fixed robot
   /// Depth first, a link's children in the order of their joints in the file; then those of each attached robot.
   std::vector<Link> links;
@@ -129,6 +130,9 @@ struct Tree {
   double scale = 1;             ///< of an object's shapes, about its origin
   bool mass_from_size = false;  ///< the object's mass was not given, so it goes with the cube of `scale`
   bool is_scaled_mesh = false;  ///< the config's `scale` is already in the object's hull
+
+  /// Whether its links collide with each other.
+  [[nodiscard]] bool collides_with_itself() const { return given_self_collision.value_or(true); }
 };
 
 /// The name of the robot or object that a link or a joint came with.

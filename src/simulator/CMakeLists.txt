@@ -16,6 +16,10 @@ add_library(droves_simulator STATIC
   simulator.cpp
   state.cpp
   state_checks.cpp
+  state_fields.cpp
+  state_format_1.cpp
+  state_layouts.cpp
+  state_records.cpp
   task_bank.cpp
   task_description.cpp
   trial_bank.cpp

@@ -127,7 +127,7 @@ template <class Real>
 const Array& Engine<Real>::external_force() {
   if (external_force_) return *external_force_;
   external_force_ =
-      storage_.keep(external_force_part, context_.batch.external_force, {context_.model.listed_links.size, 6});
+      storage_.keep(part_name::external_force, context_.batch.external_force, {context_.model.listed_links.size, 6});
   backend_->prepare(context_);
   backend_->synchronize();
   return *external_force_;

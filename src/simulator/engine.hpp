@@ -38,8 +38,6 @@ class Engine {
  public:
   using Scalar = Real;
   static constexpr DataType real_type = data_type_of<Real>;
-  /// Always the last part of a state, if it is one.
-  static constexpr const char* external_force_part = "external_force";
 
   /// Throws InputError if the worlds do not fit.
   Engine(const scene::Scene& scene, const BatchSettings& settings, std::unique_ptr<backend::Backend<Real>> backend);

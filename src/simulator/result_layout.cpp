@@ -103,7 +103,7 @@ std::vector<ResultSource> lay_out_results(const scene::Scene& scene) {
   }
   add_state(scene, sources);
 
-  std::set<std::string> taken{"world", "status"};
+  std::set<std::string> taken{"world", "status", "unsettled_steps"};
   for (const ResultSource& source : sources) {
     expect_new_name(source.column.name, taken, scene.file, "metric, robot or object");
   }

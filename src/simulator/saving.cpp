@@ -4,35 +4,13 @@
 #include "simulator/array_checks.hpp"
 #include "simulator/parts.hpp"
 #include "simulator/state_checks.hpp"
+#include "simulator/state_layouts.hpp"
 
 namespace droves {
 namespace {
 
-bool has_external_force(const State::Layout& layout) {
-  return !layout.parts.empty() && layout.parts.back().name == Engine<float>::external_force_part;
-}
-
 State on_device(const State& state, Device device) {
   return state.rows().device() == device ? state : State(state.layout(), state.rows().copy_to(device));
-}
-
-/// The external forces do not count: a state or a simulator without them has zeros.
-void expect_alike(const State::Layout& theirs, const State::Layout& ours) {
-  if (theirs.precision != ours.precision) {
-    throw InputError(std::string("the state is in ") + (theirs.precision == DataType::f32 ? "f32" : "f64") +
-                     ", and this simulator is not");
-  }
-  if (theirs.names != ours.names) {
-    throw InputError("the state is of another scene: the names of its links, joints or randomised numbers differ");
-  }
-  const auto lasting = [](const State::Layout& layout) {
-    return std::span(layout.parts).first(layout.parts.size() - (has_external_force(layout) ? 1 : 0));
-  };
-  const auto [their, our] = std::ranges::mismatch(lasting(theirs), lasting(ours));
-  if (their == lasting(theirs).end() && our == lasting(ours).end()) return;
-  throw InputError("the state differs from this simulator's in its \"" +
-                   (our != lasting(ours).end() ? our : their)->name +
-                   "\"; it needs the same shapes, delays, sensors and parameters, and that of an Env the same task");
 }
 
 }  // namespace
@@ -86,6 +64,10 @@ State Simulator::Parts::room_for(std::int64_t worlds, const std::optional<State>
     throw InputError(
         "out was saved before external_force was first used, or by a simulator that uses it; save a new state");
   }
+  if (out->layout().parts != layout.parts) {
+    throw InputError(
+        "out was read from a file, or saved by a simulator with room for other contacts; save a new state");
+  }
   expect_array(out->rows(), "out", DataType::u32, shape, arrays().q.device());
   return *out;
 }
@@ -96,15 +78,16 @@ State Simulator::Parts::fitting(const State& state, std::int64_t worlds) {
     throw InputError("the state has " + std::to_string(state.worlds()) + " worlds, expected " + std::to_string(worlds) +
                      " or one");
   }
-  if (*state.saved_within_ != state_bounds().hash) {
-    state_bounds().check(on_device(state, {}), state.file_.empty() ? "restore" : state.file_);
+  const State::Layout wanted = layout_to_restore(state.layout(), layout);
+  const State fitted = state.layout().parts == wanted.parts ? state : rearranged(on_device(state, {}), wanted);
+  if (*fitted.saved_within_ != state_bounds().hash) {
+    state_bounds().check(on_device(fitted, {}), state.file_.empty() ? "restore" : state.file_);
   }
-  if (has_external_force(state.layout())) {
+  if (has_external_force(wanted)) {
     std::visit([](auto& typed) { typed.external_force(); }, engine);
-    if (state.layout().parts != state_layout().parts)
-      throw InputError("the state's external forces are of another scene");
+    if (wanted.parts != state_layout().parts) throw InputError("the state's external forces are of another scene");
   }
-  return on_device(state, arrays().q.device());
+  return on_device(fitted, arrays().q.device());
 }
 
 State Simulator::save(const std::optional<State>& out) {

@@ -114,6 +114,7 @@ Array Simulator::target() const { return parts_->arrays().target; }
 Array Simulator::force() const { return parts_->arrays().force; }
 Array Simulator::velocity_target() const { return parts_->arrays().velocity_target; }
 Array Simulator::residual() const { return parts_->arrays().residual; }
+Array Simulator::unsettled_steps() const { return parts_->arrays().unsettled_steps; }
 Array Simulator::status() const { return parts_->arrays().status; }
 Array Simulator::samples() const { return parts_->arrays().samples; }
 

@@ -7,6 +7,7 @@
 #include "backend/memory.hpp"
 #include "droves/state.hpp"
 #include "kernels/episode/copy.hpp"
+#include "simulator/state_records.hpp"
 
 namespace droves {
 
@@ -52,10 +53,11 @@ class Storage {
     return array;
   }
 
-  /// The same for a part of its state. Saved files know it by this name.
+  /// The same for a part of its state. Saved files know it by this name, which state_records.cpp must list.
   template <class T>
   Array keep(std::string name, T*& data, Array::Shape axes) {
     static_assert(sizeof(T) % sizeof(std::uint32_t) == 0);
+    expect_listed(name, typeid(T));
     Array array = reserve(data, std::move(axes));
     const auto words = static_cast<int>(array.bytes() / worlds_ / sizeof(std::uint32_t));
     const int first = places_.empty() ? 0 : places_.back().first_word + places_.back().words;

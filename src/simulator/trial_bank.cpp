@@ -117,6 +117,7 @@ Rows TrialBank<Real>::rows() const {
   const Fetched<Real> q(arrays.q, worlds_);
   const Fetched<Real> v(arrays.v, worlds_);
   const Fetched<std::uint32_t> status(arrays.status, worlds_);
+  const Fetched<std::uint32_t> unsettled_steps(arrays.unsettled_steps, worlds_);
   const Fetched<std::uint32_t> failures(arrays_.failure, worlds_);
   const Fetched<std::uint8_t> conditions(arrays_.termination_terms, worlds_);
   const Fetched<double> tallies(tallies_, worlds_);
@@ -143,6 +144,7 @@ Rows TrialBank<Real>::rows() const {
     for (std::size_t c = 0; c < sources_.size(); ++c) rows.columns[c][world] = value_of(sources_[c], world);
     rows.hashes.push_back(Hash().add(q.bytes_of(world)).add(v.bytes_of(world)).value());
     rows.status.push_back(status(world) >= kernels::stopped ? failures(world) : status(world));
+    rows.unsettled_steps.push_back(unsettled_steps(world));
   }
   return rows;
 }

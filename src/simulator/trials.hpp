@@ -43,6 +43,8 @@ struct Rows {
   std::vector<std::uint64_t> hashes;         ///< of the bits of each final `q` and `v`
   std::vector<std::uint32_t> status;         ///< a world with a bit has an outcome that means nothing
   std::vector<Trajectory> trajectories;      ///< of those that the config's `record` names, in order
+  /// The steps in which the solver stopped before its tolerance. Empty for a stored run that did not count them.
+  std::vector<std::uint32_t> unsettled_steps{};
 
   [[nodiscard]] std::int64_t worlds() const { return std::ssize(status); }
 };

@@ -191,6 +191,27 @@ TEST_CASE("numerical failures are counted apart, and bound the failure rate") {
   CHECK(has(analyse(study).report, "World 109"));
 }
 
+TEST_CASE("unsettled steps are counted, and told in the summary, the report and the terminal") {
+  Made study(4);
+  study.rows.first_world = 100;
+  study.add({"x", Role::metric}, [](int world) { return world; });
+  CHECK(has(analyse(study).summary, R"("unsettled_steps": null)"));
+  CHECK(has(analyse(study).report, "did not count unsettled steps"));
+
+  study.rows.unsettled_steps = {0, 0, 0, 0};
+  CHECK(analyse(study).headline.empty());
+  CHECK(has(analyse(study).report, "finished every step"));
+
+  study.rows.unsettled_steps = {3, 0, 4'000'000'000, 3};
+  const UnsettledSteps unsettled = *statistics_of(study).unsettled;
+  CHECK((unsettled.worlds == 3 && unsettled.steps == 4'000'000'006 && unsettled.most_in_a_world == 4'000'000'000));
+  CHECK(unsettled.worst_rows == std::vector<std::int64_t>{2, 0, 3});
+  const Findings findings = analyse(study);
+  CHECK(has(findings.headline, "unsettled: 4,000,000,006 steps in 3 of 4 worlds, at most 4,000,000,000 in one"));
+  CHECK(has(findings.report, "<b>World 102</b>: 4,000,000,000 steps"));
+  CHECK(has(findings.summary, R"("steps": 4000000006)"));
+}
+
 TEST_CASE("an outcome that was settled before a numerical failure stands") {
   Made study(10);
   study.rows.status[0] = study.rows.status[9] = status::bad_command;

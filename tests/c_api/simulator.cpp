@@ -127,6 +127,7 @@ TEST_CASE("views are of the live arrays") {
                                                   {DROVES_Q, cxx.q()},
                                                   {DROVES_STATUS, cxx.status()},
                                                   {DROVES_RESIDUAL, cxx.residual()},
+                                                  {DROVES_UNSETTLED_STEPS, cxx.unsettled_steps()},
                                                   {DROVES_SAMPLES, cxx.samples()}};
   constexpr std::size_t written = 5;
   std::vector<DrovesArray> views(arrays.size());

@@ -110,9 +110,9 @@ TEST_CASE("a stall torque needs a velocity limit") {
 }
 
 TEST_CASE("solvers have their own defaults, and surfaces resist turning") {
-  const scene::Scene scene = Workspace().load(with_robot("self_collision: true, torsional_friction: 0.01") +
+  const scene::Scene scene = Workspace().load(with_robot("torsional_friction: 0.01") +
                                               "solver: {type: admm}\nground: {rolling_friction: 0.02}");
-  CHECK((scene.solver == scene::Solver::admm && scene.iterations == 40 && scene.trees[0].self_collision));
+  CHECK((scene.solver == scene::Solver::admm && scene.iterations == 40));
   CHECK((scene.trees[0].links[3].surface.torsional_friction == 0.01 && scene.ground.value().rolling_friction == 0.02));
 }
 

@@ -64,6 +64,7 @@ class Simulator(Saving):
         "_samples",
         "_status",
         "_target",
+        "_unsettled_steps",
         "_v",
         "_velocity_target",
     )
@@ -96,6 +97,7 @@ class Simulator(Saving):
         self._external_force: Array | None = None
         self._status = self._view(self._native.status())
         self._residual = self._view(self._native.residual(), writable=False)
+        self._unsettled_steps = self._view(self._native.unsettled_steps(), writable=False)
         self._samples = self._view(self._native.samples(), writable=False)
 
     def __repr__(self) -> str:
@@ -279,6 +281,11 @@ class Simulator(Saving):
     def residual(self) -> Array:
         """(worlds,), read-only: the largest error that the last step left in any constraint [m/s or rad/s]."""
         return self._residual
+
+    @property
+    def unsettled_steps(self) -> Array:
+        """(worlds,) of int32, read-only: the steps since the last reset that the contact solver did not finish."""
+        return self._unsettled_steps
 
     def sensor(self, name: str) -> Array:
         """(worlds, ...), read-only: a view of a sensor's readings, which each step and reset renews."""

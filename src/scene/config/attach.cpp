@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "scene/config/patterns.hpp"
 #include "scene/config/sections.hpp"
 
@@ -20,7 +22,8 @@ void append(Tree guest, int mount, const Eigen::Isometry3d& X_MR, Tree& host) {
     joint.owner = guest.name;
     host.joints.push_back(std::move(joint));
   }
-  host.self_collision = host.self_collision || guest.self_collision;
+  // A robot that names the key decides for the whole tree, and `true` wins over `false`.
+  host.given_self_collision = std::max(host.given_self_collision, guest.given_self_collision);
 }
 
 }  // namespace

@@ -81,8 +81,8 @@ void read_robot(const Value& entry, bool can_touch, Assets& assets, Scene& scene
   normalize_orientation(entry, robot.orientation, scene.warnings);
   if (!robot.floating) check_fixed_base_rests(entry, robot);
   read_joints(entry, scene);
-  read_links(entry, std::move(urdf.shapes), can_touch, assets, scene);
-  if (const Value* flag = entry.find("self_collision")) robot.self_collision = flag->as_flag();
+  if (const Value* flag = entry.find("self_collision")) robot.given_self_collision = flag->as_flag();
+  read_links(entry, std::move(urdf.shapes), can_touch || robot.given_self_collision.value_or(false), assets, scene);
   if (const Value* share = entry.find("gravity_compensation")) read_gravity_compensation(*share, robot);
   check_motions_have_inertia(robot);
 }

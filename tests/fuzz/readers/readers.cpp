@@ -108,15 +108,23 @@ std::string with_hash(std::string bytes, const Hash& hash) {
   return bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
 }
 
-/// The input lacks the checksum, behind which nothing would be tried. It is right for rows of one world.
-void read_state(const std::string& bytes) {
-  Env& env = saved_env();
-  static const State clean = env.simulator().save();
-  const std::size_t header = bytes.size() - std::min(bytes.size(), clean.rows().rows(0, 1).bytes());
-  const Hash hash = Hash().add(bytes.substr(0, header)).add(bytes.substr(header));
-  env.simulator().restore(State::read(playground().write("input.state", with_hash(bytes, hash))));
+void go_on_from(const std::string& file, Env& env) {
+  env.simulator().restore(State::read(playground().write("input.state", file)));
   env.simulator().contact_forces();
-  env.step(Array::zeros(DataType::f32, {env.simulator().worlds(), env.action_size()}, {}));
+  env.step(Array::zeros(env.simulator().q().type(), {env.simulator().worlds(), env.action_size()}, {}));
+}
+
+/// The input lacks the checksum, behind which nothing would be tried.
+void read_state(const std::string& bytes) { go_on_from(with_hash(bytes, Hash().add(bytes)), saved_env()); }
+
+/// The same for format 1, whose checksum takes the header and the rows apart. It is right for the sample's header.
+void read_old_state(const std::string& bytes) {
+  static Env env(Config::from_file(source_folder() / "tests/python/format_1/study.yaml"),
+                 {.worlds = 2, .device = "cpu", .precision = Precision::f64, .threads = 1});
+  constexpr std::string_view last_part = "observations";
+  static const std::size_t header = old_state_samples().front().rfind(last_part) + last_part.size();
+  const std::size_t cut = std::min(header, bytes.size());
+  go_on_from(with_hash(bytes, Hash().add(bytes.substr(0, cut)).add(bytes.substr(cut))), env);
 }
 
 /// The input is `run.json`, a null, and a chunk without its checksum.
@@ -140,6 +148,7 @@ const std::vector<Reader>& readers() {
                                        {"heights", read_heights, heights_samples},
                                        {"onnx", read_onnx, onnx_samples},
                                        {"state", read_state, state_samples},
+                                       {"old_state", read_old_state, old_state_samples},
                                        {"results", read_results, results_samples}};
   return all;
 }

@@ -33,6 +33,7 @@ std::vector<std::string> mesh_samples();
 std::vector<std::string> heights_samples();
 std::vector<std::string> onnx_samples();
 std::vector<std::string> state_samples();
+std::vector<std::string> old_state_samples();
 std::vector<std::string> results_samples();
 
 }  // namespace droves::test

@@ -107,6 +107,12 @@ std::vector<std::string> state_samples() {
   return all;
 }
 
+std::vector<std::string> old_state_samples() {
+  std::string bytes = scene::read_file(source_folder() / "tests/python/format_1/env.state", {});
+  bytes.resize(bytes.size() - sizeof(std::uint64_t));
+  return {bytes};
+}
+
 /// The first of two shards, made out to be a whole run.
 std::vector<std::string> results_samples() {
   const std::filesystem::path folder = playground().path() / "shard";

@@ -1,0 +1,136 @@
+#include "model/overlaps.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "kernels/collision/gjk.hpp"
+#include "model/poses.hpp"
+
+namespace droves::model {
+namespace {
+
+// Depths of overlap.
+constexpr double touching_depth = 1e-4;     // less is the rounding of a file [m]
+constexpr double pressed_depth = 2e-3;      // more, at the start, is not two links that rest on each other [m]
+constexpr double crossing_depth = 5e-3;     // more, between two limbs, is one passing into the other [m]
+constexpr double share_of_thickness = 0.4;  // more of the thinner shape is not the filled hollow of a hull
+
+/// The joints between two bodies of a tree.
+struct Kinship {
+  bool in_one_limb = false;  ///< one body carries the other
+  int freedoms = 0;          ///< a mimic and its leader count as one
+};
+
+template <class Real>
+class OverlapFinder {
+ public:
+  explicit OverlapFinder(const kernels::Derivation<Real>& nominal)
+      : nominal_(nominal),
+        model_(nominal.model),
+        start_(starting_solids(nominal)),
+        zero_(solids_at(nominal, [&](int j) {
+          return std::clamp(Real(0), nominal.parameters.joints[j].lower, nominal.parameters.joints[j].upper);
+        })) {}
+
+  bool is_modelled(std::span<const kernels::ShapePair> shapes) {
+    const kernels::ShapeInfo& first = model_.shapes[shapes.front().a];
+    const bool at_start = overlap(start_, shapes, touching_depth);
+    // A sampled pose would tear a loop open.
+    if (model_.couplings[first.tree].loops() > 0) return at_start;
+    const auto has_hull = [&](kernels::ShapePair pair) { return is_hull(pair.a) || is_hull(pair.b); };
+    const bool at_zero = overlap(zero_, shapes, touching_depth);
+    if (!at_start && !at_zero && std::ranges::none_of(shapes, has_hull)) return false;
+
+    const Kinship kin = kinship(first.body, model_.shapes[shapes.front().b].body);
+    if (at_start && (kin.in_one_limb || overlap(start_, shapes, pressed_depth))) return true;
+    // The samples find the deepest overlap only of links with few joints between them.
+    if (!at_start && kin.freedoms > 2) return false;
+
+    const auto touches = [&](const Solids& pose) { return overlap(pose, shapes, touching_depth); };
+    const auto crosses = [&](const Solids& pose) {
+      return std::ranges::any_of(shapes, [&](kernels::ShapePair pair) {
+        const double depth = share_of_thickness * std::min(thickness(pair.a), thickness(pair.b));
+        return overlap(pose, {&pair, 1}, kin.in_one_limb ? depth : std::min(depth, crossing_depth));
+      });
+    };
+    // Within a limb, such as a wrist, links may brush each other on the way round.
+    if (kin.in_one_limb) {
+      return std::ranges::none_of(samples(), crosses) && (at_zero || std::ranges::any_of(samples(), touches));
+    }
+    // The bars of a linkage overlap as it was drawn. Fingers that are closed can open, and would cross.
+    return at_zero && (std::ranges::none_of(samples(), crosses) || std::ranges::all_of(samples(), touches));
+  }
+
+ private:
+  using Solids = std::vector<kernels::Convex<Real>>;
+
+  [[nodiscard]] bool is_hull(int shape) const { return start_[shape].form == kernels::Convex<Real>::Form::hull; }
+
+  [[nodiscard]] double thickness(int shape) const {
+    const kernels::Convex<Real>& solid = start_[shape];
+    return 2 * (std::min({solid.half_sizes.x, solid.half_sizes.y, solid.half_sizes.z}) + solid.radius);
+  }
+
+  [[nodiscard]] bool overlap(const Solids& pose, std::span<const kernels::ShapePair> shapes, double depth) const {
+    return std::ranges::any_of(shapes, [&](kernels::ShapePair pair) {
+      const kernels::Convex<Real>& a = pose[pair.a];
+      const kernels::Convex<Real>& b = pose[pair.b];
+      return norm(a.centre - b.centre) < a.reach() + b.reach() &&
+             kernels::overlap(model_.hulls, a, b, static_cast<Real>(depth));
+    });
+  }
+
+  [[nodiscard]] Kinship kinship(int first, int second) const {
+    std::set<int> leaders;
+    int low = first;
+    int high = second;
+    while (low != high) {
+      if (model_.bodies[low].depth < model_.bodies[high].depth) std::swap(low, high);
+      const int mimic = nominal_.parameters.joints[low].mimic;
+      leaders.insert(mimic == kernels::none ? low : model_.mimics[mimic].leader);
+      low = model_.bodies[low].parent;
+    }
+    return {low == first || low == second, static_cast<int>(leaders.size())};
+  }
+
+  /// Poses from all over the joints' ranges, and their ends. They are the same in every run.
+  const std::vector<Solids>& samples() {
+    constexpr std::uint32_t count = 256;
+    constexpr double spread = 1.1;  // so that some lie at the limits
+    for (auto sample = static_cast<std::uint32_t>(samples_.size()); sample < count; ++sample) {
+      samples_.push_back(solids_at(nominal_, [&](int j) {
+        const kernels::JointParameters<Real>& joint = nominal_.parameters.joints[j];
+        const double start = nominal_.start_of_joint(j).position;
+        const double farthest = model_.frames[j].slides != 0 ? 1 : 2 * kernels::pi<double>;  // [m or rad]
+        const double lower = std::max<double>(joint.lower, start - farthest);
+        const double upper = std::min<double>(joint.upper, start + farthest);
+        const double uniform = kernels::uniform(kernels::random_bits({}, kernels::Purpose::draw, sample, j).first);
+        return static_cast<Real>(lower + (upper - lower) * std::clamp(0.5 + spread * (uniform - 0.5), 0.0, 1.0));
+      }));
+    }
+    return samples_;
+  }
+
+  const kernels::Derivation<Real>& nominal_;
+  const kernels::Model<Real>& model_;
+  Solids start_;
+  Solids zero_;  ///< with each joint at 0, or at its nearer limit
+  std::vector<Solids> samples_;
+};
+
+}  // namespace
+
+template <class Real>
+IndexPairs modelled_overlaps(const kernels::Derivation<Real>& nominal, const ShapesOfLinks& links) {
+  OverlapFinder<Real> finder(nominal);
+  IndexPairs pairs;
+  for (const auto& [pair, shapes] : links) {
+    if (finder.is_modelled(shapes)) pairs.insert(pair);
+  }
+  return pairs;
+}
+
+template IndexPairs modelled_overlaps(const kernels::Derivation<float>&, const ShapesOfLinks&);
+template IndexPairs modelled_overlaps(const kernels::Derivation<double>&, const ShapesOfLinks&);
+
+}  // namespace droves::model
