@@ -1,6 +1,7 @@
 #include "model/overlaps.hpp"
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "kernels/collision/gjk.hpp"
@@ -10,7 +11,6 @@ namespace droves::model {
 namespace {
 
 // Depths of overlap.
-constexpr double touching_depth = 1e-4;     // less is the rounding of a file [m]
 constexpr double pressed_depth = 2e-3;      // more, at the start, is not two links that rest on each other [m]
 constexpr double crossing_depth = 5e-3;     // more, between two limbs, is one passing into the other [m]
 constexpr double share_of_thickness = 0.4;  // more of the thinner shape is not the filled hollow of a hull
@@ -33,24 +33,27 @@ class OverlapFinder {
         })) {}
 
   bool is_modelled(std::span<const kernels::ShapePair> shapes) {
+    const auto touches = [&](const Solids& pose) {
+      return std::ranges::any_of(shapes, [&](kernels::ShapePair pair) { return touch(pose[pair.a], pose[pair.b]); });
+    };
     const kernels::ShapeInfo& first = model_.shapes[shapes.front().a];
-    const bool at_start = overlap(start_, shapes, touching_depth);
+    const bool at_start = touches(start_);
     // A sampled pose would tear a loop open.
     if (model_.couplings[first.tree].loops() > 0) return at_start;
     const auto has_hull = [&](kernels::ShapePair pair) { return is_hull(pair.a) || is_hull(pair.b); };
-    const bool at_zero = overlap(zero_, shapes, touching_depth);
+    const bool at_zero = touches(zero_);
     if (!at_start && !at_zero && std::ranges::none_of(shapes, has_hull)) return false;
 
     const Kinship kin = kinship(first.body, model_.shapes[shapes.front().b].body);
-    if (at_start && (kin.in_one_limb || overlap(start_, shapes, pressed_depth))) return true;
+    const auto starts_deep = [&](kernels::ShapePair pair) { return overlap_by(start_, pair, pressed_depth); };
+    if (at_start && (kin.in_one_limb || std::ranges::any_of(shapes, starts_deep))) return true;
     // The samples find the deepest overlap only of links with few joints between them.
     if (!at_start && kin.freedoms > 2) return false;
 
-    const auto touches = [&](const Solids& pose) { return overlap(pose, shapes, touching_depth); };
     const auto crosses = [&](const Solids& pose) {
       return std::ranges::any_of(shapes, [&](kernels::ShapePair pair) {
         const double depth = share_of_thickness * std::min(thickness(pair.a), thickness(pair.b));
-        return overlap(pose, {&pair, 1}, kin.in_one_limb ? depth : std::min(depth, crossing_depth));
+        return overlap_by(pose, pair, kin.in_one_limb ? depth : std::min(depth, crossing_depth));
       });
     };
     // Within a limb, such as a wrist, links may brush each other on the way round.
@@ -71,13 +74,27 @@ class OverlapFinder {
     return 2 * (std::min({solid.half_sizes.x, solid.half_sizes.y, solid.half_sizes.z}) + solid.radius);
   }
 
-  [[nodiscard]] bool overlap(const Solids& pose, std::span<const kernels::ShapePair> shapes, double depth) const {
-    return std::ranges::any_of(shapes, [&](kernels::ShapePair pair) {
-      const kernels::Convex<Real>& a = pose[pair.a];
-      const kernels::Convex<Real>& b = pose[pair.b];
-      return norm(a.centre - b.centre) < a.reach() + b.reach() &&
-             kernels::overlap(model_.hulls, a, b, static_cast<Real>(depth));
-    });
+  [[nodiscard]] bool touch(const kernels::Convex<Real>& a, const kernels::Convex<Real>& b) const {
+    constexpr auto rounding = Real(1e-4);  // of the numbers in a file [m]
+    return norm(a.centre - b.centre) < a.reach() + b.reach() && kernels::overlap(model_.hulls, a, b, rounding);
+  }
+
+  /// Whether they still touch after a shift by `depth` towards any face, edge or corner of either's box.
+  [[nodiscard]] bool overlap_by(const Solids& pose, kernels::ShapePair pair, double depth) const {
+    const kernels::Convex<Real>& a = pose[pair.a];
+    const kernels::Convex<Real>& b = pose[pair.b];
+    if (!touch(a, b)) return false;
+    for (int i = 0; i < 27; ++i) {
+      const std::array parts{i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
+      const kernels::Vec3<Real> direction{Real(parts[0]), Real(parts[1]), Real(parts[2])};
+      if (parts == std::array{0, 0, 0}) continue;
+      for (const kernels::Mat3<Real>& R : {a.R, b.R}) {
+        kernels::Convex<Real> shifted = a;
+        shifted.centre = a.centre + R * direction * static_cast<Real>(depth / norm(direction));
+        if (!touch(shifted, b)) return false;
+      }
+    }
+    return true;
   }
 
   [[nodiscard]] Kinship kinship(int first, int second) const {

@@ -229,6 +229,10 @@ std::optional<std::string> difference(const Inputs& then, const Inputs& now) {
 }
 
 std::optional<std::string> difference(const Manifest& then, const Manifest& now) {
+  if (then.format != now.format) {
+    return changed("the format", std::to_string(then.format), std::to_string(now.format)) +
+           ", and releases of these formats have other physics and defaults";
+  }
   const auto content = [](const Manifest& manifest) {
     return manifest.replayed_world ? "a replay of world " + std::to_string(*manifest.replayed_world) : "a whole run";
   };
@@ -242,10 +246,6 @@ std::optional<std::string> difference(const Manifest& then, const Manifest& now)
   }};
   for (const auto& [what, old_value, new_value] : facts) {
     if (old_value != new_value) return changed(what, old_value, new_value);
-  }
-  if (then.format != now.format) {
-    return changed("the format", std::to_string(then.format), std::to_string(now.format)) +
-           ", and releases of these formats have other physics and defaults";
   }
   if (auto cause = difference(then.inputs, now.inputs)) return cause;
   if (then.columns.size() != now.columns.size() || then.trajectory_names.size() != now.trajectory_names.size()) {

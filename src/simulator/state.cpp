@@ -12,7 +12,7 @@
 #include "simulator/state_fields.hpp"
 #include "simulator/state_format_1.hpp"
 
-// The file is described in docs/state-files.md.
+// The file is described in docs/python.md, under "State files".
 namespace droves {
 namespace {
 

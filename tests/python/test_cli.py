@@ -78,7 +78,7 @@ def test_rows_hold_exactly_what_the_simulator_computes(cli, tmp_path, quadruped,
     body = [f"dog.{vector}.{part}" for vector, parts in vectors.items() for part in parts]
     names = [*sim.sample_names, *body, *(f"{joint}.position" for joint in sim.joint_names)]
     rows = read_rows(tmp_path / "out")
-    assert list(rows[0]) == ["world", *names, "status"]
+    assert list(rows[0]) == ["world", *names, "status", "unsettled_steps"]
     assert [(row["world"], row["status"]) for row in rows] == [(str(world), "0") for world in range(7)]
     written = np.column_stack([column(rows, name, sim.q.dtype) for name in names])
     np.testing.assert_array_equal(written, np.hstack([sim.samples[:], sim.q[:, :7], sim.v[:, :6], sim.q[:, 7:]]))
@@ -89,12 +89,12 @@ def test_summary_describes_the_run_and_its_rows(cli, tmp_path, quadruped, device
     cli("run", quadruped, "--out", "a/b", "--worlds", 9, "--seed", seed, "--device", device, "--precision=f64", *SHORT)
     summary, rows = read_summary(tmp_path / "a/b"), read_rows(tmp_path / "a/b")
 
-    facts = {"format_version": 1, "droves_version": droves.__version__, "precision": "f64", "worlds": 9, "seed": seed}
+    facts = {"format_version": 2, "droves_version": droves.__version__, "precision": "f64", "worlds": 9, "seed": seed}
     facts |= {"steps": STEPS, "timestep": 0.005, "valid_worlds": 9, "warnings": []}
     assert {key: summary[key] for key in facts} == facts
     assert summary["device"].startswith(device)
     assert summary["timing"]["steps_per_second"] == pytest.approx(9 * STEPS / summary["timing"]["simulation_seconds"])
-    assert list(summary["columns"]) == list(rows[0])[1:-1]
+    assert list(summary["columns"]) == list(rows[0])[1:-2]
     for name, figures in summary["columns"].items():
         values = column(rows, name)
         expected = {"mean": values.mean(), "std": values.std(ddof=1), "min": values.min(), "max": values.max()}

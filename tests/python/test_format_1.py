@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from numpy.testing import assert_allclose
 
 import droves
@@ -21,8 +22,8 @@ STORED = Path(__file__).parent / "format_1"
 @pytest.fixture(autouse=True)
 def moved_project(tmp_path):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
-    for file in tmp_path.glob("*/resolved.yaml"):
-        file.write_text(file.read_text().replace("folder: /srv/study", f"folder: {tmp_path}"))
+    for file in tmp_path.rglob("resolved.yaml"):
+        file.write_text(file.read_text().replace("folder: /srv/study", f"folder: {file.parents[1]}"))
 
 
 def table(file):
@@ -57,6 +58,29 @@ def test_shards_merge(cli, tmp_path):
     )
     assert new.keys() >= old.keys()
     assert new["failure"]["rate"] == old["failure"]["rate"] > 0
+    assert (new["format_version"], new["unsettled_steps"]) == (1, None)
+    assert np.isnan(table(tmp_path / "shards/worlds.csv")["unsettled_steps"]).all()
+
+
+def test_a_replay_has_the_defaults_of_its_run(executable, cli, tmp_path):
+    command = [executable, "replay", "walker/crossed", "--world", "0", "--out", "replay"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0 or "ended in another state" in result.stderr, result.stderr
+    assert_has_all_of(table(tmp_path / "replay/worlds.csv"), table(STORED / "walker/crossed/worlds.csv"))
+    config = yaml.safe_load((tmp_path / "replay/resolved.yaml").read_text())
+    assert config["solver"] == {"type": "pgs", "iterations": 8}
+
+    # As the config of a new run, it has today's defaults.
+    cli("run", "walker/crossed/resolved.yaml", "--out", "anew", "--device", "cpu")
+    assert table(tmp_path / "anew/worlds.csv")["front_hip.position"] < 0.9
+
+
+def test_shards_are_not_mixed_with_new_ones(cli, tmp_path):
+    (tmp_path / "shards/chunks/4+4.chunk").unlink()
+    run = ["run", "shards/resolved.yaml", "--precision", "f64", "--device", "cpu"]
+    cli(*run, "--out", "new", "--shard", "1/2")
+    for command in ([*run, "--out", "shards", "--resume"], ["merge", "shards", "new", "--out", "all"]):
+        assert "the format was 1, and is now 2" in cli(*command, code=2).stderr
 
 
 def test_a_saved_state_goes_on(device):

@@ -54,7 +54,7 @@ def test_observations_and_commands_are_the_envs(quadruped, tmp_path):
     """MuJoCo is put in the Env's state before each action."""
     env = exported(quadruped, tmp_path / "policy.onnx", TASK)
     policy = play_mujoco.Policy(tmp_path / "policy.onnx")
-    robot = play_mujoco.Robot(play_mujoco.build_model(quadruped), policy.description)
+    robot = play_mujoco.Robot(play_mujoco.build_model(quadruped, policy.description), policy.description)
     for step in range(20):
         q, v = env.sim.q[0], env.sim.v[0]
         robot.data.qpos[:7], robot.data.qpos[robot.positions] = q[[0, 1, 2, 6, 3, 4, 5]], q[7:]
@@ -65,6 +65,19 @@ def test_observations_and_commands_are_the_envs(quadruped, tmp_path):
         commands = policy.act(inputs, robot.rest, robot.signals()["joint_position"])
         env.step(policy.session.run(None, inputs)[0])
         assert_allclose(commands, [env.sim.target[0], env.sim.velocity_target[0], env.sim.force[0]], atol=1e-5)
+
+
+@pytest.mark.parametrize(("keys", "collide"), [({}, True), ({"self_collision": False}, False)])
+@pytest.mark.parametrize("start", [0, 0.6])
+def test_links_collide_by_default_unless_they_start_in_each_other(repo, tmp_path, keys, collide, start):
+    robot = {"urdf": str(repo / "tests/python/format_1/walker/walker.urdf"), "position": [0, 0, 1], **keys}
+    (tmp_path / "config.yaml").write_text(json.dumps({"robots": [robot]}))
+    joints = [{"name": "front_hip", "rest": start}, {"name": "rear_hip", "rest": -start}]
+    model = play_mujoco.build_model(tmp_path / "config.yaml", {"joints": joints})
+    data = mujoco.MjData(model)
+    data.qpos[7:] = 0.6, -0.6
+    mujoco.mj_forward(model, data)
+    assert (data.ncon > 0) == (collide and start == 0)
 
 
 @pytest.fixture

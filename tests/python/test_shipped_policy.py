@@ -34,7 +34,9 @@ def test_it_walks_in_droves(repo, policy, device):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_it_walks_in_mujoco(repo, policy, command):
-    robot = play_mujoco.Robot(play_mujoco.build_model(repo / "configs/walk.yaml"), policy.description)
+    robot = play_mujoco.Robot(
+        play_mujoco.build_model(repo / "configs/walk.yaml", policy.description), policy.description
+    )
     result = play_mujoco.play(policy, robot, np.array(command, float), SECONDS)
     assert not result["fell"]
     assert result["mean_error"] < 0.25

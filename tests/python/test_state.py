@@ -168,8 +168,8 @@ def test_a_damaged_file_is_refused(quadruped, tmp_path):
         file.write_bytes(damaged)
         with pytest.raises(droves.InputError, match="saved: "):
             droves.State.read(file)
-    file.write_bytes(whole[:16] + b"\2" + whole[17:])
-    with pytest.raises(droves.InputError, match="format 2"):
+    file.write_bytes(whole[:16] + b"\3" + whole[17:])
+    with pytest.raises(droves.InputError, match="format 3"):
         droves.State.read(file)
     for unusable in (tmp_path, tmp_path / "absent" / "saved"):
         with pytest.raises(droves.InputError, match=tmp_path.name):

@@ -101,7 +101,7 @@ def test_a_derived_config_stands_on_its_feet(repo, shared, tmp_path, name, feet,
     assert_allclose(loads / (9.81 * env.sim.mass_matrix()[0, 0, 0]), 0.25, atol=0.12)
     assert 0.85 * height[0] < env.sim.q[0, 2] < height[1]
 
-    robot = play_mujoco.Robot(play_mujoco.build_model(tmp_path / "config.yaml"), env.describe())
+    robot = play_mujoco.Robot(play_mujoco.build_model(tmp_path / "config.yaml", env.describe()), env.describe())
     for expected in heights[:25]:  # later, its feet creep apart
         robot.drive(robot.rest, 0, 0)
         assert robot.signals()["height"][0] == pytest.approx(expected, rel=0.05)

@@ -40,7 +40,21 @@ def mend_inertias(spec: Any) -> None:
             body.fullinertia = [*3 * [max(inertia.trace() / 3, 1e-12)], 0, 0, 0]
 
 
-def build_model(config: Path) -> Any:
+def exclude_overlaps(spec: Any, description: Table) -> None:
+    """As in droves, links that overlap in the starting pose do not collide."""
+    model = spec.compile()
+    data = mujoco.MjData(model)
+    rest = {joint["name"]: joint["rest"] for joint in description["joints"]}
+    for joint in map(model.joint, range(model.njnt)):
+        if joint.name in rest:
+            data.qpos[joint.qposadr[0]] = rest[joint.name]
+    mujoco.mj_forward(model, data)
+    pairs = {tuple(sorted(model.geom_bodyid[contact.geom])) for contact in data.contact if contact.dist < -1e-4}
+    for first, second in sorted(pairs):
+        spec.add_exclude(bodyname1=model.body(first).name, bodyname2=model.body(second).name)
+
+
+def build_model(config: Path, description: Table) -> Any:
     scene = yaml.safe_load(config.read_text(encoding="utf-8"))
     if not isinstance(scene, dict) or len(scene.get("robots", [])) != 1:
         raise InputError(f"{config}: expected a config with one robot")
@@ -48,11 +62,12 @@ def build_model(config: Path) -> Any:
     spec = read_urdf((config.parent / robot["urdf"]).resolve(), meshes=robot.get("meshes") != "skip")
     mend_inertias(spec)
     for geom in spec.geoms:
-        geom.conaffinity = int(robot.get("self_collision", False))
+        geom.conaffinity = int(robot.get("self_collision", True))
     root = spec.worldbody.first_body()
     root.pos, root.quat = placement(robot).values()
     if not root.joints:
         root.add_freejoint()
+    exclude_overlaps(spec, description)
     add_ground(spec, {"ground": scene["ground"] if isinstance(scene.get("ground"), dict) else {}})
     return spec.compile()
 
@@ -214,7 +229,7 @@ def main() -> int:
         parser.error("expected a positive number for --seconds, and finite ones for --command")
     try:
         policy = Policy(arguments.policy)
-        robot = Robot(build_model(arguments.config), policy.description)
+        robot = Robot(build_model(arguments.config, policy.description), policy.description)
         result = play(policy, robot, np.array(arguments.command, float), arguments.seconds)
     except (ValueError, OSError, yaml.YAMLError) as error:  # MuJoCo, too, refuses a model with a ValueError
         print(f"error: {error}", file=sys.stderr)

@@ -1,0 +1,19 @@
+folder: /srv/study
+worlds: 1
+seed: 0
+version: 1
+duration: 1.5
+gravity: [0, 0, 0]
+robots:
+  - name: walker
+    urdf: walker.urdf
+    base: fixed
+    joints:
+      "*":
+        kp: 30
+        kd: 3
+        friction: 0
+      front_hip:
+        rest: 1
+      rear_hip:
+        rest: -1
