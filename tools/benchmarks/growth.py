@@ -29,7 +29,8 @@ JOINT = (
 def robot(folder: Path, count: int, parent: Callable[[int], int]) -> str:
     parts = [LINK.format(i) + (JOINT.format(i, parent(i)) if i else "") for i in range(count)]
     (folder / "robot.urdf").write_text(f'<robot name="bot">{"".join(parts)}</robot>')
-    return 'ground:\nrobots: [{urdf: robot.urdf, joints: {"*": {kp: 1}}}]\n'
+    # Pairs of links would grow with the square, and beyond their limit.
+    return 'ground:\nrobots: [{urdf: robot.urdf, self_collision: false, joints: {"*": {kp: 1}}}]\n'
 
 
 def chain(folder: Path, count: int) -> str:

@@ -121,8 +121,7 @@ void read_state(const std::string& bytes) { go_on_from(with_hash(bytes, Hash().a
 void read_old_state(const std::string& bytes) {
   static Env env(Config::from_file(source_folder() / "tests/python/format_1/study.yaml"),
                  {.worlds = 2, .device = "cpu", .precision = Precision::f64, .threads = 1});
-  constexpr std::string_view last_part = "observations";
-  static const std::size_t header = old_state_samples().front().rfind(last_part) + last_part.size();
+  constexpr std::size_t header = 951;
   const std::size_t cut = std::min(header, bytes.size());
   go_on_from(with_hash(bytes, Hash().add(bytes.substr(0, cut)).add(bytes.substr(cut))), env);
 }
