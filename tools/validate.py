@@ -4,25 +4,33 @@
     python tools/validate.py --device cuda --no-mujoco --json gpu.json
     python tools/validate.py --merge cpu.json gpu.json
 
-Each figure is the worst over several sizes, masses and headings. The exit code is 1 if droves misses a bound.
+Each figure is the worst over several sizes, masses and headings. MuJoCo has two columns: one with its defaults, and
+one with the best of a few tunings for each case. The exit code is 1 if droves misses a bound.
 """
 
 import argparse
 import json
 import sys
 from fnmatch import fnmatchcase
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TypeAlias
 
 from validation.cases import Case, all_cases
 from validation.engine import SHARED, Engine, droves_on, load
-from validation.table import MUJOCO, Results, markdown, measure, misses
+from validation.table import MUJOCO, Results, best, markdown, measure, misses
+
+Columns: TypeAlias = dict[str, list[Engine]]
+"""By its title, the simulators of which a column shows the best."""
 
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
-    parser.add_argument("--no-mujoco", action="store_true", help="measure droves alone")
+    alone = parser.add_mutually_exclusive_group()
+    alone.add_argument("--no-mujoco", action="store_true", help="measure droves alone")
+    alone.add_argument("--no-droves", action="store_true", help="measure MuJoCo alone")
     parser.add_argument("--only", default="*", metavar="GLOB", help="of the cases' names, such as 'stack*'")
     parser.add_argument("--shared", type=Path, default=SHARED, metavar="DIR", help="the folder of public robots")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures there")
@@ -30,23 +38,26 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def engines(device: str, *, with_mujoco: bool) -> dict[str, Engine]:
-    """By the titles of their columns."""
+def droves_column(device: str) -> Columns:
     chosen = load({"objects": [{"name": "ball", "sphere": 1}]}, device=device).device
-    columns = {f"droves, {'CPU' if chosen == 'cpu' else 'GPU'}": droves_on(chosen)}
-    if with_mujoco:
-        from validation.mujoco_engine import VERSION, MujocoBatch
-
-        columns[f"{MUJOCO} {VERSION}"] = MujocoBatch
-    return columns
+    return {f"droves, {'CPU' if chosen == 'cpu' else 'GPU'}": [droves_on(chosen)]}
 
 
-def measure_all(cases: list[Case], columns: dict[str, Engine]) -> Results:
+def mujoco_columns() -> Columns:
+    from validation.mujoco_engine import VERSION, MujocoBatch
+    from validation.mujoco_tuning import TUNINGS
+
+    tuned: list[Engine] = [partial(MujocoBatch, tuning=tuning) for tuning in TUNINGS]
+    return {f"{MUJOCO} {VERSION}, defaults": [MujocoBatch], f"{MUJOCO} {VERSION}, tuned": tuned}
+
+
+def measure_all(cases: list[Case], columns: Columns) -> Results:
     results: Results = {column: {} for column in columns}
     for case in cases:
-        for column, engine in columns.items():
-            results[column][case.name] = measure(case, engine, column)
-            print(f"{case.name}, {column}: {results[column][case.name]}", file=sys.stderr)
+        for column, engines in columns.items():
+            figures = [measure(case, engine, column) for engine in engines]
+            results[column][case.name] = best(figures)
+            print(f"{case.name}, {column}: {', '.join(map(str, figures))}", file=sys.stderr)
     return results
 
 
@@ -72,7 +83,8 @@ def main() -> int:
     if options.merge:
         results = merge(options.merge)
     else:
-        results = measure_all(cases, engines(options.device, with_mujoco=not options.no_mujoco))
+        columns = {} if options.no_droves else droves_column(options.device)
+        results = measure_all(cases, columns if options.no_mujoco else columns | mujoco_columns())
     print(markdown(cases, results))
     if options.json:
         options.json.write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")

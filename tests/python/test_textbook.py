@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 
 from validation.cases import all_cases
 from validation.engine import droves_on
-from validation.table import cell, measure
+from validation.table import best, cell, measure, misses
 
 CASES = {case.name: case for case in all_cases(Path())}
 
@@ -22,6 +23,16 @@ def test_the_bound_holds(name, device, request):
     if case.needs:
         (case,) = (case for case in all_cases(request.getfixturevalue("shared")) if case.name == name)
     assert case.worst(droves_on(device)) <= case.bound, f"{case.title}: {case.measure} [{case.unit}]"
+
+
+@pytest.mark.parametrize("name", ["mass_ratio", "four_bar", "five_bar_leg"])
+def test_the_bound_holds_with_admm(name, device):
+    assert CASES[name].worst(droves_on(device, solver={"type": "admm"})) <= CASES[name].bound
+
+
+def test_a_column_of_several_tunings_shows_the_least_error():
+    assert best(["diverges", 3.0, 0.5]) == 0.5
+    assert best(["diverges", "falls"]) == "diverges"
 
 
 def test_a_nan_among_the_errors_is_a_miss():
@@ -35,6 +46,19 @@ def test_mujoco_rolls_a_ball_down_the_same_slopes():
 
     for kind in ("gravity", "box", "terrain"):
         assert CASES[f"roll_{kind}"].worst(MujocoBatch) < 2
+
+
+@pytest.mark.parametrize("name", ["creep_gravity", "stack_aligned", "tumble"])
+def test_tuning_brings_mujoco_within_a_bound_that_its_defaults_miss(name):
+    pytest.importorskip("mujoco")
+    from validation.mujoco_engine import MujocoBatch
+    from validation.mujoco_tuning import TUNINGS
+
+    def missed(tuning):
+        return misses(CASES[name], measure(CASES[name], partial(MujocoBatch, tuning=tuning), "MuJoCo"))
+
+    assert missed(None)
+    assert not all(map(missed, TUNINGS))
 
 
 def test_figures_from_two_machines_merge_into_one_table(repo, tmp_path):

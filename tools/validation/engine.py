@@ -34,6 +34,8 @@ class Batch(Protocol):
 
     def set_target(self, target: Numbers) -> None: ...
 
+    def set_velocity_target(self, target: Numbers) -> None: ...
+
     def advance(self, seconds: float) -> None:
         """Raises WorldFailedError if any world fails."""
 
@@ -53,15 +55,15 @@ def urdf_of(shared: Path, name: str) -> Path:
     return path
 
 
-def steps_in(seconds: float) -> int:
-    return round(seconds / TIMESTEP)
+def steps_in(seconds: float, timestep: float = TIMESTEP) -> int:
+    return round(seconds / timestep)
 
 
 def load(scene: Scene, worlds: int = 1, device: str = "cpu", precision: str = "f32") -> droves.Simulator:
     """Keeps the doubts about other people's robots out of the table."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", droves.ConfigWarning)
-        return droves.Simulator({**scene, "timestep": TIMESTEP}, worlds, device=device, precision=precision)
+        return droves.Simulator({"timestep": TIMESTEP, **scene}, worlds, device=device, precision=precision)
 
 
 class DrovesBatch:
@@ -77,8 +79,11 @@ class DrovesBatch:
     def set_target(self, target: Numbers) -> None:
         self.sim.target = target
 
+    def set_velocity_target(self, target: Numbers) -> None:
+        self.sim.velocity_target = target
+
     def advance(self, seconds: float) -> None:
-        self.sim.step(steps_in(seconds))
+        self.sim.step(steps_in(seconds, self.sim.timestep))
         if bits := int(np.bitwise_or.reduce(np.asarray(self.sim.status))):
             raise WorldFailedError(f"status {bits}")
 
@@ -90,5 +95,6 @@ class DrovesBatch:
         return np.asarray(np.array(self.sim.contact_forces(), np.float64).sum(axis=1))
 
 
-def droves_on(device: str) -> Engine:
-    return lambda scene, worlds: DrovesBatch(scene, worlds, device)
+def droves_on(device: str, **settings: Any) -> Engine:
+    """`settings` replace keys at the top level of each scene."""
+    return lambda scene, worlds: DrovesBatch(scene | settings, worlds, device)

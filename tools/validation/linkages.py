@@ -31,20 +31,20 @@ def mechanism(name: str, ends: tuple[str, str], heading: float) -> Scene:
     return {"urdf": MODELS / f"{name}.urdf", "orientation": turn(Z, heading), "loops": [loop]}
 
 
-def four_bar(engine: Engine, solver: str) -> Iterator[Numbers]:
+def four_bar(engine: Engine) -> Iterator[Numbers]:
     ends = ("coupler_tip", "rocker_tip")
     for coupler_mass, heading in ((0.26, 0), (2.0, 1.0)):
         robot = mechanism("four_bar", ends, heading)
         robot["joints"] = {"crank_joint": {"kp": 20, "kd": 0.5, "armature": 0.005}}
         robot["links"] = {"coupler": {"mass": coupler_mass}}
-        yield from gaps(engine({"solver": {"type": solver}, "robots": [robot]}, WORLDS), ends, scale=np.pi)
+        yield from gaps(engine({"robots": [robot]}, WORLDS), ends, scale=np.pi)
 
 
-def five_bar_leg(engine: Engine, solver: str) -> Iterator[Numbers]:
+def five_bar_leg(engine: Engine) -> Iterator[Numbers]:
     ends = ("foot", "rear_shin_tip")
     for load, heading in ((3.0, 0), (10.0, 1.0)):
         robot = mechanism("five_bar_leg", ends, heading)
         robot["joints"] = {"*_hip": {"kp": 40, "kd": 1, "armature": 0.005}}
         robot["links"] = {"carriage": {"mass": load}}
-        scene = {"solver": {"type": solver}, "ground": {"friction": 0.8}, "robots": [robot]}
+        scene = {"ground": {"friction": 0.8}, "robots": [robot]}
         yield from gaps(engine(scene, WORLDS), ends, scale=0.4)

@@ -1,5 +1,6 @@
 """Turns the droves configs of the cases into MuJoCo models. Solver, integrator and contact keep MuJoCo's defaults."""
 
+import itertools
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,7 @@ def read_urdf(path: Path, *, meshes: bool = True) -> Any:
 
 
 def joint_settings(robot: Scene, name: str) -> Scene:
-    matches = [settings for pattern, settings in robot["joints"].items() if fnmatchcase(name, pattern)]
+    matches = [settings for pattern, settings in robot.get("joints", {}).items() if fnmatchcase(name, pattern)]
     return {key: value for settings in matches for key, value in settings.items()}
 
 
@@ -50,7 +51,7 @@ def add_drives(spec: Any, robot: Scene) -> None:
     for joint in spec.joints:
         settings = joint_settings(robot, joint.name)
         joint.armature = settings.get("armature", 0)
-        joint.damping[0] += settings.get("kd", 0)
+        joint.damping[0] = settings.get("damping", joint.damping[0]) + settings.get("kd", 0)
         drive = spec.add_actuator(target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
         drive.set_to_position(kp=settings.get("kp", 0))
 
@@ -72,7 +73,7 @@ def robot_spec(robot: Scene) -> Any:
     add_drives(spec, robot)
     add_equalities(spec, robot)
     for geom in spec.geoms:
-        geom.conaffinity = int(robot.get("self_collision", False))
+        geom.conaffinity = int(robot.get("self_collision", True))
         if robot.get("cylinders") == "capsule" and geom.type == mujoco.mjtGeom.mjGEOM_CYLINDER:
             geom.type = mujoco.mjtGeom.mjGEOM_CAPSULE
     for body in spec.bodies[1:]:
@@ -94,6 +95,9 @@ def add_object(spec: Any, part: Scene) -> None:
         body.add_freejoint()
     if "box" in part:
         geom = body.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, size=np.asarray(part["box"]) / 2)
+    elif "cylinder" in part:
+        radius, height = part["cylinder"]
+        geom = body.add_geom(type=mujoco.mjtGeom.mjGEOM_CYLINDER, size=[radius, height / 2, 0])
     else:
         geom = body.add_geom(type=mujoco.mjtGeom.mjGEOM_SPHERE, size=[part["sphere"], 0, 0])
     if "mass" in part:
@@ -131,9 +135,9 @@ def add_ground(spec: Any, scene: Scene) -> None:
 
 
 def scene_spec(scene: Scene) -> Any:
-    """For a scene of at most one robot, and of boxes and spheres."""
+    """For a scene of at most one robot, and of boxes, cylinders and spheres."""
     spec = robot_spec(*scene["robots"]) if "robots" in scene else mujoco.MjSpec()
-    spec.option.timestep = TIMESTEP
+    spec.option.timestep = scene.get("timestep", TIMESTEP)
     spec.option.gravity = scene.get("gravity", [0, 0, -GRAVITY])
     if "ground" in scene:
         add_ground(spec, scene)
@@ -142,5 +146,31 @@ def scene_spec(scene: Scene) -> Any:
     return spec
 
 
+def exclude_own_pairs(spec: Any, scene: Scene) -> None:
+    """As in droves, a robot's links do not collide if a joint or a loop ties them, or if they overlap at the start.
+
+    MuJoCo by itself spares only a link and its parent, and not even those if the parent is fixed to the world.
+    """
+    (robot,) = scene["robots"]
+    model = spec.copy().compile()
+    data = mujoco.MjData(model)
+    for joint in map(model.joint, model.actuator_trnid[:, 0]):
+        data.qpos[joint.qposadr] = joint_settings(robot, joint.name).get("position", 0)
+    mujoco.mj_fwdPosition(model, data)
+    objects = {part["name"] for part in scene.get("objects", [])}
+    links = [body for body in range(1, model.nbody) if model.body(body).name not in objects]
+    rigid = model.body_weldid
+    tied = [(body, model.body_parentid[body]) for body in links]
+    tied += [(model.body(loop["link"]).id, model.body(loop["to"]).id) for loop in robot.get("loops", [])]
+    neighbours = {frozenset(rigid[list(pair)]) for pair in tied}
+    overlapping = {frozenset(model.geom_bodyid[contact.geom]) for contact in data.contact if contact.dist < 0}
+    for pair in itertools.combinations(links, 2):
+        if frozenset(rigid[list(pair)]) in neighbours or frozenset(pair) in overlapping:
+            spec.add_exclude(bodyname1=model.body(pair[0]).name, bodyname2=model.body(pair[1]).name)
+
+
 def build(scene: Scene) -> Any:
-    return scene_spec(scene).compile()
+    spec = scene_spec(scene)
+    if "robots" in scene:
+        exclude_own_pairs(spec, scene)
+    return spec.compile()

@@ -28,6 +28,11 @@ def measure(case: Case, engine: Engine, column: str) -> Figure:
     return worst if np.isfinite(worst) else "not finite"
 
 
+def best(figures: list[Figure]) -> Figure:
+    """The least error, or the first reason if there is none."""
+    return min((figure for figure in figures if not isinstance(figure, str)), default=figures[0])
+
+
 def misses(case: Case, figure: Figure) -> bool:
     return not (figure.startswith(SKIPPED) if isinstance(figure, str) else case.holds(figure))
 
