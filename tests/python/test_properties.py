@@ -147,7 +147,7 @@ def placed(body, turn, shift):
 @pytest.mark.parametrize("floor", ["plane", "box"])
 def test_moving_and_turning_the_whole_scene_changes_nothing(tmp_path, rng, device, floor):
     """The plane allows turns about z. A floor that is an object allows any."""
-    robot = random_robot(tmp_path, rng) | {"position": [0, 0, 1], "velocity": [0.5, 0, -4]}
+    robot = random_robot(tmp_path, rng) | {"position": [0, 0, 1], "velocity": [0.5, 0, -4], "self_collision": False}
     robot["joints"] = {"*": {"kp": 20, "kd": 1, "armature": 0.01}}
     objects = [{"name": "ball", "sphere": 0.1, "position": [1.5, 0, 0.15], "velocity": [0, 1, 0]}]
     turn, shift = Rotation.from_euler("z", rng.uniform(0, 6)), np.array([*rng.normal(0, 30, 2), 0])

@@ -48,7 +48,7 @@ def test_mujoco_rolls_a_ball_down_the_same_slopes():
         assert CASES[f"roll_{kind}"].worst(MujocoBatch) < 2
 
 
-@pytest.mark.parametrize("name", ["creep_gravity", "stack_aligned", "tumble"])
+@pytest.mark.parametrize("name", ["stop", "tumble", "tunnel"])
 def test_tuning_brings_mujoco_within_a_bound_that_its_defaults_miss(name):
     pytest.importorskip("mujoco")
     from validation.mujoco_engine import MujocoBatch

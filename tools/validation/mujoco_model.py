@@ -146,6 +146,15 @@ def scene_spec(scene: Scene) -> Any:
     return spec
 
 
+def solid_ancestor(model: Any, body: int) -> int:
+    """The nearest one whose rigid body has shapes, or else the root."""
+    solid = set(model.body_weldid[model.geom_bodyid])
+    parent = int(model.body_parentid[body])
+    while model.body_weldid[parent] not in solid and model.body_parentid[parent] != 0:
+        parent = int(model.body_parentid[parent])
+    return parent
+
+
 def exclude_own_pairs(spec: Any, scene: Scene) -> None:
     """As in droves, a robot's links do not collide if a joint or a loop ties them, or if they overlap at the start.
 
@@ -160,7 +169,7 @@ def exclude_own_pairs(spec: Any, scene: Scene) -> None:
     objects = {part["name"] for part in scene.get("objects", [])}
     links = [body for body in range(1, model.nbody) if model.body(body).name not in objects]
     rigid = model.body_weldid
-    tied = [(body, model.body_parentid[body]) for body in links]
+    tied = [(body, solid_ancestor(model, body)) for body in links]
     tied += [(model.body(loop["link"]).id, model.body(loop["to"]).id) for loop in robot.get("loops", [])]
     neighbours = {frozenset(rigid[list(pair)]) for pair in tied}
     overlapping = {frozenset(model.geom_bodyid[contact.geom]) for contact in data.contact if contact.dist < 0}

@@ -10,25 +10,33 @@ import mujoco
 class Tuning:
     """All have elliptic cones and an `impratio` of 10."""
 
-    integrator: Any
+    integrator: str
     noslip_iterations: int = 0
     impedance: tuple[float, float] | None = None
     """The first two numbers of `solimp`. With them, contacts and equalities also get the least time constant that
     MuJoCo allows, which is two steps. Without them both keep their default softness."""
+    flags: tuple[str, ...] = ()
+    """The optional features that it enables."""
 
     def apply(self, model: Any) -> None:
         model.opt.cone, model.opt.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 10
-        model.opt.integrator, model.opt.noslip_iterations = self.integrator, self.noslip_iterations
+        model.opt.integrator = getattr(mujoco.mjtIntegrator, f"mjINT_{self.integrator}")
+        model.opt.noslip_iterations = self.noslip_iterations
+        for flag in self.flags:
+            model.opt.enableflags |= int(getattr(mujoco.mjtEnableBit, f"mjENBL_{flag}"))
         if self.impedance:
             for solref, solimp in ((model.geom_solref, model.geom_solimp), (model.eq_solref, model.eq_solimp)):
                 solref[:, 0], solimp[:, :2] = 2 * model.opt.timestep, self.impedance
 
 
-IMPLICIT, RK4 = mujoco.mjtIntegrator.mjINT_IMPLICITFAST, mujoco.mjtIntegrator.mjINT_RK4
+STIFF, STIFFEST = (0.99, 0.999), (0.9999, 0.9999)
 TUNINGS = (
-    Tuning(IMPLICIT, noslip_iterations=10),
-    Tuning(IMPLICIT, noslip_iterations=10, impedance=(0.99, 0.999)),
-    Tuning(IMPLICIT, impedance=(0.9999, 0.9999)),
-    Tuning(RK4, impedance=(0.99, 0.999)),
+    Tuning("IMPLICITFAST", noslip_iterations=10),
+    Tuning("IMPLICITFAST", noslip_iterations=10, impedance=STIFF),
+    Tuning("IMPLICITFAST", impedance=STIFFEST),
+    Tuning("RK4", impedance=STIFF),
+    Tuning("DISCRETE", noslip_iterations=10, impedance=STIFF),
+    Tuning("DISCRETE", impedance=STIFFEST, flags=("DIAGEXACT", "SPECULATIVE")),
+    Tuning("IMPLICITFAST", noslip_iterations=10, impedance=STIFF, flags=("DIAGEXACT", "SPECULATIVE", "PRIMALNOSLIP")),
 )
 """No one of them is best everywhere, so the table gives each case the best figure of any."""

@@ -21,7 +21,7 @@ def rolling_error(engine: Engine, place: Numbers, speed: float, timestep: float 
     v[:, 3:] = np.cross(Z, v[:, :3]) / RADIUS
     batch.set_state(q, v)
     batch.advance(4)
-    return 100 * length((batch.state()[0][:, :3] - q[:, :3] - 4 * v[:, :3])[:, :2]) / (4 * speed)
+    return np.asarray(100 * length(batch.state()[0][:, :2] - q[:, :2] - 4 * v[:, :2]) / (4 * speed))
 
 
 def far_away(engine: Engine) -> Iterator[Numbers]:
