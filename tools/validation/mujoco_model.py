@@ -68,6 +68,18 @@ def add_equalities(spec: Any, robot: Scene) -> None:
         spec.add_equality(name1=loop["link"], name2=loop["to"], **kinds).data[:6] = 0
 
 
+def exclude_fixed_base(spec: Any) -> None:
+    """MuJoCo lets a link collide with its parent if that is fixed to the world, and droves does not."""
+    fixed = [body for body in spec.worldbody.bodies if not body.joints]
+    while fixed:
+        parent = fixed.pop()
+        for child in parent.bodies:
+            if not child.joints:
+                fixed.append(child)
+            elif parent.geoms:
+                spec.add_exclude(bodyname1=parent.name, bodyname2=child.name)
+
+
 def robot_spec(robot: Scene) -> Any:
     spec = read_urdf(robot["urdf"], meshes=robot.get("meshes") != "skip")
     add_drives(spec, robot)
@@ -86,6 +98,7 @@ def robot_spec(robot: Scene) -> Any:
     root.quat = placement(robot)["quat"]
     if robot.get("base") == "floating":
         root.add_freejoint()
+    exclude_fixed_base(spec)
     return spec
 
 
@@ -156,10 +169,7 @@ def solid_ancestor(model: Any, body: int) -> int:
 
 
 def exclude_own_pairs(spec: Any, scene: Scene) -> None:
-    """As in droves, a robot's links do not collide if a joint or a loop ties them, or if they overlap at the start.
-
-    MuJoCo by itself spares only a link and its parent, and not even those if the parent is fixed to the world.
-    """
+    """As in droves, a robot's links do not collide if a joint or a loop ties them, or if they overlap at the start."""
     (robot,) = scene["robots"]
     model = spec.copy().compile()
     data = mujoco.MjData(model)
