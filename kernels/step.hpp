@@ -2,20 +2,19 @@
 
 #include "kernels/collision/ground.hpp"
 #include "kernels/collision/pairs.hpp"
+#include "kernels/collision/surge.hpp"
 #include "kernels/collision/terrain.hpp"
 #include "kernels/dynamics/body_loads.hpp"
+#include "kernels/dynamics/flight.hpp"
 #include "kernels/dynamics/four_chains.hpp"
 #include "kernels/dynamics/integrate.hpp"
 #include "kernels/dynamics/kinematics.hpp"
-#include "kernels/dynamics/whirl.hpp"
+#include "kernels/dynamics/substeps.hpp"
 #include "kernels/episode/control.hpp"
 #include "kernels/episode/sequence.hpp"
 #include "kernels/sensors/sensors.hpp"
-#include "kernels/solver/admm.hpp"
-#include "kernels/solver/build_rows.hpp"
 #include "kernels/solver/equalities.hpp"
-#include "kernels/solver/gauss_seidel.hpp"
-#include "kernels/solver/parallel_rows.hpp"
+#include "kernels/solver/solve.hpp"
 
 namespace droves::kernels {
 
@@ -23,11 +22,12 @@ namespace droves::kernels {
 template <class Real>
 struct Progress {
   Counters counters;
-  std::uint32_t status;
-  bool running;  ///< otherwise the world gets no rows and a dv that means nothing, and is left as it is
-  bool last;     ///< this is the launch's last step
-  Real residual;
-  int rows;
+  Real euler_error;
+  std::uint32_t status = 0;
+  bool running = false;     ///< otherwise the world gets no rows and a dv that means nothing, and is left as it is
+  bool last = false;        ///< this is the launch's last step
+  bool flying = false;      ///< some tree is in flight
+  int unsettled_steps = 0;  ///< in this launch
 };
 
 template <Tier tier, class Team, class Real>
@@ -39,23 +39,14 @@ DROVES_INLINE void collide(Team team, const Model<Real>& model, const World<Real
   if constexpr (tier >= Tier::scene) collide_pairs(team, model, world, running, rows);
 }
 
-template <Tier tier, class Team, class Real>
-DROVES_INLINE void solve_rows(Team team, const Model<Real>& model, const World<Real>& world, int first_plain,
-                              int rows) {
-  if constexpr (tier == Tier::general) {
-    if (model.solver == Solver::admm) return admm(team, model, world, rows);
-    if (model.parallel_rows) return parallel_gauss_seidel(team, model, world, rows);
-  }
-  gauss_seidel<tier>(team, model, world, first_plain, rows);
-}
-
 /// Finds this step's dv, and leaves it in `w`. It changes nothing but scratch, so it can be repeated.
 template <Tier tier, class Team, class Real>
-DROVES_INLINE void solve_velocities(Team team, const Model<Real>& model, const World<Real>& world, bool first_attempt,
-                                    Progress<Real>& progress) {
+DROVES_INLINE Solution<Real> solve_velocities(Team team, const Model<Real>& model, const World<Real>& world,
+                                              bool first_attempt, const Progress<Real>& progress) {
   int rows = 0;
   if (first_attempt) team.let_others_catch_up();
   move_bodies(team, model, world);
+  if (tier >= Tier::scene && !first_attempt) move_by_surges(team, model, world);
   apply_joints(team, model, world, progress.running, first_attempt, progress.counters.warm_starts, rows);
   collide<tier>(team, model, world, progress.running, rows);
   if constexpr (tier >= Tier::mesh) measure_loops(team, model, world);
@@ -63,41 +54,64 @@ DROVES_INLINE void solve_velocities(Team team, const Model<Real>& model, const W
   if (first_attempt) team.let_others_catch_up();
   body_loads(team, model, world, /*stepping=*/true);
   factorize_for_step(team, model, world);
-  if constexpr (tier >= Tier::mesh) impose_equalities(team, model, world);
-  const int first_plain = build_rows<tier>(team, model, world, rows, progress.counters.warm_starts);
-  solve_rows<tier>(team, model, world, first_plain, rows);
-  if (first_attempt) team.let_others_catch_up();
-  progress.residual = finish_rows<tier>(team, model, world, rows, /*with_residual=*/progress.last);
+  if constexpr (tier >= Tier::mesh) {
+    impose_equalities(team, model, world, [&](const Mimic<Real>& mimic) { return mimic_bias(model, world, mimic); });
+  }
+  const BuiltRows<Real> built = build_rows<tier>(team, model, world, rows, progress.counters.warm_starts);
+  const Solution<Real> solution =
+      solve_constraints<tier>(team, model, world, built, rows, first_attempt, /*with_residual=*/progress.last);
   back_substitute(team, model, world);
-  progress.rows = rows;
+  return solution;
+}
+
+/// Solves again while a joint passes a bound that was not watched, or a tree leaves the path that was foreseen. For the
+/// other teams in step that repeats their result.
+template <Tier tier, class Team, class Real>
+DROVES_INLINE Solution<Real> solve_step(Team team, const Model<Real>& model, const World<Real>& world,
+                                        const Progress<Real>& progress) {
+  constexpr int most_surges = 4;  // attempts that look for them
+  if (tier >= Tier::scene && team.lane() == 0) world.surged() = false;
+  Solution<Real> solution;
+  for (int attempt = 0, again = 1; again != 0; ++attempt) {
+    solution = solve_velocities<tier>(team, model, world, attempt == 0, progress);
+    bool found = progress.running && watch_passed_bounds(team, model, world);
+    if (tier >= Tier::scene && model.tier >= Tier::scene && attempt < most_surges)
+      found |= watch_surges(team, model, world, progress.running);
+    again = team.any_in_step(found) ? 1 : 0;
+  }
+  return solution;
 }
 
 /// Advances the state in the scratch by one step. A world that fails stops running. Returns synced.
 template <Tier tier, class Team, class Real>
-DROVES_INLINE void step(Team team, const Model<Real>& model, const World<Real>& world, bool with_drives,
-                        Progress<Real>& progress) {
-  // Solved again if a joint passed a bound that was not watched. For the other teams in step that repeats their result.
-  for (bool first_attempt = true, passed = true; passed; first_attempt = false) {
-    solve_velocities<tier>(team, model, world, first_attempt, progress);
-    passed = team.any_in_step(progress.running && watch_passed_bounds(team, model, world));
-  }
+DROVES_INLINE Solution<Real> step(Team team, const Model<Real>& model, const World<Real>& world, bool with_drives,
+                                  Progress<Real>& progress) {
+  if (team.any_in_step(progress.running && progress.flying))
+    keep_flights(team, model, world, progress.running && progress.flying, model.h);
+  const Solution<Real> solution = solve_step<tier>(team, model, world, progress);
+  progress.flying = note_touches<tier>(team, model, world, progress.running, solution.rows, solution.shifted);
+  const bool unresolved = is_unresolved(team, model, world, progress.running, progress.flying, progress.euler_error);
+  const bool any_unresolved = team.any_in_step(unresolved);
+  if (any_unresolved) [[unlikely]]
+    take_substeps<tier>(team, model, world,
+                        EulerStep<Real>{unresolved, solution.shifted, solution.rows, progress.euler_error});
   if (!change_is_sane(team, model, world) && progress.running) {
     progress.status |= status::diverged;
     progress.running = false;
   }
-  if (with_drives) report_drives(team, model, world, progress.running, progress.rows);
+  if (with_drives) report_drives(team, model, world, progress.running, solution.rows);
 
-  const int pushed = remember(team, world, progress.running ? progress.rows : 0);
+  const int pushed = remember(team, world, progress.running ? solution.rows : 0);
   progress.counters.warm_starts = smaller(pushed, world.batch().warm_capacity);
   if (pushed > progress.counters.warm_starts) progress.status |= status::crowded;
-  const bool whirling = progress.running && will_whirl(team, model, world);
-  const bool any_whirls = team.any_in_step(whirling);
-  if (any_whirls) [[unlikely]]
-    foresee_momenta(team, model, world);
-  if (progress.running) integrate<tier>(team, model, world, progress.rows);
+  if (progress.running && !solution.settled) ++progress.unsettled_steps;
+  if (progress.running)
+    integrate<tier>(team, model, world, solution.rows, solution.shifted || unresolved, progress.flying);
   team.sync();
-  if (any_whirls) [[unlikely]]
-    restore_momenta(team, model, world, team.any(whirling));
+  // The next step would correct it, but a tree that takes substeps may be so fast that one step's error shows.
+  if (any_unresolved && world.batch().flights != nullptr) [[unlikely]]
+    keep_flights(team, model, world, unresolved && progress.running && progress.flying, Real(0));
+  return solution;
 }
 
 /// Takes some steps in a world, which stays in the scratch meanwhile.
@@ -112,7 +126,10 @@ struct StepJob {
   template <class Team>
   DROVES_INLINE void operator()(Team team, const Model<Real>& model, const World<Real>& world) const {
     if (!team.any_in_step(world.present() && world.batch().status[world.index()] < stopped)) return;
-    Progress<Real> progress{world.counters(), load_checked(team, model, world), false, false, 0, 0};
+    Progress<Real> progress{.counters = world.counters(), .euler_error = world.batch().euler_error[world.index()]};
+    progress.status = load_checked(team, model, world);
+    progress.flying = any_in_flight(team, model, world);
+    Real residual = 0;
     const bool senses = tier >= Tier::mesh && sensors.any();
     DROVES_DO_NOT_UNROLL
     for (int i = 0; i < steps; ++i) {
@@ -123,11 +140,12 @@ struct StepJob {
         apply_control(team, model, world, progress.counters);
       if (tier >= Tier::mesh && progress.running && model.longest_delay > 0)
         delay_commands(team, model, world, progress.counters);
-      step<tier>(team, model, world, senses, progress);
+      const Solution<Real> solution = step<tier>(team, model, world, senses, progress);
+      residual = solution.residual;
       if constexpr (tier >= Tier::mesh) {
         if (senses)
           sense_after_step(team, model, world, sensors,
-                           {progress.running, progress.rows, steps_before + i, steps_before + steps + steps_after});
+                           {progress.running, solution.rows, steps_before + i, steps_before + steps + steps_after});
       }
       sequence.after_step(team, model, world, i);
     }
@@ -136,7 +154,9 @@ struct StepJob {
     if (team.lane() == 0) {
       world.counters() = progress.counters;
       world.batch().status[world.index()] = progress.status;
-      world.batch().residual[world.index()] = progress.running ? progress.residual : 0;
+      world.batch().residual[world.index()] = progress.running ? residual : 0;
+      world.batch().euler_error[world.index()] = progress.euler_error;
+      if (progress.unsettled_steps > 0) world.batch().unsettled_steps[world.index()] += progress.unsettled_steps;
     }
   }
 };

@@ -76,26 +76,125 @@ DROVES_INLINE bool find_direction(const Hulls<Real>& hulls, const Convex<Real>& 
 template <class Real>
 struct Parting {
   Vec3<Real> normal;
-  Real gap;  ///< between the cores
+  Real gap;        ///< between the cores
+  Real slack = 0;  ///< by how much they may overlap before they count as touching
 };
 
-/// The normal of a face is exact, so it is taken unless the direction that was found parts the solids clearly more.
+/// Chooses among the planes that part two solids. At an edge there are several, and any of them keeps the solids apart.
+/// So one that they only graze is preferred to one that would stop them: what slides or rolls over the seam between
+/// two flush bodies meets no wall there.
 template <class Real>
-DROVES_INLINE Parting<Real> choose_normal(const Hulls<Real>& hulls, const Convex<Real>& a, const Convex<Real>& b,
-                                          const Side<Real>* sides, Vec3<Real> found) {
-  Parting<Real> chosen{found, 0};
-  Real best = -boundless<Real>;
-  DROVES_DO_NOT_UNROLL
-  for (int choice = 0; choice < 3; ++choice) {
-    if (choice < 2 && sides[choice].corners < 3) continue;
-    const Vec3<Real> normal = choice == 2 ? found : sides[choice].normal * Real(choice == 0 ? -1 : 1);
-    const Real gap = gap_along(hulls, a, b, normal);
-    // B's face has the edge on A's, so that rounding does not choose between two that lie flat on each other.
-    const Real score = gap + Real(choice == 2 ? 0 : 1 + choice) * Real(2e-5);
-    if (score > best) chosen = {normal, gap};
-    best = larger(best, score);
+class PartingChoice {
+ public:
+  DROVES_INLINE PartingChoice(const Convex<Real>& a, const Convex<Real>& b, Vec3<Real> drift)
+      : drift_(drift),
+        radii_(a.radius + b.radius),
+        grazing_(smaller(Real(2.5e-4), Real(0.02) * smaller(a.reach(), b.reach()))) {}
+
+  /// A plane that parts them best now. Of two, the one is taken whose gap with its `advantage` is wider; only a face
+  /// has one.
+  DROVES_INLINE void offer_nearest(Parting<Real> plane, Real advantage) {
+    if (!(plane.gap + advantage > best_score_)) return;
+    nearest_ = plane;
+    nearest_is_face_ = advantage > 0;
+    best_score_ = plane.gap + advantage;
   }
-  return chosen;
+
+  /// The plane of a face that they may pass along.
+  DROVES_INLINE void offer_face(Parting<Real> plane) {
+    if (least_gap(plane) > least_gap(widest_)) widest_ = plane;
+    if (plane.gap - radii_ > -grazing_ && dot(plane.normal, nearest_.normal) < Real(0.7)) at_edges_ = true;
+  }
+
+  [[nodiscard]] DROVES_INLINE Vec3<Real> nearest_normal() const { return nearest_.normal; }
+
+  [[nodiscard]] DROVES_INLINE Parting<Real> chosen() const {
+    // A face must be clearly better than another. The way round an edge is a bump, however slight.
+    constexpr Real clearly = Real(6e-5);  // [m]
+    const Real advantage = nearest_is_face_ ? -clearly : clearly;
+    if (least_gap(widest_) > -grazing_ && least_gap(nearest_) < smaller(least_gap(widest_), Real(0)) + advantage &&
+        dot(drift_, nearest_.normal - widest_.normal) < 0)
+      return widest_;
+    // Where only their edges meet, it shows which face holds once they have moved into each other a little.
+    return {nearest_.normal, nearest_.gap, at_edges_ && radii_ == 0 && nearest_.gap > -grazing_ ? grazing_ : 0};
+  }
+
+ private:
+  /// Within the step.
+  [[nodiscard]] DROVES_INLINE Real least_gap(const Parting<Real>& plane) const {
+    return plane.gap - radii_ + smaller(dot(drift_, plane.normal), Real(0));
+  }
+
+  Vec3<Real> drift_;
+  Real radii_;
+  Real grazing_;  ///< the deepest overlap that counts as grazing [m]
+  Parting<Real> nearest_{};
+  bool nearest_is_face_ = false;
+  Real best_score_ = -boundless<Real>;
+  Parting<Real> widest_{{}, -boundless<Real>};
+  bool at_edges_ = false;
+};
+
+/// Finds the plane of contact and the sides that the solids turn to it. `found` is the direction between their nearest
+/// points.
+template <class Real>
+DROVES_INLINE Parting<Real> find_parting(const Hulls<Real>& hulls, const Convex<Real>& a, const Convex<Real>& b,
+                                         Vec3<Real> found, Vec3<Real> drift, Side<Real>* sides) {
+  PartingChoice<Real> choice(a, b, drift);
+  Vec3<Real> direction = found;
+  // The sides towards `found`; at an edge, those around it; and last those of the plane that is chosen.
+  DROVES_DO_NOT_UNROLL
+  for (int turn = 0;; ++turn) {
+    a.side_towards(hulls, -direction, sides[0]);
+    b.side_towards(hulls, direction, sides[1]);
+    if (turn == 2) break;
+    Parting<Real> faces[2]{{found, -boundless<Real>}, {found, -boundless<Real>}};
+    DROVES_DO_NOT_UNROLL
+    for (int k = 0; k < (turn == 0 ? 3 : 2); ++k) {
+      if (k < 2 && sides[k].corners < 3) continue;
+      const Vec3<Real> normal = k == 2 ? found : sides[k].normal * Real(k == 0 ? -1 : 1);
+      const Parting<Real> plane{normal, gap_along(hulls, a, b, normal)};
+      if (k == 0) faces[0] = plane;
+      if (k == 1) faces[1] = plane;
+      // The normal of a face is exact, so it is taken unless `found` parts the solids clearly more. B's face has the
+      // edge on A's, so that rounding does not choose between two that lie flat on each other.
+      if (turn == 0) choice.offer_nearest(plane, Real(k == 2 ? 0 : 1 + k) * Real(2e-5));
+    }
+    // The terrain knows which of its edges are covered.
+    if (b.form == Convex<Real>::Form::column) break;
+    choice.offer_face(faces[1]);
+    choice.offer_face(faces[0]);
+    if (turn == 0) {
+      const Vec3<Real> face = faces[1].gap >= faces[0].gap ? faces[1].normal : faces[0].normal;
+      const Vec3<Real> around = found - face * dot(found, face);
+      if (dot(around, around) < Real(1e-5)) break;
+      direction = around * inverse_sqrt(dot(around, around));
+    } else {
+      const Vec3<Real> normal = choice.chosen().normal;
+      direction = within(normal - choice.nearest_normal(), Real(0)) ? found : normal;
+    }
+  }
+  return choice.chosen();
+}
+
+/// Whether a point that moves along `path` for ever comes into the box around a solid.
+template <class Real>
+DROVES_INLINE bool heads_into(const Convex<Real>& solid, Vec3<Real> point, Vec3<Real> path) {
+  if (solid.form == Convex<Real>::Form::column) return true;
+  const Vec3<Real> p = solid.R.transposed_times(point - solid.centre);
+  const Vec3<Real> d = solid.R.transposed_times(path);
+  Real enters = 0;
+  Real leaves = boundless<Real>;
+  const auto cross_slab = [&](Real at, Real speed, Real half) {
+    const Real ahead = speed < 0 ? at : -at;
+    const Real pace = 1 / larger(abs(speed), Real(1e-12));
+    enters = larger(enters, (ahead - half - solid.radius) * pace);
+    leaves = smaller(leaves, (ahead + half + solid.radius) * pace);
+  };
+  cross_slab(p.x, d.x, solid.half_sizes.x);
+  cross_slab(p.y, d.y, solid.half_sizes.y);
+  cross_slab(p.z, d.z, solid.half_sizes.z);
+  return enters <= leaves;
 }
 
 /// Its headings turn with the smaller solid, whose outline mostly is the overlap's, and lie askew to its edges.
@@ -124,9 +223,7 @@ DROVES_LARGE Meeting<Real> meet(const Hulls<Real>& hulls, const Convex<Real>& a,
 
   const Vec3<Real> found = nearest.away * inverse_sqrt(dot(nearest.away, nearest.away));
   Side<Real> sides[2];
-  a.side_towards(hulls, -found, sides[0]);
-  b.side_towards(hulls, found, sides[1]);
-  const Parting<Real> parting = choose_normal(hulls, a, b, sides, found);
+  const Parting<Real> parting = find_parting(hulls, a, b, found, approach.drift, sides);
   a.refine_side(-parting.normal, b, sides[0]);
   b.refine_side(parting.normal, a, sides[1]);
 
@@ -150,15 +247,22 @@ DROVES_LARGE Meeting<Real> meet(const Hulls<Real>& hulls, const Convex<Real>& a,
     manifold.offer({{level_a, at.y, at.z}, parting.gap});
   }
 
-  // A hit on its rim can whirl a small solid through a thin one, unless its middle is stopped too.
+  // A hit on its rim can whirl a small solid through a thin one, unless its middle is stopped too. That is no
+  // contact where the middle passes the other by.
   Touch<Real> middle{axes * (a_is_smaller ? a.centre : b.centre), parting.gap};
   const Real behind =
       a_is_smaller ? middle.at.x - a.inner_radius() - level_a : level_a - parting.gap - middle.at.x - b.inner_radius();
   middle.gap += behind;
   middle.at.x = a_is_smaller ? level_a + behind : level_a;
-  const bool may_whirl = behind > Real(1e-3) && closing > larger(middle.gap - radii, behind);
-  return {axes,     manifold, manifold.distinct() | (may_whirl ? 1U << Manifold<Real>::features : 0),
-          a.radius, radii,    middle};
+  const bool may_whirl = behind > Real(1e-3) && closing > larger(middle.gap - radii, behind) &&
+                         heads_into(a_is_smaller ? b : a, a_is_smaller ? a.centre : b.centre,
+                                    approach.drift * Real(a_is_smaller ? 1 : -1));
+  return {axes,
+          manifold,
+          manifold.distinct() | (may_whirl ? 1U << Manifold<Real>::features : 0),
+          a.radius,
+          radii - parting.slack,
+          middle};
 }
 
 }  // namespace droves::kernels

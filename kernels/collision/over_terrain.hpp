@@ -39,7 +39,7 @@ struct ShapeOverTerrain {
 
   DROVES_INLINE ShapeOverTerrain(const Model<Real>& model, const World<Real>& world, int index)
       : terrain(model.terrain), shape(model, world, index), convex(shape.convex({})) {
-    const Real whirl = shape.whirl(model);
+    const Real whirl = shape.whirl(model) + Real(1.5) * model.h * norm(shape.surge);
     approach = {model.contact_margin + whirl, at_point(shape.velocity, shape.pose.position) * (Real(1.5) * model.h),
                 whirl};
     centre = shape.origin + shape.pose.position;

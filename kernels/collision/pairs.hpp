@@ -15,9 +15,9 @@ DROVES_INLINE void place_balls(Team team, const Model<Real>& model, const World<
   for_each(team, model.shapes.size, [&](int s) {
     const MovingShape<Real> shape(model, world, s);
     const Vec3<Real> travel = at_point(shape.velocity, shape.pose.position) * (Real(0.75) * model.h);
-    const Real radius =
-        norm(shape.geometry->half_sizes) + shape.geometry->radius + norm(travel) + model.contact_margin / 2;
-    world.ball(s) = {shape.pose.position + (shape.origin - world.root(0).X_WB.position) + travel,
+    const Real radius = norm(shape.geometry->half_sizes) + shape.geometry->radius + norm(travel) +
+                        model.contact_margin / 2 + Real(1.5) * model.h * norm(shape.surge);
+    world.ball(s) = {shape.pose.position + world.between_origins(0, shape.info.tree) + travel,
                      shape.geometry->kind == ShapeKind::absent ? -boundless<Real> : radius};
   });
   team.sync();
@@ -46,7 +46,7 @@ struct PlacedPair {
 
   DROVES_INLINE PlacedPair(const Model<Real>& model, const World<Real>& world, ShapePair pair)
       : a(model, world, pair.a), b(model, world, pair.b) {
-    const Vec3<Real> origin_b = b.origin - a.origin;
+    const Vec3<Real> origin_b = world.between_origins(a.info.tree, b.info.tree);
     const bool at_a = norm(a.geometry->half_sizes) <= norm(b.geometry->half_sizes);
     from_a = at_a ? a.pose.position : b.pose.position + origin_b;
     from_b = at_a ? a.pose.position - origin_b : b.pose.position;
@@ -57,10 +57,30 @@ struct PlacedPair {
   [[nodiscard]] DROVES_INLINE Vec3<Real> velocity_at(Vec3<Real> p) const {
     return at_point(a.velocity, from_a + p) - at_point(b.velocity, from_b + p);
   }
-  [[nodiscard]] DROVES_INLINE Approach<Real> approach(const Model<Real>& model) const {
+  [[nodiscard]] DROVES_INLINE Spatial<Real> relative(Spatial<Real> first, Spatial<Real> second) const {
+    return {at_point(first, from_a) - at_point(second, from_b), first.angular - second.angular};
+  }
+  /// How the space that the first takes up moves against that of the second, about the frame's origin.
+  [[nodiscard]] DROVES_INLINE Spatial<Real> sweep() const {
+    return relative(a.sweep_of(a.velocity), b.sweep_of(b.velocity));
+  }
+  /// As `sweep`, for their surges.
+  [[nodiscard]] DROVES_INLINE Spatial<Real> surge(const World<Real>& world) const {
+    if (!world.surged()) return {};
+    return relative(a.sweep_of(world.body_surge(a.info.body)), b.sweep_of(world.body_surge(b.info.body)));
+  }
+  [[nodiscard]] DROVES_INLINE Approach<Real> approach(const Model<Real>& model, Spatial<Real> sweep) const {
     const Real size = smaller(norm(a.geometry->half_sizes), norm(b.geometry->half_sizes));
-    const Real whirl = Real(1.5) * model.h * norm(a.velocity.angular - b.velocity.angular) * size;
-    return {model.contact_margin + whirl, velocity_at({}) * (Real(1.5) * model.h), whirl};
+    const Real whirl = Real(1.5) * model.h * norm(sweep.angular) * size;
+    return {model.contact_margin + whirl, sweep.linear * (Real(1.5) * model.h), whirl};
+  }
+  /// As Contact::falling. A free body that is all but still is taken to rest on something.
+  [[nodiscard]] DROVES_INLINE Real falling(const Model<Real>& model, Real resting_speed) const {
+    const auto falls = [&](const MovingShape<Real>& shape) {
+      return Real(model.trees[shape.info.tree].free() &&
+                  norm(at_point(shape.velocity, shape.pose.position)) > resting_speed);
+    };
+    return falls(a) - falls(b);
   }
 };
 
@@ -75,10 +95,31 @@ DROVES_INLINE bool balls_may_touch(const World<Real>& world, ShapePair pair) {
 template <class Real>
 DROVES_INLINE bool boxes_may_touch(const Model<Real>& model, const World<Real>& world, ShapePair pair) {
   const PlacedPair<Real> placed(model, world, pair);
-  const Approach<Real> approach = placed.approach(model);
-  const Real margin = approach.margin + norm(approach.drift);
+  const Approach<Real> approach = placed.approach(model, placed.sweep());
+  Real margin = approach.margin + norm(approach.drift);
+  if (world.surged()) {
+    const Approach<Real> more = placed.approach(model, placed.surge(world));
+    margin += more.whirl + norm(more.drift);
+  }
   return !parted_along_own_axis(placed.first(), placed.second(), margin) &&
          !parted_along_own_axis(placed.second(), placed.first(), margin);
+}
+
+/// A hand moves on an arc during a step, and what it holds on a straight line. Friction must make up for that, or the
+/// thing creeps outwards although no velocity shows it. Returns that sliding velocity, along the axes of the contact.
+template <class Real>
+DROVES_INLINE Vec3<Real> bend_of(const Model<Real>& model, const World<Real>& world, const PlacedPair<Real>& placed,
+                                 const Meeting<Real>& meeting) {
+  const Vec3<Real> touch = (meeting.point(0) + meeting.point(1) + meeting.point(2) + meeting.point(3)) * Real(0.25);
+  const auto curvature = [&](const MovingShape<Real>& shape, Vec3<Real> from_origin) {
+    // It is taken at the centre of the smaller. A larger one that is round may roll, and then its axis counts.
+    const Vec3<Real> centre = shape.pose.position - from_origin;
+    const bool rolls = shape.is_round() && !within(centre, Real(0));
+    const Vec3<Real> at = rolls ? touch + meeting.axes.x * dot(centre - touch, meeting.axes.x) : Vec3<Real>{};
+    return path_curvature(model, world, shape.info.body, from_origin + at);
+  };
+  const Vec3<Real> bend = meeting.axes * (curvature(placed.a, placed.from_a) - curvature(placed.b, placed.from_b));
+  return Vec3<Real>{0, bend.y, bend.z} * (model.h / 2);
 }
 
 /// Opens the rows of one pair for each lane that has one.
@@ -93,6 +134,9 @@ DROVES_INLINE void collide_pair(Team team, const Model<Real>& model, const World
       .other_body = placed.b.info.body,
       .surface = combine(placed.a.geometry->surface, placed.b.geometry->surface, model.friction_combine),
       .spin = placed.a.velocity.angular - placed.b.velocity.angular};
+  if (contact.surface.restitution > 0) contact.falling = placed.falling(model, resting_speed(model, world));
+  const Spatial<Real> sweep = placed.sweep();
+  const Spatial<Real> surge = placed.surge(world);
   Meeting<Real> meeting{};
   if (mine && spheres) {
     meeting = meet_spheres(
@@ -100,16 +144,16 @@ DROVES_INLINE void collide_pair(Team team, const Model<Real>& model, const World
         at_point(placed.a.velocity, placed.a.pose.position) - at_point(placed.b.velocity, placed.b.pose.position),
         contact);
   } else if (mine) {
-    meeting = meet(model.hulls, placed.first(), placed.second(), placed.approach(model));
+    // With a surge, the motion is taken that finds more points.
+    DROVES_DO_NOT_UNROLL
+    for (int i = 0; i < (world.surged() ? 2 : 1); ++i) {
+      const Meeting<Real> found =
+          meet(model.hulls, placed.first(), placed.second(), placed.approach(model, sweep + surge * Real(i)));
+      if (count_ones(found.features) > count_ones(meeting.features)) meeting = found;
+    }
   }
 
-  // A hand moves on an arc during a step, and what it holds on a straight line. Friction must make up for that, or the
-  // thing creeps outwards although no velocity shows it.
-  Vec3<Real> bend = meeting.axes *
-                    (path_curvature(model, world, contact.body, placed.from_a) -
-                     path_curvature(model, world, contact.other_body, placed.from_b)) *
-                    (model.h / 2);
-  bend.x = 0;
+  const Vec3<Real> bend = bend_of(model, world, placed, meeting);
 
   const auto place = [&](int feature) {
     const Vec3<Real> point = meeting.point(feature);
@@ -119,13 +163,17 @@ DROVES_INLINE void collide_pair(Team team, const Model<Real>& model, const World
     contact.gap = meeting.gap(feature);
     contact.velocity =
         meeting.axes * (placed.velocity_at(point) - cross(placed.b.velocity.angular, contact.other_shift)) + bend;
+    // A point that is not quite on a roller must not take the roller's spin for an approach.
+    if (!spheres) contact.velocity.x = dot(meeting.axes.x, at_point(sweep, point));
   };
   int count = 0;
   DROVES_DO_NOT_UNROLL
   for (int feature = 0; meeting.features >> feature != 0; ++feature) {
     if ((meeting.features >> feature & 1U) == 0) continue;
     place(feature);
-    if (may_touch(model, contact.gap, contact.velocity.x)) {
+    if (may_touch(
+            model, contact.gap,
+            contact.velocity.x + smaller(dot(meeting.axes.x, at_point(surge, meeting.point(feature))), Real(0)))) {
       count += rows_for<Tier::scene>(contact.surface);
     } else {
       meeting.features &= ~(1U << feature);

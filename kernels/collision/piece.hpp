@@ -35,7 +35,8 @@ struct ShapeOverPiece {
 
   /// Whether the point makes a contact, for which it may get another normal.
   DROVES_INLINE bool admit(Point& point) const {
-    if (!may_touch(model, point.gap, speed_of(point))) return false;
+    const Real surge = smaller(dot(over.shape.surge, point.normal), Real(0));
+    if (!may_touch(model, point.gap, speed_of(point) + surge)) return false;
     if (over.exposed(column, point.at - point.normal * point.gap, point.normal)) return true;
     // The nearest way out of a piece may lead into the next. For a shape that is sunk in, the way out is up.
     constexpr Real sunk = Real(2e-3);  // [m]

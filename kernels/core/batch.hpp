@@ -27,9 +27,10 @@ struct Counters {
 template <class Real>
 struct Flight {
   Vec3<Real> com;               ///< from the tree's origin, in world axes [m]
-  Vec3<Real> com_velocity;      ///< [m/s]
+  Vec3<Real> com_velocity;      ///< less the origin's [m/s]
   Vec3<Real> angular_momentum;  ///< about the centre of mass [kg m^2/s]
-  Real mass;                    ///< [kg]
+  Real mass;                    ///< 0 while the rest is not known [kg]
+  int age;                      ///< negative for a while after a touch, and then the steps since [steps]
 };
 
 /// Each is (worlds, joints).
@@ -47,20 +48,21 @@ struct Batch {
   std::uint32_t first_world = 0;  ///< the index by which world 0 gets its random numbers
   int warm_capacity = 0;
 
-  Real* q = nullptr;                         ///< (nq)
-  Real* v = nullptr;                         ///< (nv)
-  Commands<Real> given;                      ///< as users write them
-  Commands<Real> applied;                    ///< as they reach the drives; the same arrays if nothing is delayed
-  Real* command_history = nullptr;           ///< (longest delay + 1, 3, joints), if anything is
-  Real* external_force = nullptr;            ///< (listed links, 6), once a user has asked for it
-  Real* residual = nullptr;                  ///< (1)
-  std::uint32_t* status = nullptr;           ///< (1)
-  Real* last_good = nullptr;                 ///< (nq + nv): q and v to fall back on if a user writes nonsense to them
-  Real* roundoff = nullptr;                  ///< (nq + nv): what rounding has left out of `last_good`
-  Flight<Real>* flights = nullptr;           ///< (trees), if any is free and has joints
-  std::uint32_t* unsettled_steps = nullptr;  ///< (1): those of this episode that the solver did not finish
-  Real* samples = nullptr;                   ///< (draws)
-  RandomKey* keys = nullptr;                 ///< (1): of the episode; a copied world has its original's
+  Real* q = nullptr;                ///< (nq)
+  Real* v = nullptr;                ///< (nv)
+  Commands<Real> given;             ///< as users write them
+  Commands<Real> applied;           ///< as they reach the drives; the same arrays if nothing is delayed
+  Real* command_history = nullptr;  ///< (longest delay + 1, 3, joints), if anything is
+  Real* external_force = nullptr;   ///< (listed links, 6), once a user has asked for it
+  Real* residual = nullptr;         ///< (1)
+  std::uint32_t* status = nullptr;  ///< (1)
+  Real* last_good = nullptr;        ///< (nq + nv): q and v to fall back on if a user writes nonsense to them
+  Real* roundoff = nullptr;         ///< (nq + nv): what rounding has left out of `last_good`
+  Flight<Real>* flights = nullptr;  ///< (trees), if any is free and has joints
+  Real* euler_error = nullptr;      ///< (1): the fraction by which Euler steps may have changed undamped joints' energy
+  std::uint32_t* unsettled_steps = nullptr;       ///< (1): those of this episode that the solver did not finish
+  Real* samples = nullptr;                        ///< (draws)
+  RandomKey* keys = nullptr;                      ///< (1): of the episode; a copied world has its original's
   const std::uint32_t* terrain_levels = nullptr;  ///< (1), under a curriculum: where the next reset puts it
   Counters* counters = nullptr;                   ///< (1)
   WarmStart<Real>* warm = nullptr;                ///< (warm_capacity)

@@ -3,7 +3,8 @@
 // Choices of the config that reach the kernels as they are.
 namespace droves::kernels {
 
-enum class Solver { pgs, admm };
+/// `automatic` is Gauss-Seidel and then ADMM, each for as long as the world's residual asks.
+enum class Solver { automatic, pgs, admm };
 
 enum class FrictionCombine { min, max, average, multiply };
 

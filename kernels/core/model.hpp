@@ -18,7 +18,7 @@ enum class Tier {
   walker,   ///< spheres, capsules and boxes against the plane
   mesh,     ///< hulls and cylinders against it too, equalities, bounces, spin friction, delays, sensors, long limbs
   scene,    ///< shapes against each other and against terrain
-  general,  ///< ADMM, and Gauss-Seidel on many trees at once
+  general,  ///< Gauss-Seidel on many trees at once
 };
 
 /// The most entries that a row has in the walker tier: enough for a humanoid's hand.
@@ -33,10 +33,14 @@ struct alignas(16) TreeInfo {
   int branches;
   Real least_mobility;  ///< a contact that yields less than this cannot be moved by the tree [1/kg]
   Real weight_share;    ///< of gravity that a step lets act on it
+  bool anchored;        ///< a loop ties it to the world
 
   [[nodiscard]] DROVES_INLINE bool free() const { return q_index != none; }
   /// A single free body.
   [[nodiscard]] DROVES_INLINE bool lone() const { return free() && branches == 0; }
+  /// A floating base with joints.
+  [[nodiscard]] DROVES_INLINE bool floats() const { return free() && branches > 0; }
+  [[nodiscard]] DROVES_INLINE bool can_fly() const { return floats() && !anchored; }
 };
 
 struct alignas(16) BodyInfo {
@@ -55,6 +59,21 @@ struct alignas(16) JointFrame {
   Real slides;              ///< 1 if prismatic, 0 if revolute
   Vec3<Real> axis;          ///< unit, in the child's axes
   int v_index;
+};
+
+/// How the Coriolis forces of a joint's motion can act.
+enum class JointRole : int {
+  isolated,  ///< there are none, as every joint of its tree is on the fixed base
+  tied,      ///< it follows others, as a mimic or in a tree with loops
+  coupled,
+};
+
+/// What decides whether one plain step does justice to a joint's motion.
+template <class Real>
+struct alignas(16) JointCoupling {
+  JointRole role;
+  Real hanging;    ///< the nominal mass that each joint on its body carries, times its distance from this one [kg m]
+  Real safe_turn;  ///< if it turns no further than this unforeseen, no shape passes the middle of another [rad]
 };
 
 /// What a lane does in one tick of a pass over the trees. A tree is cut into chains, and a lane follows a chain from
@@ -165,14 +184,15 @@ struct ModelConstants {
   int nv = 0;
   int joints = 0;
   int chains = 0;
+  int moving_trees = 0;
   int ground_shapes = 0;     ///< the first so many shapes can touch the ground
   Tier tier = Tier::walker;  ///< the least that serves
-  Solver solver = Solver::pgs;
+  Solver solver = Solver::automatic;
   bool parallel_rows = false;  ///< Gauss-Seidel relaxes rows that share no tree at once
   bool spin_friction = false;  ///< some surface may have torsional or rolling friction
   int equalities = 0;
-  int longest_delay = 0;  ///< [steps]
-  int sweeps = 0;
+  int longest_delay = 0;    ///< [steps]
+  int iterations = 0;       ///< of a solver that is not automatic
   Real h = 0;               ///< the time step [s]
   Real inverse_h = 0;       ///< [1/s]
   Real contact_margin = 0;  ///< a contact is made this far from touching, at rest [m]
@@ -186,7 +206,8 @@ template <class Real>
 struct Model : ModelConstants<Real> {
   Table<TreeInfo<Real>> trees;
   Table<BodyInfo> bodies;
-  Table<JointFrame<Real>> frames;  ///< (joints)
+  Table<JointFrame<Real>> frames;              ///< (joints)
+  Table<JointCoupling<Real>> joint_couplings;  ///< (joints)
   Table<LinkFrame<Real>> links;
   Table<int> first_link;      ///< (bodies)
   Table<int> listed_links;    ///< those that users see

@@ -15,6 +15,7 @@ struct Quat {
   }
   friend DROVES_INLINE Quat operator*(Quat a, Real s) { return {a.xyz * s, a.w * s}; }
   friend DROVES_INLINE Quat operator+(Quat a, Quat b) { return {a.xyz + b.xyz, a.w + b.w}; }
+  friend DROVES_INLINE Quat operator-(Quat a, Quat b) { return {a.xyz - b.xyz, a.w - b.w}; }
   friend DROVES_INLINE Real squared_norm(Quat a) { return dot(a.xyz, a.xyz) + a.w * a.w; }
   friend DROVES_INLINE Quat normalized(Quat a) { return a * inverse_sqrt(squared_norm(a)); }
   friend DROVES_INLINE Quat conjugate(Quat a) { return {-a.xyz, a.w}; }
@@ -32,6 +33,13 @@ DROVES_INLINE Vec3<Real> rotate(Quat<Real> q, Vec3<Real> p) {
   return add_cross(p + t * q.w, q.xyz, t);
 }
 
+/// rotate(q, p) - p, to full precision however small the turn is.
+template <class Real>
+DROVES_INLINE Vec3<Real> displacement(Quat<Real> q, Vec3<Real> p) {
+  const Vec3<Real> t = cross(q.xyz, p) * 2;
+  return add_cross(t * q.w, q.xyz, t);
+}
+
 template <class Real>
 DROVES_INLINE Mat3<Real> matrix(Quat<Real> q) {
   const auto [x, y, z] = q.xyz;
@@ -47,6 +55,13 @@ DROVES_INLINE Quat<Real> exponential(Vec3<Real> turn) {
   const Real angle = larger(norm(turn), Real(1e-12));
   const SinCos<Real> half = sin_cos(angle / 2);
   return {turn * (half.sin / angle), half.cos};
+}
+
+/// The inverse of `exponential`. The quaternion may have any length.
+template <class Real>
+DROVES_INLINE Vec3<Real> logarithm(Quat<Real> q) {
+  const Real sine = larger(norm(q.xyz), Real(1e-12));
+  return q.xyz * (2 * std::atan2(sine, q.w) / sine);
 }
 
 /// X_AB: the axes and the origin of B, in A.

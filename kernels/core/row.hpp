@@ -6,7 +6,14 @@
 // solver keeps w = L dv, so the row sees the change of velocity Y^T w, and its impulse adds Y impulse to w.
 namespace droves::kernels {
 
-enum class RowKind : std::uint16_t { contact, joint, spin };
+enum class RowKind : std::uint8_t { contact, joint, spin };
+
+/// What a row does to positions, beyond what the velocities at the end of the step do.
+enum class RowEvent : std::uint8_t {
+  nothing,
+  bounce,   ///< a contact is hit within the step
+  overlap,  ///< a contact or a joint's limit has been passed, and is to be left without gaining speed
+};
 
 /// Ids name the same constraint from step to step: kind (2 bits), two shapes (20 each) and a feature (22).
 struct RowId {
@@ -87,8 +94,11 @@ struct JointTerms {
 
 template <class Real>
 struct ContactPlace {
-  Vec3<Real> point;   ///< from the origin of the first body's tree, world axes [m]
-  Real impact;        ///< the share of the step that passes before it bounces; 1 if it does not
+  Vec3<Real> point;  ///< from the origin of the first body's tree, world axes [m]
+  union {
+    Real impact;   ///< of a bounce: for this fraction of the step the bodies move as they did before it
+    Real overlap;  ///< of an overlap: beyond what is allowed [m]
+  };
   Vec3<Real> normal;  ///< unit, towards the first body
   Real slip[2];       ///< as in WarmStart
 };
@@ -99,6 +109,8 @@ struct JointRange {
   Real lowest, highest;  ///< the velocities that keep it within its limits [rad/s]
   Real droop;            ///< the speed that its motor loses for each unit of impulse [1/(kg m^2)]
   Real motor_inertia;    ///< 1 / (mobility + droop)
+  Real softening;        ///< 1 / (1 + drive_gain * mobility)
+  Real overlap;          ///< how far it is below its lower limit, or if negative above the upper one [rad]
 };
 
 /// What every sweep reads of a row.
@@ -109,6 +121,7 @@ struct alignas(16) RowCore {
   Vec3<Real> earlier_impulse;  ///< one sweep back, for momentum
   std::uint16_t entries;
   RowKind kind;
+  RowEvent event;
   union {
     ContactTerms<Real> contact;
     JointTerms<Real> joint;
@@ -127,5 +140,12 @@ struct alignas(16) Row {
   std::int16_t other_body;  ///< none for the ground and for a joint
   RowId id;
 };
+
+template <class Real>
+DROVES_INLINE bool joins_moving_trees(const Model<Real>& model, const Row<Real>& row) {
+  if (row.other_body == none) return false;
+  const BodyInfo& other = model.bodies[row.other_body];
+  return other.depth > 0 && other.tree != model.bodies[row.body].tree;
+}
 
 }  // namespace droves::kernels

@@ -9,7 +9,8 @@
 #define DROVES_LARGE DROVES_INLINE
 #else
 #define DROVES_INLINE inline __attribute__((always_inline))
-// For a function that the CPU's compiler would spend minutes on if it were inlined everywhere.
+// For a function that the CPU's compiler would spend minutes on if it were inlined everywhere. On the GPU a call
+// would make the compiler doubt that a warp is in step, and guard every shuffle.
 #define DROVES_LARGE __attribute__((noinline))
 #endif
 
@@ -86,6 +87,15 @@ DROVES_INLINE bool anywhere(bool condition) { return condition; }
 template <class Real>
 DROVES_INLINE bool within(Real x, Real bound) {
   return abs(x) <= bound;
+}
+
+/// Compensated summation (Kahan): adds `increment` to `value`, and keeps in `roundoff` what `value` cannot hold.
+template <class T>
+DROVES_INLINE void accumulate(T& value, T& roundoff, T increment) {
+  const T wanted = increment + roundoff;
+  const T sum = value + wanted;
+  roundoff = wanted - (sum - value);
+  value = sum;
 }
 
 template <class Real>

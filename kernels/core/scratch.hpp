@@ -110,18 +110,21 @@ struct ScratchLayout {
   static constexpr int queue_length = 64;
   static constexpr int posted_points = 8;
 
-  int joint_states = 0;   ///< (joints)
-  int root_states = 0;    ///< (trees)
-  int watches = 0;        ///< (joints)
-  int factors = 0;        ///< (joints)
-  int root_factors = 0;   ///< (trees)
-  int pivots = 0;         ///< (joints)
-  int w = 0;              ///< (nv)
-  int basis = 0;          ///< for each tree, (equalities, dofs + 1)
-  int colours = 0;        ///< (trees), in the scene tier and above
-  int colour_starts = 0;  ///< for parallel rows
-  int closures = 0;       ///< (loops)
-  int rows = 0;           ///< (fast_rows)
+  int joint_states = 0;     ///< (joints)
+  int root_states = 0;      ///< (trees)
+  int joint_roundoffs = 0;  ///< (joints)
+  int root_roundoffs = 0;   ///< (trees)
+  int surged = 0;           ///< (1)
+  int watches = 0;          ///< (joints)
+  int factors = 0;          ///< (joints)
+  int root_factors = 0;     ///< (trees)
+  int pivots = 0;           ///< (joints)
+  int w = 0;                ///< (nv)
+  int basis = 0;            ///< for each tree, (equalities, dofs + 1)
+  int colours = 0;          ///< (trees), in the scene tier and above
+  int colour_starts = 0;    ///< for parallel rows
+  int closures = 0;         ///< (loops)
+  int rows = 0;             ///< (fast_rows)
 
   // These are dead by the time that the rows are built...
   int bodies = 0;      ///< (bodies)
@@ -138,9 +141,36 @@ struct ScratchLayout {
   int fast_entries = 0;
   int fast_bytes = 0;
 
-  std::size_t spilt_entries = 0;  ///< the spilt rows start at 0
-  std::size_t workspace = 0;      ///< of ADMM, or of parallel rows
+  std::size_t spilt_entries = 0;   ///< the spilt rows start at 0
+  std::size_t shifts = 0;          ///< (nv)
+  std::size_t surges = 0;          ///< (nv)
+  std::size_t body_surges = 0;     ///< (bodies)
+  std::size_t set_aside_rows = 0;  ///< (all rows)
+  std::size_t workspace = 0;       ///< of one stage at a time; see Workspace
   std::size_t spill_bytes = 0;
+};
+
+/// Hands out arrays for the time of one stage: from fast memory while they fit, and otherwise from main memory.
+struct Workspace {
+  std::byte* fast;
+  std::size_t fast_bytes;
+  std::byte* slow;
+
+  template <class T>
+  static constexpr DROVES_INLINE std::size_t bytes_for(std::size_t count) {
+    return (count * sizeof(T) + 15) / 16 * 16;
+  }
+
+  template <class T>
+  DROVES_INLINE T* take(std::size_t count) {
+    const std::size_t bytes = bytes_for<T>(count);
+    const bool fits = bytes <= fast_bytes;
+    std::byte* const taken = fits ? fast : slow;
+    fast += fits ? bytes : 0;
+    fast_bytes -= fits ? bytes : 0;
+    slow += fits ? 0 : bytes;
+    return reinterpret_cast<T*>(taken);
+  }
 };
 
 /// The memory that a team lends to its world.

@@ -51,6 +51,32 @@ class World {
   [[nodiscard]] DROVES_INLINE RootState<Real>& root(int tree) const {
     return at<RootState<Real>>(layout_.root_states)[tree];
   }
+  /// What rounding has left out of `joint` and `root`.
+  [[nodiscard]] DROVES_INLINE JointState<Real>& joint_roundoff(int j) const {
+    return at<JointState<Real>>(layout_.joint_roundoffs)[j];
+  }
+  [[nodiscard]] DROVES_INLINE RootState<Real>& root_roundoff(int tree) const {
+    return at<RootState<Real>>(layout_.root_roundoffs)[tree];
+  }
+  /// From one tree's origin to another's, as exact far from the world's origin as near it.
+  [[nodiscard]] DROVES_INLINE Vec3<Real> between_origins(int from, int to) const {
+    return (root(to).X_WB.position - root(from).X_WB.position) +
+           (root_roundoff(to).X_WB.position - root_roundoff(from).X_WB.position);
+  }
+  /// Whether an earlier attempt at this step found velocities that collision detection had not foreseen.
+  [[nodiscard]] DROVES_INLINE bool& surged() const { return *at<bool>(layout_.surged); }
+  /// If so, by dof, that attempt's dv; and the motion that this gives a body.
+  [[nodiscard]] DROVES_INLINE Real* surge() const { return spilt<Real>(layout_.surges); }
+  [[nodiscard]] DROVES_INLINE Spatial<Real>& body_surge(int b) const {
+    return spilt<Spatial<Real>>(layout_.body_surges)[b];
+  }
+  [[nodiscard]] DROVES_INLINE Flight<Real>& flight(int tree, int trees) const {
+    return slice(batch_.flights, trees)[tree];
+  }
+  /// By dof: how much farther than by its new velocity it moves in this step. Few steps have any.
+  [[nodiscard]] DROVES_INLINE Real* shift() const { return spilt<Real>(layout_.shifts); }
+  /// The solved rows, while overlaps are pushed out.
+  [[nodiscard]] DROVES_INLINE Row<Real>* set_aside_rows() const { return spilt<Row<Real>>(layout_.set_aside_rows); }
   [[nodiscard]] DROVES_INLINE JointWatch& watch(int j) const { return at<JointWatch>(layout_.watches)[j]; }
   [[nodiscard]] DROVES_INLINE BodyScratch<Real>& body(int b) const { return at<BodyScratch<Real>>(layout_.bodies)[b]; }
   [[nodiscard]] DROVES_INLINE JointFactor<Real>& factor(int j) const {
@@ -85,10 +111,16 @@ class World {
     return at<std::uint64_t>(layout_.colours)[tree];
   }
   [[nodiscard]] DROVES_INLINE int* colour_starts() const { return at<int>(layout_.colour_starts); }
-  /// What the solver needs beyond the rows, in main memory.
-  template <class T>
-  [[nodiscard]] DROVES_INLINE T* workspace() const {
-    return reinterpret_cast<T*>(scratch_.spilt_rows + layout_.workspace);
+  /// Room in main memory.
+  [[nodiscard]] DROVES_INLINE Workspace workspace() const {
+    return {nullptr, 0, scratch_.spilt_rows + layout_.workspace};
+  }
+  /// The same, but first the fast scratch that the entries of so many built rows leave free.
+  [[nodiscard]] DROVES_INLINE Workspace workspace_beside(int rows) const {
+    const int end = rows == 0 ? 0 : row(rows - 1).core.first_entry + row(rows - 1).core.entries;
+    const int used = smaller(end, layout_.fast_entries);
+    return {scratch_.entries + used * sizeof(Entry<Real>), (layout_.fast_entries - used) * sizeof(Entry<Real>),
+            scratch_.spilt_rows + layout_.workspace};
   }
   /// The shapes that culling has left.
   [[nodiscard]] DROVES_INLINE std::uint16_t* candidates() const { return at<std::uint16_t>(layout_.candidates); }
@@ -116,6 +148,11 @@ class World {
   template <class T>
   [[nodiscard]] DROVES_INLINE T* at(int offset) const {
     return reinterpret_cast<T*>(scratch_.fast + offset);
+  }
+
+  template <class T>
+  [[nodiscard]] DROVES_INLINE T* spilt(std::size_t offset) const {
+    return reinterpret_cast<T*>(scratch_.spilt_rows + offset);
   }
 
   const Batch<Real>& batch_;

@@ -33,7 +33,7 @@ DROVES_INLINE bool starts_chain(Visit visit) { return visit.chain != none; }
 
 /// As `forward_kinematics` in a step.
 DROVES_INLINE void move_four_chains(const Model<float>& model, const World<float>& world) {
-  move_roots(SerialTeam{}, model, world, /*compensated=*/true);
+  move_roots(SerialTeam{}, model, world, /*stepping=*/true);
   BodyMotion<Quad> motion{};
   for (int tick = 0; tick < model.four_chains.ticks; ++tick) {
     const Visit* const visits = &model.four_chains.at(tick, 0);
@@ -41,8 +41,9 @@ DROVES_INLINE void move_four_chains(const Model<float>& model, const World<float
     if (parts_where(visits, starts_chain).has_any()) {
       motion = bodies.read([&](int b) -> auto& { return world.body(model.bodies[b].parent).motion; });
     }
-    const JointState<Quad> state{bodies.number([&](int j) { return world.joint(j).position; }),
-                                 bodies.number([&](int j) { return world.joint(j).velocity; })};
+    const JointState<Quad> state{
+        bodies.number([&](int j) { return posed(model, world, j, /*stepping=*/true).position; }),
+        bodies.number([&](int j) { return world.joint(j).velocity; })};
     const Spatial<Quad> S = cross_joint(bodies.read([&](int j) -> auto& { return model.frames[j]; }), state, motion);
     bodies.hand_out(JointFactor<Quad>{S, {}},
                     [&](int j, bool /*mine*/, const JointFactor<float>& own) { world.factor(j) = own; });
@@ -105,7 +106,7 @@ DROVES_INLINE void move_bodies(Team team, const Model<Real>& model, const World<
   if constexpr (can_walk_four_chains<Team, Real>) {
     if (model.four_chains.ticks > 0) return move_four_chains(model, world);
   }
-  forward_kinematics(team, model, world, /*compensated=*/true);
+  forward_kinematics(team, model, world, /*stepping=*/true);
 }
 
 /// `factorize`, as a step needs it. Returns synced.

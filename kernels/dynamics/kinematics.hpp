@@ -26,43 +26,59 @@ DROVES_INLINE Spatial<Real> cross_joint(const JointFrame<Real>& frame, JointStat
   return S;
 }
 
+/// A joint's state for the kinematics. In a step, an angle of many turns is reduced to under two, with its roundoff.
+template <class Real>
+DROVES_INLINE JointState<Real> posed(const Model<Real>& model, const World<Real>& world, int joint, bool stepping) {
+  JointState<Real> state = world.joint(joint);
+  if (std::is_same_v<Real, float> && abs(state.position) > 64 && model.frames[joint].slides == 0) [[unlikely]] {
+    const double angle = double{state.position} + (stepping ? world.joint_roundoff(joint).position : 0);
+    state.position = static_cast<Real>(angle - 4 * pi<double> * std::rint(angle * (1 / (4 * pi<double>))));
+  }
+  return state;
+}
+
 /// The start of `forward_kinematics`. Returns synced.
 template <class Team, class Real>
-DROVES_INLINE void move_roots(Team team, const Model<Real>& model, const World<Real>& world, bool compensated) {
+DROVES_INLINE void move_roots(Team team, const Model<Real>& model, const World<Real>& world, bool stepping) {
   const Vec3<Real> gravity = world.value(model.values.environment).gravity;
   for_each(team, model.trees.size, [&](int tree) {
     const RootState<Real> root = fetch(world.root(tree));
     world.body(model.root_of(tree)).motion = {{normalized(root.X_WB.rotation), {}},
                                               {{}, root.velocity.angular},
-                                              {gravity * (compensated ? -model.trees[tree].weight_share : -1), {}}};
+                                              {gravity * (stepping ? -model.trees[tree].weight_share : -1), {}}};
   });
   team.sync();
 }
 
-/// Reads the joint and root states; writes each body's motion and each joint's S. With `compensated`, gravity is what
+/// Reads the joint and root states; writes each body's motion and each joint's S. When `stepping`, gravity is what
 /// `gravity_compensation` leaves of it. Returns synced.
 template <class Team, class Real>
 DROVES_INLINE void forward_kinematics(Team team, const Model<Real>& model, const World<Real>& world,
-                                      bool compensated = false) {
-  move_roots(team, model, world, compensated);
+                                      bool stepping = false) {
+  move_roots(team, model, world, stepping);
 
   BodyMotion<Real> motion{};
   pass_over_joints<Towards::leaves>(team, model.schedule, [&](Visit visit) {
     const JointFrame<Real> frame = fetch(model.frames[visit.body]);
     if (visit.chain != none) motion = fetch(world.body(model.bodies[visit.body].parent).motion);
-    world.factor(visit.body).S = cross_joint(frame, world.joint(visit.body), motion);
+    world.factor(visit.body).S = cross_joint(frame, posed(model, world, visit.body, stepping), motion);
     world.body(visit.body).motion = motion;
   });
 }
 
-/// The motion that a body gets from the dofs' rates in `w`. Reads each joint's S from `forward_kinematics`.
+/// The motion that a body gets from the dofs' rates. Reads each joint's S from `forward_kinematics`.
 template <class Real>
-DROVES_INLINE Spatial<Real> motion_by_w(const Model<Real>& model, const World<Real>& world, int body) {
+DROVES_INLINE Spatial<Real> motion_by(const Model<Real>& model, const World<Real>& world, int body, const Real* rates) {
   Spatial<Real> sum{};
   DROVES_DO_NOT_UNROLL
-  for (; !model.is_root(body); body = model.bodies[body].parent) sum = sum + world.factor(body).S * world.w()[body];
+  for (; !model.is_root(body); body = model.bodies[body].parent) sum = sum + world.factor(body).S * rates[body];
   const TreeInfo<Real>& tree = model.trees[model.bodies[body].tree];
-  return tree.free() ? sum + Spatial<Real>::load(world.w() + tree.first_dof) : sum;
+  return tree.free() ? sum + Spatial<Real>::load(rates + tree.first_dof) : sum;
+}
+
+template <class Real>
+DROVES_INLINE Spatial<Real> motion_by_w(const Model<Real>& model, const World<Real>& world, int body) {
+  return motion_by(model, world, body, world.w());
 }
 
 /// The acceleration of the point of a body that is at p, from its tree's origin, during a step in which `v` stays as it

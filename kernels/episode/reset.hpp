@@ -13,11 +13,15 @@ namespace droves::kernels {
 template <class Team, class Real>
 DROVES_INLINE void start_state(Team team, const Derivation<Real>& derive, const World<Real>& world) {
   derive.write_tables(team, world);
-  for_each(team, derive.model.joints, [&](int j) { world.joint(j) = derive.start_of_joint(j); });
+  for_each(team, derive.model.joints, [&](int j) {
+    world.joint(j) = derive.start_of_joint(j);
+    world.joint_roundoff(j) = {};
+  });
   for_each(team, derive.model.trees.size, [&](int t) {
     const TreeParameters<Real>& tree = derive.parameters.trees[t];
     world.root(t) = {derive.placement(t),
                      {vector_of(tree.velocity, derive.samples), vector_of(tree.angular_velocity, derive.samples)}};
+    world.root_roundoff(t) = {};
   });
 }
 
@@ -51,6 +55,7 @@ DROVES_INLINE bool mark_overlaps(Team team, const Model<Real>& model, const Para
                                  const World<Real>& world, bool running) {
   constexpr Real tolerated = Real(1e-3);  // [m]
   for_each(team, model.trees.size, [&](int t) { world.colours(t) = 0; });
+  if (team.lane() == 0) world.surged() = false;
   forward_kinematics(team, model, world);
   bool found = false;
   for_each_near_pair(team, model, world, running, [&](ShapePair pair, bool mine) {
@@ -105,12 +110,14 @@ struct ResetJob {
     if (chosen) {
       restore_commands(team, derive, world);
       store_state(team, model, world);
+      forget_flights(team, model, world);
     }
     if (chosen && team.lane() == 0) {
       world.random_key() = key;
       world.counters() = {};
       world.batch().status[world.index()] = 0;
       world.batch().residual[world.index()] = 0;
+      world.batch().euler_error[world.index()] = 0;
       world.batch().unsettled_steps[world.index()] = 0;
     }
     team.sync();

@@ -14,6 +14,13 @@ inline constexpr Real fastest = Real(1e5);
 template <class Real>
 inline constexpr Real strongest = Real(1e15);
 
+/// For when something other than a step has changed a world. Does not sync.
+template <class Team, class Real>
+DROVES_INLINE void forget_flights(Team team, const Model<Real>& model, const World<Real>& world) {
+  const int trees = world.present() && world.batch().flights != nullptr ? model.trees.size : 0;
+  for_each(team, trees, [&](int t) { world.flight(t, trees) = {}; });
+}
+
 /// Fills the scratch from `q` and `v`, and returns whether they are sane. Returns synced.
 template <class Team, class Real>
 DROVES_INLINE bool load_state(Team team, const Model<Real>& model, const World<Real>& world, const Real* q,
@@ -46,6 +53,41 @@ DROVES_INLINE bool load_state(Team team, const Model<Real>& model, const World<R
   return load_state(team, model, world, world.slice(world.batch().q, model.nq), world.slice(world.batch().v, model.nv));
 }
 
+/// Loads the roundoff of the state that is in the scratch. It holds for the numbers that the last step left, so one
+/// that was written since has none, and the flights are then no longer known. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE void load_roundoff(Team team, const Model<Real>& model, const World<Real>& world) {
+  const Real* left = world.slice(world.batch().last_good, model.nq + model.nv);
+  const Real* roundoff = world.slice(world.batch().roundoff, model.nq + model.nv);
+  bool written = false;
+  const auto of = [&](Real value, int i) {
+    const Real kept = roundoff[i];
+    written |= value != left[i];
+    return value == left[i] ? kept : 0;
+  };
+  const auto of_three = [&](Vec3<Real> value, int i) {
+    return Vec3<Real>{of(value.x, i), of(value.y, i + 1), of(value.z, i + 2)};
+  };
+  for_each(team, model.joints, [&](int j) {
+    const JointState<Real> state = world.joint(j);
+    world.joint_roundoff(j) = {of(state.position, model.bodies[j].q_index),
+                               of(state.velocity, model.nq + model.frames[j].v_index)};
+  });
+  for_each(team, model.trees.size, [&](int t) {
+    const TreeInfo<Real> tree = model.trees[t];
+    const auto [X_WB, velocity] = world.root(t);
+    const int q = tree.q_index;
+    const int v = model.nq + tree.v_index;
+    world.root_roundoff(t) = !tree.free()
+                                 ? RootState<Real>{}
+                                 : RootState<Real>{{{of_three(X_WB.rotation.xyz, q + 3), of(X_WB.rotation.w, q + 6)},
+                                                    of_three(X_WB.position, q)},
+                                                   {of_three(velocity.linear, v), of_three(velocity.angular, v + 3)}};
+  });
+  if (team.any(written)) forget_flights(team, model, world);
+  team.sync();
+}
+
 /// Room for a world's state. Either part may be null.
 template <class Real>
 struct StatePlace {
@@ -65,11 +107,12 @@ struct StatePlace {
   }
 };
 
-/// Writes the scratch's state to each StatePlace. Does not sync.
-template <class Team, class Real, class... Places>
-DROVES_INLINE void write_state(Team team, const Model<Real>& model, const World<Real>& world, Places... places) {
+/// Writes `of_joint(j)` and `of_root(t)` to each StatePlace. Does not sync.
+template <class Team, class Real, class OfJoint, class OfRoot, class... Places>
+DROVES_INLINE void write_records(Team team, const Model<Real>& model, OfJoint of_joint, OfRoot of_root,
+                                 Places... places) {
   for_each(team, model.joints, [&](int j) {
-    const JointState<Real> state = world.joint(j);
+    const JointState<Real> state = of_joint(j);
     const int q_index = model.bodies[j].q_index;
     const int v_index = model.frames[j].v_index;
     (places.write(q_index, v_index, state), ...);
@@ -77,18 +120,29 @@ DROVES_INLINE void write_state(Team team, const Model<Real>& model, const World<
   for_each(team, model.trees.size, [&](int t) {
     const TreeInfo<Real> tree = model.trees[t];
     if (!tree.free()) return;
-    const RootState<Real> root = world.root(t);
+    const RootState<Real> root = of_root(t);
     (places.write(tree.q_index, tree.v_index, root), ...);
   });
 }
 
-/// Writes the scratch's state to the batch, and to its last good copy. Does not sync.
+/// Writes the scratch's state to each StatePlace. Does not sync.
+template <class Team, class Real, class... Places>
+DROVES_INLINE void write_state(Team team, const Model<Real>& model, const World<Real>& world, Places... places) {
+  write_records(
+      team, model, [&](int j) { return world.joint(j); }, [&](int t) { return world.root(t); }, places...);
+}
+
+/// Writes the scratch's state to the batch, with its last good copy and its roundoff. Does not sync.
 template <class Team, class Real>
 DROVES_INLINE void store_state(Team team, const Model<Real>& model, const World<Real>& world) {
   Real* last_good = world.slice(world.batch().last_good, model.nq + model.nv);
   write_state(team, model, world,
               StatePlace<Real>{world.slice(world.batch().q, model.nq), world.slice(world.batch().v, model.nv)},
               StatePlace<Real>{last_good, last_good + model.nq});
+  Real* roundoff = world.slice(world.batch().roundoff, model.nq + model.nv);
+  write_records(
+      team, model, [&](int j) { return world.joint_roundoff(j); }, [&](int t) { return world.root_roundoff(t); },
+      StatePlace<Real>{roundoff, roundoff + model.nq});
 }
 
 template <class Team, class Real>
@@ -121,6 +175,7 @@ DROVES_INLINE std::uint32_t load_checked(Team team, const Model<Real>& model, co
     load_state(team, model, world, sane ? world.slice(world.batch().q, model.nq) : last_good,
                sane ? world.slice(world.batch().v, model.nv) : last_good + model.nq);
   }
+  load_roundoff(team, model, world);
   return sane ? bits : bits | status::bad_state;
 }
 

@@ -2,6 +2,7 @@
 
 #include "droves/status.hpp"
 #include "kernels/episode/derive.hpp"
+#include "kernels/episode/state.hpp"
 
 // Nothing tells us when a user writes a parameter, so it is compared with its sample before each use.
 namespace droves::kernels {
@@ -33,7 +34,9 @@ struct TakeWritesJob {
     const Derivation<Real> derive = derivation_for(model, parameters, world);
     for_each(team, world.present() ? model.trees.size : 0, [&](int t) { refused |= !derive.has_orientation(t); });
     if (team.any(refused) && team.lane() == 0) world.batch().status[world.index()] |= status::bad_parameter;
-    if (team.any(changed)) derive.write_tables(team, world);
+    if (!team.any(changed)) return;
+    derive.write_tables(team, world);
+    forget_flights(team, model, world);
   }
 };
 

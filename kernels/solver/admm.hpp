@@ -1,158 +1,271 @@
 #pragma once
 
-#include "kernels/solver/dense.hpp"
-#include "kernels/solver/relax.hpp"
+#include "kernels/solver/islands.hpp"
+#include "kernels/solver/load_sharing.hpp"
+#include "kernels/solver/penalty.hpp"
+#include "kernels/solver/skyline.hpp"
 
 // ADMM on the rows and the cone of Gauss-Seidel. Each row gets a penalty D, a mass. With K = I + sum Y D Y^T:
 //
 //   impulse' = the row's relaxation, as if its mass were D          (all rows at once)
 //   w' = w + K^-1 (w0 - w + sum Y (2 impulse' - impulse))           (w0 is w with no impulses)
 //
-// K ties all bodies together at once, so a light one passes a heavy one's load on in one iteration. D follows the load
-// that a row bears: it is large where the row holds, and the row's own mass where it is open or slides.
+// K ties an island's bodies together at once, so a light one passes a heavy one's load on in one iteration. The first
+// iteration takes impulse' only once and then forgets it, which makes it a Newton step: where the same rows go on
+// holding, it is all that is needed. Only changes are summed, since a light body's w is a small difference of large
+// impulses.
 namespace droves::kernels {
 
-/// The penalty is the row's impulse over this speed [m/s].
 template <class Real>
-inline constexpr Real admm_stiffness_speed = Real(5e-3);
-
-template <class Real>
-struct Penalty {
-  Real normal, tangent;
+struct AdmmTask {
+  int rows;        ///< 0 if the team has nothing to do
+  int iterations;  ///< at most; with `islands.all`, exactly
+  IslandChoice<Real> islands;
 };
 
-/// The workspace: K, w0, the right-hand side, and for each row its penalty.
-template <class Real>
-struct AdmmSpace {
-  DenseSystem<Real> K;
-  Real* free_w;
-  Real* right_side;
-  Penalty<Real>* penalties;
-
-  DROVES_INLINE AdmmSpace(Real* memory, int nv)
-      : K{memory, nv},
-        free_w(memory + nv * nv),
-        right_side(free_w + nv),
-        penalties(reinterpret_cast<Penalty<Real>*>(right_side + nv)) {}
-  static DROVES_INLINE std::size_t numbers(std::size_t nv, std::size_t rows) { return nv * (nv + 2) + 2 * rows; }
+struct AdmmProgress {
+  bool settled = true;
+  bool stale = false;  ///< a row that is not settled has a penalty far from the one that now fits it
 };
 
 template <class Real>
-DROVES_INLINE Penalty<Real> penalty_of(const RowCore<Real>& core, Vec3<Real> change) {
-  // Beyond this many times its own mass, K would lose its identity to rounding.
-  constexpr Real most = std::is_same_v<Real, float> ? Real(2e4) : Real(1e8);
-  const auto for_load = [&](Real own_mass, Real load, Real speed) {
-    return clamp(load / larger(admm_stiffness_speed<Real>, speed), own_mass / 2, most * own_mass);
-  };
-  const Vec3<Real> impulse = core.impulse;
-  if (core.kind == RowKind::joint) {
-    const Real inertia = core.joint.mobility > 0 ? 1 / core.joint.mobility : 0;
-    const Real rubbing = abs(impulse.y) * admm_stiffness_speed<Real> /
-                         larger(admm_stiffness_speed<Real>, abs(core.joint.velocity + change.x));
-    return {for_load(inertia, abs(impulse.z) + rubbing, 0), 0};
+class Admm {
+ public:
+  static DROVES_INLINE std::size_t bytes(std::size_t nv, std::size_t rows) {
+    return Workspace::bytes_for<int>(nv) + Workspace::bytes_for<Line>(nv) + 2 * Workspace::bytes_for<Real>(nv) +
+           Workspace::bytes_for<RowState>(rows) + Workspace::bytes_for<Real>(nv * (nv + 1) / 2);
   }
-  if (core.kind == RowKind::spin) {
-    const Vec3<Real> spin = core.spin.bias + change;
-    return {for_load(core.spin.normal_inertia, abs(impulse.x), abs(spin.x)),
-            for_load(core.spin.tangent_inertia, norm(Vec3<Real>{0, impulse.y, impulse.z}),
-                     norm(Vec3<Real>{0, spin.y, spin.z}))};
-  }
-  const Vec3<Real> velocity = core.contact.bias + change;
-  // A contact that slides has a soft normal too, or its load and its friction would chase each other for ever.
-  const Real sliding = norm(Vec3<Real>{0, velocity.y, velocity.z});
-  return {for_load(core.contact.normal_mass, impulse.x, larger(velocity.x, core.contact.friction * sliding)),
-          for_load(core.contact.tangent_mass, core.contact.friction * impulse.x, 4 * sliding)};
-}
 
-/// Chooses the penalties from the present impulses, and factorises K. Returns synced.
-template <class Team, class Real>
-DROVES_INLINE void factorize_penalties(Team team, const World<Real>& world, const AdmmSpace<Real>& space, int rows,
-                                       int turns, bool solved_once) {
-  const int nv = space.K.size;
-  for_each(team, nv * nv, [&](int e) { space.K.entries[e] = e % (nv + 1) == 0 ? 1 : 0; });
-  for_each(team, rows, [&](int i) {
-    const RowCore<Real> core = fetch(world.row(i).core);
-    space.penalties[i] = penalty_of(core, solved_once ? velocity_change(world, core) : Vec3<Real>{});
-  });
-  team.sync();
-  for (int i = 0; i < turns; ++i) {
-    const int count = i < rows ? world.row(i).core.entries : 0;
-    for_each(team, count * count, [&](int pair) {
-      const Entry<Real>* entries = world.entries(world.row(i).core.first_entry, count);
-      const Entry<Real> a = fetch(entries[pair % count]);
-      const Entry<Real> b = fetch(entries[pair / count]);
-      const Penalty<Real> D = space.penalties[i];
-      if (a.dof >= b.dof)
-        space.K(a.dof, b.dof) += D.normal * a.y.x * b.y.x + D.tangent * (a.y.y * b.y.y + a.y.z * b.y.z);
+  /// Returns synced.
+  template <class Team>
+  DROVES_INLINE Admm(Team team, const World<Real>& world, const Islands<Real>& islands, int nv, int rows,
+                     Workspace space)
+      : world_(world),
+        islands_(islands),
+        rows_(rows),
+        nv_(rows > 0 ? nv : 0),
+        places_(space.take<int>(nv_)),
+        K_{space.take<Line>(nv_), nullptr, 0} {
+    number_dofs(team);
+    entry_count_ = K_.lay_out(team);
+    x_ = space.take<Real>(K_.size);
+    lack_ = space.take<Real>(K_.size);
+    K_.entries = space.take<Real>(entry_count_);
+    states_ = space.take<RowState>(rows);
+    for_each(team, K_.size, [&](int i) { lack_[i] = 0; });
+  }
+
+  /// Chooses the penalties from the present impulses, and factorises K. Returns synced.
+  template <class Team>
+  DROVES_INLINE void renew_penalties(Team team, bool wanted, bool first) const {
+    for_each(team, wanted ? islands_.row_count : 0, [&](int k) {
+      const auto [i, tolerance] = islands_.rows[k];
+      const RowCore<Real> core = fetch(world_.row(i).core);
+      const Vec3<Real> change = velocity_change(world_, core);
+      RowState& state = states_[i];
+      state.greatest_load = greatest_load_beside(i);
+      Penalty<Real> D = penalty_of(core, world_.row(i).range, core.impulse, change, state.greatest_load,
+                                   LoadOver<Real>::for_tolerance(tolerance));
+      if (!first) D = D.near(state.penalty);
+      state.expected = first ? Vec3<Real>{} : state.expected - state.penalty * change + D * change;
+      state.penalty = D;
+    });
+    for_each(team, wanted ? entry_count_ : 0, [&](int e) { K_.entries[e] = 0; });
+    team.sync();
+    for_each(team, wanted ? K_.size : 0, [&](int i) { K_(i, i) = 1; });
+    team.sync();
+    for_each_group(team, wanted, [&](RowGroup group) { add_to_matrix(team, group); });
+    Skyline<Real>{K_.lines, K_.entries, wanted ? K_.size : 0}.factorize(team);
+  }
+
+  /// The first line above. Returns synced, with the same result in all lanes.
+  template <class Team>
+  DROVES_INLINE AdmmProgress relax(Team team, bool wanted, bool first) const {
+    AdmmProgress worst{};
+    for_each(team, wanted ? islands_.row_count : 0, [&](int k) {
+      const auto [i, tolerance] = islands_.rows[k];
+      const RowCore<Real> core = fetch(world_.row(i).core);
+      const Vec3<Real> change = velocity_change(world_, core);
+      RowState& state = states_[i];
+      const Penalty<Real> D = state.penalty;
+      state.next = relax_with_penalty(world_, i, core, change, D);
+      const Vec3<Real> step = along_directions(core.kind, state.next - core.impulse);
+      const Vec3<Real> surplus = step - state.expected + D * change;
+      const Penalty<Real> fitting = penalty_of(core, world_.row(i).range, state.next, change, state.greatest_load,
+                                               LoadOver<Real>::for_tolerance(tolerance));
+      // The error of its velocity, and the one that its impulse would cause if w followed it.
+      const Real error = larger(D.speed_of(lasting_part(core, step, state.greatest_load)), fitting.speed_of(surplus));
+      if (!(error <= tolerance)) worst = {false, worst.stale || D.is_far_from(fitting)};
+      state.step = step;
+      state.expected = step + D * change;
+    });
+    team.sync();
+    for_each(team, wanted && !first ? islands_.row_count : 0,
+             [&](int k) { world_.row(islands_.rows[k].index).core.impulse = states_[islands_.rows[k].index].next; });
+    for_each(team, wanted ? K_.size : 0, [&](int i) { x_[i] = 0; });
+    team.sync();
+    return {!team.any(!worst.settled), team.any(worst.stale)};
+  }
+
+  /// The second line above. Returns synced.
+  template <class Team>
+  DROVES_INLINE void update_velocities(Team team, bool wanted, bool first) const {
+    for_each_group(team, wanted, [&](RowGroup group) {
+      for_each(team, dofs_of(group), [&](int e) {
+        Real sum = 0;
+        int dof = 0;
+        for (int i = group.first_row; i < group.first_row + group.rows; ++i) {
+          const Entry<Real> entry = fetch(entries_of(i)[e]);
+          sum += dot(entry.y, states_[i].step);
+          dof = entry.dof;
+        }
+        x_[places_[dof]] += sum;
+      });
+    });
+    for_each(team, wanted && !first ? K_.size : 0, [&](int i) {
+      lack_[i] += x_[i];
+      x_[i] += lack_[i];
+    });
+    team.sync();
+    Skyline<Real>{K_.lines, K_.entries, wanted ? K_.size : 0}.solve(team, x_);
+    for_each(team, wanted ? nv_ : 0, [&](int dof) {
+      const int place = places_[dof];
+      if (place == none) return;
+      world_.w()[dof] += x_[place];
+      lack_[place] -= x_[place];
     });
     team.sync();
   }
-  space.K.factorize(team);
-}
 
-template <class Real>
-DROVES_INLINE Vec3<Real> relax_with_penalty(const World<Real>& world, int i, Penalty<Real> D) {
-  RowCore<Real> core = fetch(world.row(i).core);
-  const Vec3<Real> change = velocity_change(world, core);
-  if (core.kind == RowKind::joint) {
-    JointRange<Real> range = world.row(i).range;
-    set_mobility(D.normal > 0 ? 1 / D.normal : 0, core.joint, range);
-    return relax_joint(core.joint, range, core.impulse, change.x);
-  }
-  if (core.kind == RowKind::spin) {
-    core.spin.normal_inertia = D.normal;
-    core.spin.tangent_inertia = D.tangent;
-    return relax_spin(core.spin, world.row(i - 1).core.earlier_impulse.x, core.impulse, change);
-  }
-  return relax_contact<Real>({core.contact.bias, core.contact.friction, D.normal, D.tangent, {0, 0}}, core.impulse,
-                             change);
-}
+ private:
+  using Line = typename Skyline<Real>::Line;
 
-/// The second line above, and then `earlier_impulse` is the new impulse. Returns synced.
-template <class Team, class Real>
-DROVES_INLINE void update_velocities(Team team, const World<Real>& world, const AdmmSpace<Real>& space, int rows,
-                                     int turns) {
-  for_each(team, space.K.size, [&](int dof) { space.right_side[dof] = space.free_w[dof] - world.w()[dof]; });
-  team.sync();
-  for (int i = 0; i < turns; ++i) {
-    if (i < rows) {
-      const RowCore<Real>& core = world.row(i).core;
-      const Vec3<Real> push = along_directions(core.kind, core.impulse * 2 - core.earlier_impulse);
-      const Entry<Real>* entries = world.entries(core.first_entry, core.entries);
-      for_each(team, core.entries, [&](int e) { space.right_side[entries[e].dof] += dot(entries[e].y, push); });
-    }
-    team.sync();
-  }
-  space.K.solve(team, space.right_side);
-  for_each(team, rows > 0 ? space.K.size : 0, [&](int dof) { world.w()[dof] += space.right_side[dof]; });
-  for_each(team, rows, [&](int i) { world.row(i).core.earlier_impulse = world.row(i).core.impulse; });
-  team.sync();
-}
+  struct RowState {
+    Penalty<Real> penalty;
+    Real greatest_load;   ///< of any contact between its two bodies
+    Vec3<Real> next;      ///< impulse'
+    Vec3<Real> step;      ///< impulse' - impulse, along the row's directions
+    Vec3<Real> expected;  ///< the next step that w' accounts for, if D times the row's velocity is taken off
+  };
 
-/// Reads the built rows; updates their impulses and w. Returns synced.
-template <class Team, class Real>
-DROVES_INLINE void admm(Team team, const Model<Real>& model, const World<Real>& world, int rows) {
-  constexpr int iterations_a_factor = 5;
-  const int turns = team.most(rows);
-  if (turns == 0) return;
-  const AdmmSpace<Real> space(world.template workspace<Real>(), model.nv);
-  // It starts from no change of velocity, which is right for whatever is at rest. Equalities are met whatever is added
-  // along the rows, as the update brings back w0 in full along every direction that no row has.
-  for_each(team, model.nv, [&](int dof) {
-    space.free_w[dof] = world.w()[dof];
-    if (rows > 0) world.w()[dof] = 0;
-  });
-  team.sync();
-  DROVES_DO_NOT_UNROLL
-  for (int iteration = 0; iteration < model.sweeps; ++iteration) {
-    if (iteration % iterations_a_factor == 0) factorize_penalties(team, world, space, rows, turns, iteration > 0);
-    if (iteration > 0) {
-      for_each(team, rows,
-               [&](int i) { world.row(i).core.impulse = relax_with_penalty(world, i, space.penalties[i]); });
+  [[nodiscard]] DROVES_INLINE const Entry<Real>* entries_of(int row) const {
+    const RowCore<Real>& core = world_.row(row).core;
+    return world_.entries(core.first_entry, core.entries);
+  }
+
+  /// Two bodies may have more contacts than they need, which disagree a little. The load then passes slowly from one to
+  /// another, which changes no velocity. So a contact that lets go or slips counts by its part in their greatest load.
+  static DROVES_INLINE Vec3<Real> lasting_part(const RowCore<Real>& core, Vec3<Real> step, Real greatest_load) {
+    if (core.kind != RowKind::contact || core.impulse.x >= greatest_load) return step;
+    const Real weight = larger(core.impulse.x / greatest_load, Real(0.02));
+    return {step.x > 0 ? step.x : step.x * weight, step.y * weight, step.z * weight};
+  }
+
+  [[nodiscard]] DROVES_INLINE Real greatest_load_beside(int i) const {
+    Real greatest = 0;
+    for_each_contact_beside(world_, rows_, i,
+                            [&](const Row<Real>& row) { greatest = larger(greatest, row.core.impulse.x); });
+    return greatest;
+  }
+
+  /// Groups take turns, as they may share dofs. Returns synced.
+  template <class Team, class Work>
+  DROVES_INLINE void for_each_group(Team team, bool wanted, Work work) const {
+    const int count = wanted ? islands_.group_count : 0;
+    DROVES_DO_NOT_UNROLL
+    for (int g = 0, turns = team.most(count); g < turns; ++g) {
+      work(g < count ? islands_.groups[g] : RowGroup{0, 0});
       team.sync();
     }
-    update_velocities(team, world, space, rows, turns);
   }
+
+  [[nodiscard]] DROVES_INLINE int dofs_of(RowGroup group) const {
+    return group.rows > 0 ? world_.row(group.first_row).core.entries : 0;
+  }
+
+  /// Gives each dof that a row has its place in K, and each line of K its first column. Returns synced.
+  template <class Team>
+  DROVES_INLINE void number_dofs(Team team) {
+    for_each(team, nv_, [&](int dof) { places_[dof] = none; });
+    team.sync();
+    for_each_group(team, true, [&](RowGroup group) {
+      const int count = dofs_of(group);
+      int first = K_.size;
+      for_each_together(team, count, team.most(count), [&](int e, bool mine) {
+        int* place = mine ? places_ + entries_of(group.first_row)[e].dof : nullptr;
+        const bool is_new = mine && *place == none;
+        const int slot = team.claim_if(is_new, K_.size);
+        if (is_new) *place = K_.lines[slot].first = slot;
+        if (mine) first = smaller(first, *place);
+      });
+      first = -team.largest(-first);
+      for_each(team, count, [&](int e) {
+        Line& line = K_.lines[places_[entries_of(group.first_row)[e].dof]];
+        line.first = smaller(line.first, first);
+      });
+    });
+  }
+
+  /// K += Y D Y^T. A lane takes the pairs of entries a and a + distance, around the ring of the group's dofs.
+  template <class Team>
+  DROVES_INLINE void add_to_matrix(Team team, RowGroup group) const {
+    const int count = dofs_of(group);
+    int a = team.lane();
+    int distance = 0;
+    for_each(team, count * (count + 1) / 2, [&](int /*pair*/) {
+      for (; a >= count; a -= count) ++distance;
+      const int b = a + distance < count ? a + distance : a + distance - count;
+      Real sum = 0;
+      Entry<Real> first{};
+      Entry<Real> second{};
+      for (int i = group.first_row; i < group.first_row + group.rows; ++i) {
+        first = fetch(entries_of(i)[a]);
+        second = fetch(entries_of(i)[b]);
+        sum += dot(first.y, states_[i].penalty * second.y);
+      }
+      K_(larger(places_[first.dof], places_[second.dof]), smaller(places_[first.dof], places_[second.dof])) += sum;
+      a += Team::lanes;
+    });
+  }
+
+  const World<Real>& world_;
+  Islands<Real> islands_;
+  int rows_;
+  int nv_;
+  int* places_;  ///< by dof: its line of K, or none
+  Skyline<Real> K_;
+  int entry_count_ = 0;
+  Real* x_ = nullptr;           ///< the right-hand side, and then the change of w
+  Real* lack_ = nullptr;        ///< w0 - w + sum Y impulse
+  RowState* states_ = nullptr;  ///< by row
+};
+
+/// Reads the built rows, with a w that holds their impulses, and updates both. `space` is free for it. Returns whether
+/// they have settled. Returns synced.
+template <Tier tier, class Team, class Real>
+DROVES_LARGE bool admm(Team team, const Model<Real>& model, const World<Real>& world, Workspace space,
+                       AdmmTask<Real> task) {
+  const Islands<Real> islands =
+      IslandSearch<Real>::template choose<tier>(team, model, world, task.rows, task.islands, space);
+  bool working = islands.row_count > 0;
+  if (!team.any_in_step(working)) return true;
+  const Admm<Real> solver(team, world, islands, model.nv, task.rows, space);
+  AdmmProgress progress;
+  int renewed = 0;
+  DROVES_DO_NOT_UNROLL
+  for (int iteration = 0; team.any_in_step(working); ++iteration) {
+    const bool first = iteration == 0;
+    // ADMM converges for penalties that stay, so they are renewed ever more seldom.
+    const bool is_due = iteration - renewed >= (progress.stale ? 2 : 10) + iteration / 10;
+    const bool renews = working && (first || (is_due && iteration < task.iterations));
+    if (team.any_in_step(renews)) solver.renew_penalties(team, renews, first);
+    if (renews) renewed = iteration;
+    const AdmmProgress now = solver.relax(team, working, first);
+    if (working) progress = {now.settled && !first, now.stale};
+    working = working && iteration < task.iterations && (!progress.settled || task.islands.all);
+    if (team.any_in_step(working)) solver.update_velocities(team, working, first);
+  }
+  return progress.settled;
 }
 
 }  // namespace droves::kernels

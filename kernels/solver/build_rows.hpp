@@ -5,6 +5,7 @@
 #include "kernels/solver/joint_row.hpp"
 #include "kernels/solver/path.hpp"
 #include "kernels/solver/spin_row.hpp"
+#include "kernels/solver/tolerance.hpp"
 #include "kernels/solver/warm_start.hpp"
 
 namespace droves::kernels {
@@ -70,8 +71,7 @@ DROVES_INLINE Response<Real> write_paths(const Model<Real>& model, const World<R
     Entry<Real>* const block = entries + (own > 0 ? start : 0);
     for (int i = 0; i < (dense ? own : 0); ++i) block[i] = {{}, tree.dof_at(i)};
 
-    const Vec3<Real> shift =
-        row.core.impulse + (world.root(first_tree).X_WB.position - world.root(info.tree).X_WB.position);
+    const Vec3<Real> shift = row.core.impulse + world.between_origins(info.tree, first_tree);
     const Real sign = side == 0 ? 1 : -1;
     const UnitImpulses<Real> impulses = row.core.kind == RowKind::spin
                                             ? impulses_about(axes, sign)
@@ -93,7 +93,8 @@ DROVES_INLINE Response<Real> write_paths(const Model<Real>& model, const World<R
 }
 
 template <Tier tier, class Real>
-DROVES_INLINE void build_row(const Model<Real>& model, const World<Real>& world, int warm_starts, Row<Real>& row) {
+DROVES_INLINE void build_row(const Model<Real>& model, const World<Real>& world, int warm_starts, Real allowance,
+                             Row<Real>& row) {
   const bool is_contact = row.core.kind != RowKind::joint;
   const WarmStart<Real> warm = recall(world, warm_starts, row.id);
   const Mat3<Real> axes = is_contact ? axes_along(row.place.normal) : Mat3<Real>{};
@@ -108,20 +109,29 @@ DROVES_INLINE void build_row(const Model<Real>& model, const World<Real>& world,
     if (tier >= Tier::mesh && row.core.kind == RowKind::spin) {
       complete_spin_row(response, axes, warm, least + response.noise, row);
     } else {
-      complete_contact_row(model, response, axes, warm, least + response.noise, row);
+      complete_contact_row(model, response, axes, warm, least + response.noise, allowance, row);
     }
   } else {
-    complete_joint_row(response, warm, tier == Tier::general && model.solver == Solver::admm, row);
+    complete_joint_row(model, response, warm, allowance, row);
   }
   row.core.earlier_impulse = row.core.impulse;
 }
 
-/// Completes the opened rows, a lane for each. Reads the factor; overwrites the bodies' scratch. Returns from which
-/// row on all are plain: contacts, and no longer than a walker's. Returns synced.
+template <class Real>
+struct BuiltRows {
+  int first_plain;  ///< from here on all are contacts, and no longer than a walker's
+  Activity<Real> activity;
+  bool overlaps;  ///< some row has that event
+};
+
+/// Completes the opened rows, a lane for each. Reads the factor; overwrites the bodies' scratch. Returns synced.
 template <Tier tier, class Team, class Real>
-DROVES_INLINE int build_rows(Team team, const Model<Real>& model, const World<Real>& world, int rows, int warm_starts) {
+DROVES_INLINE BuiltRows<Real> build_rows(Team team, const Model<Real>& model, const World<Real>& world, int rows,
+                                         int warm_starts) {
   int used_entries = 0;
   int first_plain = 0;
+  Activity<Real> activity;
+  bool overlaps = false;
   for_each_together(team, rows, team.most(rows), [&](int i, bool mine) {
     Row<Real> row = mine ? fetch(world.row(i)) : Row<Real>{};
     const int entries = mine ? count_entries<tier>(model, row.body, row.other_body) : 0;
@@ -129,11 +139,15 @@ DROVES_INLINE int build_rows(Team team, const Model<Real>& model, const World<Re
     row.core.entries = static_cast<std::uint16_t>(entries);
     if (!mine) return;
     if (row.core.kind != RowKind::contact || entries > walker_row_length) first_plain = i + 1;
-    build_row<tier>(model, world, warm_starts, row);
+    Activity<Real> own = Activity<Real>::template of_bodies<tier>(model, world, row);
+    build_row<tier>(model, world, warm_starts, own.parting_allowance(model, world, row, warm_starts > 0), row);
     world.row(i) = row;
+    own.include_speeds(row);
+    activity.include(own);
+    overlaps |= row.core.event == RowEvent::overlap;
   });
   team.sync();
-  return team.largest(first_plain);
+  return {team.largest(first_plain), activity.template of_all_lanes<tier>(team), team.any(overlaps)};
 }
 
 }  // namespace droves::kernels

@@ -11,6 +11,12 @@ namespace droves::kernels {
 template <class Real>
 inline constexpr Real anchor_share = Real(0.05);
 
+/// The length of the part along a contact's tangents.
+template <class Real>
+DROVES_INLINE Real tangential(Vec3<Real> v) {
+  return sqrt(v.y * v.y + v.z * v.z);
+}
+
 /// What collision detection found.
 template <class Real>
 struct Contact {
@@ -23,6 +29,7 @@ struct Contact {
   Vec3<Real> velocity{};  ///< of `body` relative to the other, at the point, along `axes_along(normal)` [m/s]
   Surface<Real> surface;
   Vec3<Real> spin;           ///< the angular velocity of `body` relative to the other, in world axes [rad/s]
+  Real falling = 1;          ///< the multiple of gravity with which `body` falls relative to the other
   Vec3<Real> other_shift{};  ///< from `point` to where the other body is pushed [m]
 };
 
@@ -38,10 +45,10 @@ DROVES_INLINE bool may_touch(const Model<Real>& model, Real gap, Real speed) {
   return gap_ahead(model.h, gap, speed) < model.contact_margin;
 }
 
-/// The speed of a few steps' fall. Below it a contact counts as resting [m/s].
+/// The speed of two steps' fall. Below it a contact counts as resting [m/s].
 template <class Real>
 DROVES_INLINE Real resting_speed(const Model<Real>& model, const World<Real>& world) {
-  return 4 * model.h * norm(world.value(model.values.environment).gravity) + Real(1e-3);
+  return 2 * model.h * norm(world.value(model.values.environment).gravity) + Real(1e-3);
 }
 
 /// A contact that resists spinning or rolling has a second row for that.
@@ -50,22 +57,47 @@ DROVES_INLINE int rows_for(const Surface<Real>& surface) {
   return tier >= Tier::mesh && (surface.torsional_friction > 0 || surface.rolling_friction > 0) ? 2 : 1;
 }
 
+template <class Real>
+struct Bounce {
+  Real speed;   ///< along the normal, after the step [m/s]
+  Real impact;  ///< as in ContactPlace
+};
+
+/// Newton's law at the moment of the hit, for a contact that closes its gap in this step while gravity closes it with
+/// `pull`. The velocities of semi-implicit Euler lag the positions by half a step, so the true ones are h pull / 2
+/// lower.
+template <class Real>
+DROVES_INLINE Bounce<Real> bounce_of(Real h, Real gap, Real speed, Real pull, Real restitution) {
+  const Real closing = pull * h / 2 - speed;
+  const Real hitting = sqrt(larger(closing * closing + 2 * pull * gap, Real(0)));
+  const Real after = larger(h - 2 * gap / (closing + hitting), Real(0));
+  const Real rebound = larger(restitution * hitting - pull * (after - h / 2), Real(0));
+  const Real end_gap = larger(after * (restitution * hitting - pull * after / 2), Real(0));
+  return {rebound, (h * rebound + gap - end_gap) / (h * (rebound - speed))};
+}
+
 /// Returns how many it opened.
 template <Tier tier, class Real>
 DROVES_INLINE int open_contact_rows(const Model<Real>& model, const World<Real>& world, int slot,
                                     const Contact<Real>& contact) {
   const Real speed = contact.velocity.x;
   Real parting_speed = least_contact_speed(model, contact.gap);
-  Real impact = 1;
+  ContactPlace<Real> place{contact.point, {}, contact.normal, {0, 0}};
+  place.overlap = excess_overlap(contact.gap);
+  RowEvent event = place.overlap > 0 ? RowEvent::overlap : RowEvent::nothing;
   if (tier >= Tier::mesh && contact.surface.restitution > 0 && abs(speed) > resting_speed(model, world)) {
-    // Newton's law, v' >= -e v, in the step in which the gap would close. It cannot add energy if it holds for the
-    // contacts that are parting too, and is met at the pose at which v was taken (Moreau).
-    const Real rebound = -contact.surface.restitution * speed;
+    // Newton's law cannot add energy if it holds for the contacts that are parting too (Moreau).
+    const Real gap = larger(contact.gap, Real(0));
+    const Real pull = -contact.falling * dot(world.value(model.values.environment).gravity, contact.normal);
     if (speed > 0) {
-      parting_speed = smaller(parting_speed, rebound);
-    } else if (contact.gap < -speed * model.h) {
-      parting_speed = larger(parting_speed, rebound);
-      impact = larger(contact.gap, Real(0)) / (-speed * model.h);
+      parting_speed = smaller(parting_speed, -contact.surface.restitution * speed);
+    } else if (gap < (pull * model.h - speed) * model.h) {
+      const Bounce<Real> bounce = bounce_of(model.h, gap, speed, pull, contact.surface.restitution);
+      parting_speed = bounce.speed;
+      place.impact = bounce.impact;
+      event = RowEvent::bounce;
+    } else {
+      parting_speed = -gap * model.inverse_h;  // a soft landing would take from the bounce to come
     }
   }
   Draft<Row<Real>> row = world.row(slot);
@@ -75,7 +107,8 @@ DROVES_INLINE int open_contact_rows(const Model<Real>& model, const World<Real>&
   row.core.contact.friction = contact.surface.friction;
   row.core.contact.bias.x -= parting_speed;
   row.core.impulse = contact.other_shift;  // until the row is built
-  row.place = {contact.point, impact, contact.normal, {0, 0}};
+  row.core.event = event;
+  row.place = place;
   row.body = static_cast<std::int16_t>(contact.body);
   row.other_body = static_cast<std::int16_t>(contact.other_body);
   row.id = contact.id;
@@ -84,6 +117,7 @@ DROVES_INLINE int open_contact_rows(const Model<Real>& model, const World<Real>&
 
   Row<Real> spin = row;
   spin.core.kind = RowKind::spin;
+  spin.core.event = RowEvent::nothing;
   spin.core.spin = {axes_along(contact.normal) * contact.spin, contact.surface.rolling_friction, 0, 0,
                     contact.surface.torsional_friction};
   spin.id = contact.id.spin();
@@ -99,11 +133,17 @@ DROVES_INLINE Real tangent_mass_of(const Sym3<Real>& A, Real least_mobility) {
   return mobility > least_mobility ? 1 / mobility : 0;
 }
 
+/// An impulse without its parts along the directions that have no mass.
+template <class Real>
+DROVES_INLINE Vec3<Real> where_yielding(Vec3<Real> impulse, Real normal_mass, Real tangent_mass) {
+  return {normal_mass > 0 ? impulse.x : 0, tangent_mass > 0 ? impulse.y : 0, tangent_mass > 0 ? impulse.z : 0};
+}
+
 /// Completes an opened row from what `build_rows` found, the contact's axes, and what the last step left.
 template <class Real>
 DROVES_INLINE void complete_contact_row(const Model<Real>& model, const Response<Real>& response,
                                         const Mat3<Real>& axes, const WarmStart<Real>& warm, Real least_mobility,
-                                        Row<Real>& row) {
+                                        Real allowance, Row<Real>& row) {
   ContactTerms<Real>& terms = row.core.contact;
   const Sym3<Real>& A = response.A;
   // A contact that sticks is drawn back to its anchor, so what the sweeps leave undone does not add up to creep.
@@ -120,7 +160,11 @@ DROVES_INLINE void complete_contact_row(const Model<Real>& model, const Response
   terms.tangent_mass = tangent_mass_of(A, least_mobility);
   terms.coupling[0] = A.xy;
   terms.coupling[1] = A.xz;
-  row.core.impulse = yields ? axes * warm.impulse : Vec3<Real>{};
+  row.core.impulse = yields ? where_yielding(axes * warm.impulse, terms.normal_mass, terms.tangent_mass) : Vec3<Real>{};
+  if (row.core.event != RowEvent::overlap) return;
+  const Real recovery = recovery_speed(model, row.place.overlap, row.core.impulse.x * A.xx, allowance);
+  terms.bias.x -= recovery;
+  if (recovery > 0 || !yields) row.core.event = RowEvent::nothing;
 }
 
 /// The share of (x, y) that lies within a disc about the origin.

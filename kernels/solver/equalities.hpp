@@ -37,13 +37,13 @@ DROVES_INLINE void impose_equality(Team team, const World<Real>& world, const Co
   for_each(team, tree.dofs, [&](int i) { world.w()[tree.dof_at(i)] -= excess * Y[i]; });
 }
 
-/// Reads the factor; writes the trees' bases, and projects w. Returns synced.
-template <class Team, class Real>
-DROVES_INLINE void impose_equalities(Team team, const Model<Real>& model, const World<Real>& world) {
+/// Reads the factor, the closures and `bias_of(mimic)`; writes the trees' bases, and projects w. Returns synced.
+template <class Team, class Real, class BiasOf>
+DROVES_INLINE void impose_equalities(Team team, const Model<Real>& model, const World<Real>& world, BiasOf bias_of) {
   if (model.equalities == 0) return;
   for (int t = 0; t < model.trees.size; ++t) {
     const Coupling tree = model.couplings[t];
-    for_each(team, tree.mimics, [&](int e) { open_mimic(model, world, tree, e); });
+    for_each(team, tree.mimics, [&](int e) { open_mimic(model, world, tree, e, bias_of); });
     for_each(team, tree.loops(), [&](int loop) { open_loop(model, world, tree, loop); });
     team.sync();
     Real noise = 0;

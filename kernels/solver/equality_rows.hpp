@@ -11,8 +11,21 @@ namespace droves::kernels {
 template <class Real>
 inline constexpr Real largest_equality_correction = Real(0.05);
 
+/// How fast a mimic is parting from its leader, its error included [rad/s].
 template <class Real>
-DROVES_INLINE void open_mimic(const Model<Real>& model, const World<Real>& world, const Coupling& tree, int e) {
+DROVES_INLINE Real mimic_bias(const Model<Real>& model, const World<Real>& world, const Mimic<Real>& mimic) {
+  // Gears may have turned for hours.
+  const auto position = [&](int j) { return double{world.joint(j).position} + world.joint_roundoff(j).position; };
+  const auto error =
+      static_cast<Real>(position(mimic.follower) - (mimic.multiplier * position(mimic.leader) + mimic.offset));
+  const Real most = largest_equality_correction<Real>;
+  return world.joint(mimic.follower).velocity - mimic.multiplier * world.joint(mimic.leader).velocity +
+         clamp(correction_share<Real> * error, -most, most) * model.inverse_h;
+}
+
+template <class Real, class BiasOf>
+DROVES_INLINE void open_mimic(const Model<Real>& model, const World<Real>& world, const Coupling& tree, int e,
+                              BiasOf bias_of) {
   const Mimic<Real> mimic = model.mimics[tree.first_mimic + e];
   Real* Y = world.basis(tree, e);
   for (int i = 0; i < tree.dofs; ++i) Y[i] = 0;
@@ -21,12 +34,7 @@ DROVES_INLINE void open_mimic(const Model<Real>& model, const World<Real>& world
     carry_to_root<Real>(model, world, side == 0 ? mimic.follower : mimic.leader, side == 0 ? 1 : -mimic.multiplier, {},
                         [&](int dof, Vec3<Real> y) { Y[tree.place_of(dof)] += y.x; });
   }
-  const JointState<Real> follower = world.joint(mimic.follower);
-  const JointState<Real> leader = world.joint(mimic.leader);
-  const Real error = follower.position - (mimic.multiplier * leader.position + mimic.offset);
-  const Real most = largest_equality_correction<Real>;
-  Y[tree.dofs] = follower.velocity - mimic.multiplier * leader.velocity +
-                 clamp(correction_share<Real> * error, -most, most) * model.inverse_h;
+  Y[tree.dofs] = bias_of(mimic);
 }
 
 /// Notes where each loop is to close and how it is moving, while the bodies' motions are there. Does not sync.
@@ -52,6 +60,18 @@ DROVES_INLINE void measure_loops(Team team, const Model<Real>& model, const Worl
         Real(0.8), Real(0.1) * largest_equality_correction<Real> * inverse_sqrt(dot(error, error) + Real(1e-30)));
     world.closure(l) = {{world.body(loop.body).motion.pose.rotation, first.position},
                         first.velocity - second.velocity + error * (share * model.inverse_h)};
+  });
+}
+
+/// The same for loops that are to open as fast as the dofs' rates in `w` open them. Does not sync.
+template <class Team, class Real>
+DROVES_INLINE void measure_loops_by_w(Team team, const Model<Real>& model, const World<Real>& world) {
+  for_each(team, model.loops.size, [&](int l) {
+    const Loop<Real> loop = model.loops[l];
+    const Pose<Real> pose = world.body(loop.body).motion.pose;
+    const Vec3<Real> p = pose * loop.point;
+    const Spatial<Real> other = loop.other_body == none ? Spatial<Real>{} : motion_by_w(model, world, loop.other_body);
+    world.closure(l) = {{pose.rotation, p}, at_point(other - motion_by_w(model, world, loop.body), p)};
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "kernels/solver/relax.hpp"
 #include "kernels/solver/row_turns.hpp"
+#include "kernels/solver/settling.hpp"
 
 // Projected block Gauss-Seidel on w = L dv. Rows take turns; the lanes share a row's entries. Sweeps carry Nesterov
 // momentum, which restarts whenever a sweep changes more than the one before. (Restarting on the direction of the
@@ -31,12 +32,12 @@ DROVES_INLINE Vec3<Real> relax_any(const World<Real>& world, int i, bool mine, c
   return core.kind == RowKind::contact ? as_contact : as_joint;
 }
 
-/// One pass over the rows. Returns the sum of the squares of its changes to their impulses. Returns synced.
+/// One pass over the rows. Returns synced.
 template <Tier tier, Lying lying, class Team, class Real>
-DROVES_INLINE Real sweep(Team team, const World<Real>& world, int rows, Turns turns,
-                         RowTurns<lying, Team, Real> order) {
+DROVES_INLINE SweepChange<Real> sweep(Team team, const World<Real>& world, int rows, Turns turns,
+                                      RowTurns<lying, Team, Real> order) {
   using OwnCore = std::conditional_t<Team::lanes == 1, const RowCore<Real>&, RowCore<Real>>;
-  Real residual = 0;
+  SweepChange<Real> changed;
   const auto relax = [&]<bool mixed>(std::bool_constant<mixed> /*kinds*/) {
     return [&](int i, Row<Real>& row, const RowShare<Team, Real>& share) {
       constexpr bool may_be_long = mixed && tier > Tier::walker;
@@ -47,14 +48,18 @@ DROVES_INLINE Real sweep(Team team, const World<Real>& world, int rows, Turns tu
       const Vec3<Real> impulse = mixed ? relax_any<tier, Team>(world, i, i < rows, row, core, change)
                                        : relax_contact(core.contact, core.impulse, change);
       const Vec3<Real> step = impulse - core.impulse;
-      if (i < rows) residual = residual + step.x * step.x + step.y * step.y + step.z * step.z;
+      const Real speed = mixed ? speed_of_step(core, step)
+                               : speed_of_contact_step(core.contact.normal_mass, core.contact.tangent_mass, step);
+      if (i < rows)
+        changed = {changed.squares + step.x * step.x + step.y * step.y + step.z * step.z,
+                   larger(changed.residual, speed)};
       if (i < rows && team.lane() == 0) row.core.impulse = impulse;
       share.template apply<may_be_long>(mixed ? along_directions(core.kind, step) : step);
     };
   };
-  order.take(team, turns.mixed, relax(std::true_type{}));
-  order.take(team, turns.all, relax(std::false_type{}));
-  return residual;
+  order.take(team, world, turns.mixed, relax(std::true_type{}));
+  order.take(team, world, turns.all, relax(std::false_type{}));
+  return changed;
 }
 
 /// Moves w and the impulses on by `momentum` times their change in the last sweep. Returns synced.
@@ -79,44 +84,50 @@ DROVES_INLINE void extrapolate(Team team, const Model<Real>& model, const World<
   team.sync();
 }
 
-/// Calls `sweep()` for each sweep, and extrapolates in between. Returns synced.
+/// Calls `sweep(rows)` until all teams in step have ended their sweeps, and extrapolates in between. A team that has
+/// ended gives no rows. Returns synced.
 template <Lying lying, class Team, class Real, class Sweep>
 DROVES_INLINE void sweep_with_momentum(Team team, const Model<Real>& model, const World<Real>& world, int rows,
-                                       Sweep sweep) {
+                                       Settling<Real>& settling, Sweep sweep) {
   Real run = 0;  // sweeps since the last restart
-  Real residual = boundless<Real>;
+  Real squares = boundless<Real>;
   DROVES_DO_NOT_UNROLL
-  for (int left = model.sweeps; left > 0; --left) {
-    const Real before = residual;
-    residual = sweep();
-    run = residual > before ? 0 : run + 1;
+  for (bool more = team.any_in_step(settling.sweeping()); more;) {
+    const SweepChange<Real> changed = sweep(settling.sweeping() ? rows : 0);
+    run = changed.squares > squares ? 0 : run + 1;
+    squares = changed.squares;
+    settling.after_sweep(changed.residual);
+    more = team.any_in_step(settling.sweeping());
     // The first two sweeps have no momentum, and the third looks back only to the start of the second.
-    if (left > 1) extrapolate<lying>(team, model, world, rows, run > 1 ? quick_quotient(run - 1, run + 2) : 0);
+    if (more)
+      extrapolate<lying>(team, model, world, settling.sweeping() ? rows : 0,
+                         run > 1 ? quick_quotient(run - 1, run + 2) : 0);
   }
 }
 
 template <Tier tier, Lying lying, class Team, class Real>
-DROVES_INLINE void sweep_rows(Team team, const Model<Real>& model, const World<Real>& world, int rows, Turns turns) {
-  const RowTurns<lying, Team, Real> from_the_first(team, world, rows);
-  auto warm_starts = from_the_first;
-  warm_starts.take(team, turns.all, [](int /*i*/, const Row<Real>& row, const auto& share) {
-    share.template apply<(tier > Tier::walker)>(along_directions(row.core.kind, row.core.impulse));
+DROVES_INLINE void sweep_rows(Team team, const Model<Real>& model, const World<Real>& world, int first_plain, int rows,
+                              Settling<Real>& settling) {
+  RowTurns<lying, Team, Real>(team, world, rows)
+      .take(team, world, team.most(rows), [](int /*i*/, const Row<Real>& row, const auto& share) {
+        share.template apply<(tier > Tier::walker)>(along_directions(row.core.kind, row.core.impulse));
+      });
+  sweep_with_momentum<lying>(team, model, world, rows, settling, [&](int live_rows) {
+    const Turns turns{team.most(smaller(first_plain, live_rows)), team.most(live_rows)};
+    return sweep<tier>(team, world, live_rows, turns, RowTurns<lying, Team, Real>(team, world, live_rows));
   });
-  sweep_with_momentum<lying>(team, model, world, rows,
-                             [&] { return sweep<tier>(team, world, rows, turns, from_the_first); });
 }
 
 /// Reads the built rows, which are plain from `first_plain` on; updates their impulses and w. Returns synced.
 template <Tier tier, class Team, class Real>
 DROVES_INLINE void gauss_seidel(Team team, const Model<Real>& model, const World<Real>& world, int first_plain,
-                                int rows) {
-  const Turns turns{team.most(first_plain), team.most(rows)};
-  if (turns.all == 0) return;
+                                int rows, Settling<Real>& settling) {
+  if (!team.any_in_step(rows > 0)) return;
   // Shared memory is quicker to reach by its own instructions.
   if (Team::lanes > 1 && tier < Tier::general && !team.any_in_step(world.spills(rows))) {
-    sweep_rows<tier, Lying::fast>(team, model, world, rows, turns);
+    sweep_rows<tier, Lying::fast>(team, model, world, first_plain, rows, settling);
   } else {
-    sweep_rows<tier, Lying::anywhere>(team, model, world, rows, turns);
+    sweep_rows<tier, Lying::anywhere>(team, model, world, first_plain, rows, settling);
   }
 }
 

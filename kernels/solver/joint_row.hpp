@@ -12,13 +12,6 @@ namespace droves::kernels {
 template <class Real>
 inline constexpr Real watched_share = Real(0.8);
 
-/// A joint whose range is under two turns is slowed to this much in a step [rad]. Faster than that its motion is not
-/// resolved, and the explicit Coriolis terms would feed on it: a light link that is flicked by a hit blows up.
-template <class Real>
-DROVES_INLINE Real fastest_resolved(const Model<Real>& model, const JointSettings<Real>& settings) {
-  return settings.upper - settings.lower < 4 * pi<Real> ? Real(0.25) * model.inverse_h : boundless<Real>;
-}
-
 /// A drive so stiff that half a radian a second saturates it often asks for far more than it ends up giving, and the
 /// sweeps are slow on such rows. It gets one only if it was saturated in the last step, or turns out to be in this.
 template <class Real>
@@ -38,7 +31,7 @@ DROVES_INLINE bool limit_is_near(const Model<Real>& model, const JointSettings<R
   const Real ahead = state.position + 2 * model.h * state.velocity;
   const Real room = smaller(smaller(state.position, ahead) - settings.lower,  //
                             settings.upper - larger(state.position, ahead));
-  return room < margin || abs(state.velocity) > fastest_resolved(model, settings);
+  return room < margin;
 }
 
 template <class Real>
@@ -54,10 +47,14 @@ DROVES_INLINE Row<Real> open_joint_row(const Model<Real>& model, int joint, cons
                     .effort = with_drive ? drive.effort : 0,
                     .velocity_limit = settings.velocity_limit,
                     .friction = model.h * settings.friction};
-  const Real resolved = fastest_resolved(model, settings);
-  const Real cap = abs(state.velocity) > resolved ? resolved : boundless<Real>;
-  row.range = {larger(least_parting_speed(model, state.position - settings.lower), -cap),
-               smaller(-least_parting_speed(model, settings.upper - state.position), cap), drive.droop, 0};
+  const Real above_lower = state.position - settings.lower;
+  const Real below_upper = settings.upper - state.position;
+  row.range = {.lowest = least_parting_speed(model, above_lower),
+               .highest = -least_parting_speed(model, below_upper),
+               .droop = drive.droop,
+               .motor_inertia = 0,
+               .softening = 1,
+               .overlap = excess_overlap(above_lower) - excess_overlap(below_upper)};
   row.body = static_cast<std::int16_t>(joint);
   row.other_body = none;
   row.id = RowId::of_joint(joint);
@@ -136,25 +133,37 @@ DROVES_INLINE void report_drives(Team team, const Model<Real>& model, const Worl
 template <class Real>
 DROVES_INLINE void set_mobility(Real mobility, JointTerms<Real>& terms, JointRange<Real>& range) {
   // The drive feels its own impulse: p = impulse - gain (others' dv + mobility p).
-  const Real softening = 1 / (1 + terms.drive_gain * mobility);
-  terms.drive_impulse *= softening;
-  terms.drive_gain *= softening;
+  range.softening = 1 / (1 + terms.drive_gain * mobility);
   terms.mobility = mobility;
   terms.inertia = mobility > 0 ? 1 / mobility : 0;
   range.motor_inertia = mobility > 0 ? 1 / (mobility + range.droop) : 0;
 }
 
-/// Completes an opened row from what `build_rows` found, and what the last step left. ADMM sets a mobility of its own
-/// in each iteration.
+/// Completes an opened row from what `build_rows` found, and what the last step left.
 template <class Real>
-DROVES_INLINE void complete_joint_row(const Response<Real>& response, const WarmStart<Real>& warm, bool for_admm,
-                                      Row<Real>& row) {
+DROVES_INLINE void complete_joint_row(const Model<Real>& model, const Response<Real>& response,
+                                      const WarmStart<Real>& warm, Real allowance, Row<Real>& row) {
   JointTerms<Real>& terms = row.core.joint;
   terms.velocity += response.offset.x;
   terms.drive_impulse -= terms.drive_gain * response.offset.x;
-  terms.mobility = response.A.xx > response.noise ? response.A.xx : 0;
-  if (!for_admm) set_mobility(terms.mobility, terms, row.range);
+  set_mobility(response.A.xx > response.noise ? response.A.xx : 0, terms, row.range);
   row.core.impulse = {clamp(warm.impulse.x, -terms.effort, terms.effort), warm.impulse.y, warm.impulse.z};
+  const Real overlap = row.range.overlap;
+  if (overlap == 0 || terms.mobility == 0) return;
+  const Real recovery =
+      recovery_speed(model, abs(overlap), towards(overlap, warm.impulse.z) * terms.mobility, allowance);
+  row.range.lowest += overlap > 0 ? recovery : 0;
+  row.range.highest -= overlap < 0 ? recovery : 0;
+  if (recovery == 0) row.core.event = RowEvent::overlap;
+}
+
+/// Whether a row's drive, which gives `impulse` at `velocity`, keeps the joint at its velocity limit with effort to
+/// spare.
+template <class Real>
+DROVES_INLINE bool is_held_at_velocity_limit(const JointTerms<Real>& terms, const JointRange<Real>& range, Real impulse,
+                                             Real velocity) {
+  return range.droop == 0 && abs(impulse) < Real(0.999) * terms.effort &&
+         abs(velocity) > Real(0.99) * terms.velocity_limit;
 }
 
 /// The impulses of drive, friction and limits after one relaxation, given the change of velocity so far. Each is
@@ -164,9 +173,9 @@ DROVES_INLINE Vec3<Real> relax_joint(const JointTerms<Real>& terms, JointRange<R
                                      Real change) {
   change -= terms.mobility * impulse.x;
   Real velocity = terms.velocity + change;
-  const Real least = clamp((-terms.velocity_limit - velocity) * range.motor_inertia, -terms.effort, Real(0));
-  const Real most = clamp((terms.velocity_limit - velocity) * range.motor_inertia, Real(0), terms.effort);
-  const Real drive = clamp(terms.drive_impulse - terms.drive_gain * change, least, most);
+  const Real least = clamp((-terms.velocity_limit - velocity) * range.motor_inertia, -terms.effort, terms.effort);
+  const Real most = clamp((terms.velocity_limit - velocity) * range.motor_inertia, -terms.effort, terms.effort);
+  const Real drive = clamp((terms.drive_impulse - terms.drive_gain * change) * range.softening, least, most);
 
   velocity += terms.mobility * (drive - impulse.y);
   const Real friction = clamp(-velocity * terms.inertia, -terms.friction, terms.friction);

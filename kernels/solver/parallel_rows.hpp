@@ -9,10 +9,16 @@ namespace droves::kernels {
 /// Rows for which no colour is left have this one, and take turns.
 inline constexpr int last_colour = 64;
 
+/// Room for two numbers a row.
+template <class Real>
+DROVES_INLINE int* row_order(const World<Real>& world) {
+  return reinterpret_cast<int*>(world.workspace().slow);
+}
+
 /// Lists the rows by colour in the workspace, with each colour's start in `colour_starts`, by one lane.
 template <class Real>
 DROVES_INLINE void colour_rows(const Model<Real>& model, const World<Real>& world, int rows) {
-  int* order = world.template workspace<int>();
+  int* order = row_order(world);
   int* colour_of = order + rows;
   int* starts = world.colour_starts();
   for (int t = 0; t < model.trees.size; ++t) world.colours(t) = 0;
@@ -34,12 +40,12 @@ DROVES_INLINE void colour_rows(const Model<Real>& model, const World<Real>& worl
 /// Calls `work(row)` for all rows, those of a colour at once. Returns synced.
 template <class Team, class Real, class Work>
 DROVES_INLINE void for_each_by_colour(Team team, const World<Real>& world, int rows, Work work) {
-  const int* order = world.template workspace<int>();
+  const int* order = row_order(world);
   const int* starts = world.colour_starts();
   DROVES_DO_NOT_UNROLL
   for (int colour = 0; colour <= last_colour && team.any_in_step(starts[colour] < rows); ++colour) {
     const int first = starts[colour] + (colour < last_colour ? team.lane() : 0);
-    const int end = colour < last_colour || team.lane() == 0 ? starts[colour + 1] : 0;
+    const int end = colour < last_colour || team.lane() == 0 ? smaller(starts[colour + 1], rows) : 0;
     DROVES_DO_NOT_UNROLL
     for (int k = first; k < end; k += colour < last_colour ? Team::lanes : 1) work(order[k]);
     team.sync();
@@ -48,9 +54,10 @@ DROVES_INLINE void for_each_by_colour(Team team, const World<Real>& world, int r
 
 /// Reads the built rows; updates their impulses and w. Returns synced.
 template <class Team, class Real>
-DROVES_INLINE void parallel_gauss_seidel(Team team, const Model<Real>& model, const World<Real>& world, int rows) {
+DROVES_INLINE void parallel_gauss_seidel(Team team, const Model<Real>& model, const World<Real>& world, int rows,
+                                         Settling<Real>& settling) {
   // A row's two trees, for the one lane that colours. A body that cannot move joins nothing.
-  int* trees_of = world.template workspace<int>() + rows;
+  int* trees_of = row_order(world) + rows;
   for_each(team, rows, [&](int i) {
     const Row<Real>& row = world.row(i);
     const bool other_moves = row.other_body != none && model.bodies[row.other_body].depth > 0;
@@ -62,19 +69,19 @@ DROVES_INLINE void parallel_gauss_seidel(Team team, const Model<Real>& model, co
 
   for_each_by_colour(team, world, rows,
                      [&](int i) { apply_impulse(world, world.row(i).core, world.row(i).core.impulse); });
-  sweep_with_momentum<Lying::anywhere>(team, model, world, rows, [&] {
-    Real residual = 0;
-    for_each_by_colour(team, world, rows, [&](int i) {
+  sweep_with_momentum<Lying::anywhere>(team, model, world, rows, settling, [&](int live_rows) {
+    SweepChange<Real> changed;
+    for_each_by_colour(team, world, live_rows, [&](int i) {
       Row<Real>& row = world.row(i);
       const RowCore<Real> core = fetch(row.core);
       const Vec3<Real> change = velocity_change(world, core);
       const Vec3<Real> impulse = relax_row<Tier::general>(world, i, core, row.range, change);
       const Vec3<Real> step = impulse - core.impulse;
       if (!within(step, Real(0))) apply_impulse(world, core, step);
-      residual += dot(step, step);
+      changed = {changed.squares + dot(step, step), larger(changed.residual, speed_of_step(core, step))};
       row.core.impulse = impulse;
     });
-    return team.sum(residual);
+    return SweepChange<Real>{team.sum(changed.squares), team.largest(changed.residual)};
   });
 }
 

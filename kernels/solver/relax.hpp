@@ -18,21 +18,27 @@ DROVES_INLINE Vec3<Real> relax_row(const World<Real>& world, int i, const RowCor
   return relax_joint(core.joint, range, core.impulse, change.x);
 }
 
+/// The change of a row's velocity that a relaxation's `step` of its impulse stands for.
+template <class Real>
+DROVES_INLINE Real speed_of_contact_step(Real normal_mass, Real tangent_mass, Vec3<Real> step) {
+  // A direction with no mass takes no step.
+  constexpr Real tiny = Real(1e-25);
+  return larger(quick_quotient(abs(step.x), normal_mass + tiny), quick_quotient(tangential(step), tangent_mass + tiny));
+}
+
+template <class Real>
+DROVES_INLINE Real speed_of_step(const RowCore<Real>& core, Vec3<Real> step) {
+  if (core.kind == RowKind::joint) return abs(step.x + step.y + step.z) * core.joint.mobility;
+  const bool spins = core.kind == RowKind::spin;
+  return speed_of_contact_step(spins ? core.spin.normal_inertia : core.contact.normal_mass,
+                               spins ? core.spin.tangent_inertia : core.contact.tangent_mass, step);
+}
+
 /// The change of velocity that relaxing a row once more would make.
 template <Tier tier, class Real>
-DROVES_INLINE Real residual_of(const Model<Real>& model, const World<Real>& world, int i, Vec3<Real> change) {
-  RowCore<Real> core = fetch(world.row(i).core);
-  const bool is_joint = core.kind == RowKind::joint;
-  JointRange<Real> range = is_joint ? world.row(i).range : JointRange<Real>{};
-  if (is_joint && tier == Tier::general && model.solver == Solver::admm)
-    set_mobility(core.joint.mobility, core.joint, range);
-  const Vec3<Real> step = relax_row<tier>(world, i, core, range, change) - core.impulse;
-  if (is_joint) return abs(along_directions(core.kind, step).x) * core.joint.mobility;
-  const bool spins = tier >= Tier::mesh && core.kind == RowKind::spin;
-  const Real normal_mass = spins ? core.spin.normal_inertia : core.contact.normal_mass;
-  const Real tangent_mass = spins ? core.spin.tangent_inertia : core.contact.tangent_mass;
-  return larger(normal_mass > 0 ? abs(step.x) / normal_mass : 0,
-                tangent_mass > 0 ? norm(Vec3<Real>{0, step.y, step.z}) / tangent_mass : 0);
+DROVES_INLINE Real residual_of(const World<Real>& world, int i, Vec3<Real> change) {
+  const RowCore<Real> core = fetch(world.row(i).core);
+  return speed_of_step(core, relax_row<tier>(world, i, core, world.row(i).range, change) - core.impulse);
 }
 
 /// Reads the solved w and updates the contacts' slip. Returns the rows' largest residual in all lanes, or else 0.
@@ -45,7 +51,7 @@ DROVES_INLINE Real finish_rows(Team team, const Model<Real>& model, const World<
     Row<Real>& row = world.row(i);
     if (!with_residual && row.core.kind != RowKind::contact) return;
     const Vec3<Real> change = velocity_change(world, row.core);
-    if (with_residual) largest = larger(largest, residual_of<tier>(model, world, i, change));
+    if (with_residual) largest = larger(largest, residual_of<tier>(world, i, change));
     if (row.core.kind == RowKind::contact) move_anchor(model, change, row);
   });
   team.sync();

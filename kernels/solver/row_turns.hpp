@@ -11,24 +11,23 @@ template <Lying lying, class Team, class Real>
 class RowTurns {
  public:
   DROVES_INLINE RowTurns(Team team, const World<Real>& world, int rows)
-      : world_(world),
-        rows_(rows),
-        entries_passed_(count_of(0)),
-        next_count_(count_of(1)),
+      : rows_(rows),
+        entries_passed_(count_of(world, 0)),
+        next_count_(count_of(world, 1)),
         spare_(world.template entries<lying>(0, entries_passed_)),
         share_(team, spare_, entries_passed_, spare_) {}
 
   /// Calls `work(i, row, share)` for the turns before `end`. A team that has run out of rows gets one that holds
   /// nonsense, with no entries. Returns synced.
   template <class Work>
-  DROVES_INLINE void take(Team team, int end, Work work) {
+  DROVES_INLINE void take(Team team, const World<Real>& world, int end, Work work) {
     DROVES_DO_NOT_UNROLL
     for (; turn_ < end; ++turn_) {
-      share_.meet(world_.w());
-      const Share next(team, world_.template entries<lying>(entries_passed_, next_count_), next_count_, spare_);
+      share_.meet(world.w());
+      const Share next(team, world.template entries<lying>(entries_passed_, next_count_), next_count_, spare_);
       entries_passed_ += next_count_;
-      next_count_ = count_of(turn_ + 2);
-      work(turn_, world_.template row<lying>(turn_), share_);
+      next_count_ = count_of(world, turn_ + 2);
+      work(turn_, world.template row<lying>(turn_), share_);
       share_ = next;
       team.sync();
     }
@@ -37,15 +36,10 @@ class RowTurns {
  private:
   using Share = RowShare<Team, Real>;
 
-  [[nodiscard]] DROVES_INLINE int count_of(int i) const {
-    return i < rows_ ? world_.template row<lying>(i).core.entries : 0;
+  [[nodiscard]] DROVES_INLINE int count_of(const World<Real>& world, int i) const {
+    return i < rows_ ? world.template row<lying>(i).core.entries : 0;
   }
 
-#if defined(__CUDACC__) && __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0
-  World<Real> world_;  // that compiler crashes on a reference
-#else
-  const World<Real>& world_;
-#endif
   int rows_;
   int turn_ = 0;
   int entries_passed_;

@@ -15,7 +15,7 @@ DROVES_INLINE void complete_spin_row(const Response<Real>& response, const Mat3<
   const Real coupling = abs(A.xy) + abs(A.xz);
   terms.normal_inertia = A.xx > least_mobility ? 1 / (A.xx + coupling) : 0;
   terms.tangent_inertia = tangent_mass_of<Real>({0, A.yy + coupling, A.zz + coupling, 0, 0, A.yz}, least_mobility);
-  row.core.impulse = axes * warm.impulse;
+  row.core.impulse = where_yielding(axes * warm.impulse, terms.normal_inertia, terms.tangent_inertia);
 }
 
 template <class Real>

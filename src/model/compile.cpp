@@ -5,6 +5,7 @@
 
 #include "droves/error.hpp"
 #include "model/convert.hpp"
+#include "model/joint_couplings.hpp"
 #include "model/numbering.hpp"
 #include "model/pairs.hpp"
 #include "model/parameters.hpp"
@@ -39,7 +40,7 @@ kernels::ModelConstants<Real> constants_of(const scene::Scene& scene, const Tree
           .nv = totals.v,
           .joints = totals.joint,
           .solver = scene.solver,
-          .sweeps = scene.iterations,
+          .iterations = scene.iterations,
           .h = to_real<Real>(scene.timestep),
           .inverse_h = to_real<Real>(1 / scene.timestep),
           .contact_margin = to_real<Real>(margin),
@@ -92,7 +93,8 @@ void add_tree(const scene::Tree& tree, const TreeStart& start, FlatModel<Real>& 
                         .first_branch = 0,
                         .branches = 0,
                         .least_mobility = to_real<Real>(1e-6 / mass),
-                        .weight_share = to_real<Real>(1 - tree.gravity_compensation)});
+                        .weight_share = to_real<Real>(1 - tree.gravity_compensation),
+                        .anchored = std::ranges::count(tree.loops, none, &scene::Loop::other_link) > 0});
 }
 
 template <class Real>
@@ -147,7 +149,7 @@ void add_equalities(const scene::Tree& tree, const TreeStart& start, const std::
 template <class Real>
 kernels::Tier tier_of(const scene::Scene& scene, const FlatModel<Real>& flat) {
   const kernels::ModelConstants<Real>& constants = flat.constants;
-  if (constants.solver == kernels::Solver::admm || constants.parallel_rows) return kernels::Tier::general;
+  if (constants.parallel_rows) return kernels::Tier::general;
   if (!flat.pairs.empty() || scene.terrain) return kernels::Tier::scene;
   bool plain = !constants.bouncy && !constants.spin_friction && constants.equalities == 0 &&
                constants.longest_delay == 0 && scene.sensors.empty();
@@ -182,11 +184,13 @@ FlatModel<Real> compile(const scene::Scene& scene, int schedule_width) {
   add_shapes(scene, welds, flat);
   add_parameters(scene, flat);
   add_pairs(scene, flat);
+  add_joint_couplings(scene, flat);
   if (scene.terrain) flat.terrain = flatten<Real>(*scene.terrain);
   // With fewer trees than this, the rows of a colour would leave most lanes idle.
   constexpr int many_trees = 8;
-  flat.constants.parallel_rows =
-      std::ranges::count_if(flat.couplings, [](const kernels::Coupling& tree) { return tree.dofs > 0; }) >= many_trees;
+  flat.constants.moving_trees = static_cast<int>(
+      std::ranges::count_if(flat.couplings, [](const kernels::Coupling& tree) { return tree.dofs > 0; }));
+  flat.constants.parallel_rows = flat.constants.moving_trees >= many_trees;
   flat.constants.tier = tier_of(scene, flat);
   return flat;
 }

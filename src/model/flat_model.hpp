@@ -26,6 +26,7 @@ struct FlatModel {
   std::vector<kernels::TreeInfo<Real>> trees;
   std::vector<kernels::BodyInfo> bodies;
   std::vector<kernels::JointFrame<Real>> frames;
+  std::vector<kernels::JointCoupling<Real>> joint_couplings;
   std::vector<kernels::LinkFrame<Real>> links;
   std::vector<int> first_link;
   std::vector<int> listed_links;
@@ -76,6 +77,7 @@ struct FlatModel {
             place(trees),
             place(bodies),
             place(frames),
+            place(joint_couplings),
             place(links),
             place(first_link),
             place(listed_links),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/collision/terrain.hpp"
+#include "kernels/dynamics/substeps.hpp"
 #include "kernels/solver/admm.hpp"
 #include "kernels/solver/parallel_rows.hpp"
 #include "kernels/solver/path.hpp"
@@ -69,6 +70,13 @@ class Cursor {
     end_ = offset + static_cast<int>(count * sizeof(T));
     return offset;
   }
+  /// The same for one small value, with no gap before it.
+  template <class T>
+  int append() {
+    static_assert(alignof(T) == 1);
+    end_ += static_cast<int>(sizeof(T));
+    return end_ - static_cast<int>(sizeof(T));
+  }
   /// The offset of whatever comes next.
   int mark() { return take<std::byte>(0); }
 
@@ -76,6 +84,24 @@ class Cursor {
   static constexpr int alignment = 16;
   int end_ = 0;
 };
+
+template <class Real>
+void lay_out_spill(const FlatModel<Real>& flat, const RowCount& possible, kernels::ScratchLayout& layout) {
+  using kernels::Workspace;
+  const std::size_t nv = flat.constants.nv;
+  const std::size_t trees = flat.trees.size();
+  layout.spilt_entries = Workspace::bytes_for<kernels::Row<Real>>(possible.rows);
+  layout.shifts = layout.spilt_entries + Workspace::bytes_for<kernels::Entry<Real>>(possible.entries);
+  layout.surges = layout.shifts + Workspace::bytes_for<Real>(nv);
+  layout.body_surges = layout.surges + Workspace::bytes_for<Real>(nv);
+  layout.set_aside_rows = layout.body_surges + Workspace::bytes_for<kernels::Spatial<Real>>(flat.bodies.size());
+  layout.workspace = layout.set_aside_rows + Workspace::bytes_for<kernels::Row<Real>>(possible.rows);
+  // The order of parallel rows takes less than the search for islands.
+  const std::size_t for_solver =
+      kernels::IslandSearch<Real>::bytes(trees, possible.rows) + kernels::Admm<Real>::bytes(nv, possible.rows);
+  layout.spill_bytes =
+      layout.workspace + std::max(for_solver, kernels::Tracks<Real>::bytes(flat.constants.joints, trees));
+}
 
 }  // namespace
 
@@ -90,7 +116,10 @@ kernels::ScratchLayout lay_out_scratch(const FlatModel<Real>& flat, std::optiona
   Cursor cursor;
   layout.joint_states = cursor.take<kernels::JointState<Real>>(sizes.joints);
   layout.root_states = cursor.take<kernels::RootState<Real>>(flat.trees.size());
+  layout.joint_roundoffs = cursor.take<kernels::JointState<Real>>(sizes.joints);
+  layout.root_roundoffs = cursor.take<kernels::RootState<Real>>(flat.trees.size());
   layout.watches = cursor.take<kernels::JointWatch>(sizes.joints);
+  layout.surged = cursor.append<bool>();
   layout.factors = cursor.take<kernels::JointFactor<Real>>(sizes.joints);
   layout.root_factors = cursor.take<kernels::RootFactor<Real>>(flat.trees.size());
   layout.pivots = cursor.take<Real>(sizes.joints);
@@ -114,18 +143,16 @@ kernels::ScratchLayout lay_out_scratch(const FlatModel<Real>& flat, std::optiona
   // Entries get all the room that the bodies leave behind, and at least enough for rows of a limb's length.
   constexpr int limb = 10;
   layout.entries = overlay.take<Entry>(static_cast<std::size_t>(layout.fast_rows) * std::min(possible.longest, limb));
+  // Where bodies can lie on each other the second stage is common, and takes what the entries leave.
+  constexpr int numbers_a_dof = 16;
+  overlay.take<Real>(sizes.moving_trees > 2 ? numbers_a_dof * sizes.nv : 0);
   const int end = std::max({cursor.mark(), collision.mark(), overlay.mark()});
   layout.fast_entries = (end - layout.entries) / static_cast<int>(sizeof(Entry));
   if (fast_rows) layout.fast_entries = std::min(layout.fast_entries, *fast_rows * possible.longest);
 
   // The teams of a warp start a quarter of the 128 bytes of banks apart.
   layout.fast_bytes = (end + 31) / 64 * 64 + 32;
-  layout.spilt_entries = possible.rows * sizeof(kernels::Row<Real>);
-  layout.workspace = layout.spilt_entries + possible.entries * sizeof(Entry);
-  std::size_t workspace_bytes = sizes.parallel_rows ? 2 * possible.rows * sizeof(int) : 0;
-  if (sizes.solver == kernels::Solver::admm)
-    workspace_bytes = kernels::AdmmSpace<Real>::numbers(sizes.nv, possible.rows) * sizeof(Real);
-  layout.spill_bytes = layout.workspace + (workspace_bytes + 15) / 16 * 16;
+  lay_out_spill(flat, possible, layout);
   return layout;
 }
 

@@ -36,8 +36,9 @@ void Engine<Real>::for_each_array(const model::FlatModel<Real>& flat, Keep keep)
   arrays_.samples = keep("samples", batch.samples, Axes{parameters_.draws.size});
   keep("last_good", batch.last_good, Axes{model.nq + model.nv});
   keep("roundoff", batch.roundoff, Axes{model.nq + model.nv});
-  if (std::ranges::any_of(flat.trees, [](const auto& tree) { return tree.free() && !tree.lone(); }))
+  if (std::ranges::any_of(flat.trees, &kernels::TreeInfo<Real>::floats))
     keep("flights", batch.flights, Axes{model.trees.size});
+  keep("euler_error", batch.euler_error, Axes{});
   arrays_.unsettled_steps = keep("unsettled_steps", batch.unsettled_steps, Axes{});
   keep("random_key", batch.keys, Axes{});
   keep("counters", batch.counters, Axes{});

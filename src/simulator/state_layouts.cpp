@@ -14,7 +14,8 @@ bool is_external_force(const State::Part& part) { return part.name == part_name:
 
 /// Zeros are right for these in a state that lacks them, such as one of format 1.
 bool may_be_absent(std::string_view part) {
-  return part == "roundoff" || part == "flights" || part == "unsettled_steps" || part == part_name::external_force;
+  return part == "roundoff" || part == "euler_error" || part == "flights" || part == "unsettled_steps" ||
+         part == part_name::external_force;
 }
 
 /// A part's name, and its index among those of that name.

@@ -66,7 +66,7 @@ constexpr auto members_of(const kernels::WarmStart<Real>* /*type*/) {
 template <class Real, class T = kernels::Flight<Real>>
 constexpr auto members_of(const kernels::Flight<Real>* /*type*/) {
   return tuple{pair{".com", &T::com}, pair{".com_velocity", &T::com_velocity},
-               pair{".angular_momentum", &T::angular_momentum}, pair{".mass", &T::mass}};
+               pair{".angular_momentum", &T::angular_momentum}, pair{".mass", &T::mass}, pair{".age", &T::age}};
 }
 
 template <class Real, class T = kernels::Environment<Real>>
@@ -194,6 +194,7 @@ PartRecords list_parts() {
                    "samples",
                    "last_good",
                    "roundoff",
+                   "euler_error",
                    "sensor_memory",
                    "readings",
                    "parameter",

@@ -1,7 +1,7 @@
 """What the first release stored opens in this one. The files in format_1 are never made anew.
 
-What was drawn or stored must be the same. What is simulated again may differ by the error of the first release's
-integrator, which was of first order.
+What was drawn or stored must be the same. The last bits of a simulation may change between releases, so what is
+simulated again is compared within a tolerance.
 """
 
 import csv
@@ -18,7 +18,6 @@ from numpy.testing import assert_allclose
 import droves
 
 STORED = Path(__file__).parent / "format_1"
-STEP_ERROR = 5e-3  # m or rad: one step of 5 ms at a speed of 1
 DRAWN = ("world", "gravity.", "robots.", "objects.", "status")
 
 
@@ -35,7 +34,7 @@ def table(file):
     return {name: np.array([float(row[name] or "nan") for row in rows]) for name in rows[0]}
 
 
-def assert_has_all_of(new, old, rows=slice(None), tolerance=STEP_ERROR):
+def assert_has_all_of(new, old, rows=slice(None), tolerance=1e-4):
     for name, values in old.items():
         assert_allclose(new[name], values[rows], atol=0 if name.startswith(DRAWN) else tolerance, err_msg=name)
 
@@ -92,5 +91,5 @@ def test_a_saved_state_goes_on(device):
     for _ in range(5):
         env.step(np.full((2, env.action_size), 0.5))
     expected = json.loads((STORED / "after_five_steps.json").read_text())
-    assert_allclose(env.sim.q, expected["q"], atol=STEP_ERROR)
-    assert_allclose(env.observations["policy"], expected["observations"], atol=STEP_ERROR)
+    assert_allclose(env.sim.q, expected["q"], atol=1e-4)
+    assert_allclose(env.observations["policy"], expected["observations"], atol=1e-3)

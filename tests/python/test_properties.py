@@ -175,7 +175,11 @@ def test_a_step_in_f32_is_that_in_f64(tmp_path, rng, device):
         random_robot(tmp_path / name, rng) | {"name": name, "position": [9 * i, 0, 0]} for i, name in enumerate("abc")
     ]
     for robot in robots:
-        robot |= {"base": rng.choice(["floating", "fixed"]), "joints": {"*": {"armature": 0.05}}}
+        robot |= {
+            "base": rng.choice(["floating", "fixed"]),
+            "self_collision": False,
+            "joints": {"*": {"armature": 0.05}},
+        }
     single, double = (simulator({"robots": robots}, device, precision=precision) for precision in ("f32", "f64"))
     start = np.asarray(single.q) + rng.uniform(-0.5, 0.5, single.q.shape), rng.normal(0, 2, single.v.shape)
     for sim in (single, double):

@@ -66,7 +66,7 @@ def test_every_number_of_format_1_arrives(make, file, precision, overrides):
             stored = np.where(np.arange(stored.shape[1])[:, None] < used, stored, 0)[:, : used.max()]
         assert new[key].tobytes() == stored.tobytes(), key
     added = new.keys() - old.keys()
-    assert {name.partition(".")[0] for name, _ in added} == {"roundoff", "flights", "unsettled_steps"}
+    assert {name.partition(".")[0] for name, _ in added} == {"roundoff", "euler_error", "flights", "unsettled_steps"}
     assert not any(new[key].any() for key in added)
 
 

@@ -94,15 +94,11 @@ TEST_CASE("a pendulum has the period of the elliptic integral, to second order i
   CHECK(fine < coarse / 50);
 }
 
-TEST_CASE("a tumbling robot keeps its momentum, to first order in the step") {
+TEST_CASE("a tumbling robot keeps its momentum, at any step") {
   ON_EACH_DEVICE(device);
-  const auto [coarse_linear, coarse_angular] = tumbling_errors(device, 1e-3);
-  const auto [fine_linear, fine_angular] = tumbling_errors(device, 1e-4);
-  const auto [finest_linear, finest_angular] = tumbling_errors(device, 1e-5);
-  CHECK(fine_linear < coarse_linear / 8);
-  CHECK(fine_angular < coarse_angular / 8);
-  CHECK(finest_linear < std::min(fine_linear / 8, 1e-3));
-  CHECK(finest_angular < std::min(fine_angular / 8, 1e-3));
+  const auto [linear, angular] = tumbling_errors(device, GENERATE(1e-3, 1e-4, 1e-5));
+  CHECK(linear < 1e-10);
+  CHECK(angular < 1e-10);
 }
 
 TEST_CASE("a lone body keeps its energy and angular momentum, and its centre of mass goes straight") {

@@ -88,7 +88,7 @@ randomize: {robots.*.angular_velocity: {normal: [0, 0.02]}})"),
   CHECK(relative_difference(sim.v().values(), Values(sim.v().size(), 0)) < 0.01);
 }
 
-TEST_CASE("a joint with a short range is slowed to what a step can resolve, and a wheel is not") {
+TEST_CASE("a fast joint keeps its speed, whatever its range") {
   ON_EACH_DEVICE(device);
   Simulator bounded =
       rods(device, "kp: 0", {.joint_extras = R"(<limit lower="-3" upper="3" effort="9" velocity="9"/>)"});
@@ -97,16 +97,30 @@ TEST_CASE("a joint with a short range is slowed to what a step can resolve, and 
     set(sim->v(), 0, 0, 300);
     sim->step();
   }
-  CHECK_THAT(row(bounded.v())[0], WithinAbs(0.25 / h, 1e-9));
+  CHECK_THAT(row(bounded.v())[0], WithinAbs(300, 1e-9));
   CHECK_THAT(row(wheel.v())[0], WithinAbs(300, 1e-9));
 }
 
-TEST_CASE("a drive does not push a joint past its velocity limit, and does not brake it there") {
+TEST_CASE("a drive does not push a joint past its velocity limit, and brakes it to that within its effort") {
   ON_EACH_DEVICE(device);
   Simulator sim = rods(device, "velocity_limit: 2");
   set(sim.force(), 0, 0, GENERATE(5.0, 5000.0));
   sim.step(100);
   CHECK_THAT(row(sim.v())[0], WithinAbs(2, 1e-12));
+  set(sim.v(), 0, 0, 3);
+  sim.step();
+  CHECK_THAT(row(sim.v())[0], WithinAbs(2, 1e-12));
+
+  Simulator weak = rods(device, "velocity_limit: 2, effort: 4, kd: 1");
+  set(weak.velocity_target(), 0, 0, 3);
+  set(weak.v(), 0, 0, 3);
+  weak.step(10);
+  CHECK_THAT(row(weak.v())[0], WithinAbs(3 - 10 * h * 4 / rod_inertia, 1e-12));
+}
+
+TEST_CASE("a joint with no drive is not braked at its velocity limit") {
+  ON_EACH_DEVICE(device);
+  Simulator sim = rods(device, "velocity_limit: 2");
   set(sim.v(), 0, 0, 3);
   sim.step(10);
   CHECK_THAT(row(sim.v())[0], WithinAbs(3, 1e-12));
@@ -130,13 +144,14 @@ TEST_CASE("a joint stops at its limit however fast it comes, and can leave again
   CHECK_THAT(row(sim.v())[0], WithinAbs(back * h / rod_inertia, 1e-9));
 }
 
-TEST_CASE("a joint that starts outside its limits comes back gently") {
+TEST_CASE("a joint that starts outside its limits comes back gently, and gains no speed") {
   ON_EACH_DEVICE(device);
   Simulator sim =
       rods(device, "damping: 1", {.joint_extras = R"(<limit lower="-1" upper="1" effort="9" velocity="9"/>)"});
   set(sim.q(), 0, 0, 1.5);
   sim.step();
-  CHECK_THAT(row(sim.v())[0], WithinAbs(-1, 1e-12));
+  CHECK_THAT(row(sim.q())[0], WithinAbs(1.5 - h, 1e-12));
+  CHECK_THAT(row(sim.v())[0], WithinAbs(0, 1e-12));
   sim.step(200);
   CHECK(row(sim.q())[0] < 1.0002);
 }

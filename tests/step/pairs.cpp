@@ -19,11 +19,12 @@ double nearest_of_curl(const std::string& device, const std::string& robot_keys,
   return norm(vector_at(poses, 21) + rotate(Rotation::load(&poses[24]), Vector{0, 0, -0.2}) - vector_at(poses, 0));
 }
 
-TEST_CASE("a robot's links collide if it says so, and as the lists say") {
+TEST_CASE("a robot's links collide unless it says otherwise, and as the lists say") {
   ON_EACH_DEVICE(device);
-  CHECK(nearest_of_curl(device, "") < 1e-3);
-  CHECK_THAT(nearest_of_curl(device, "self_collision: true, "), WithinAbs(0.04, 1.5e-4));
-  CHECK_THAT(nearest_of_curl(device, "", ", collisions: {add: [[link0, link3]]}"), WithinAbs(0.04, 1.5e-4));
+  CHECK(nearest_of_curl(device, "self_collision: false, ") < 1e-3);
+  CHECK_THAT(nearest_of_curl(device, ""), WithinAbs(0.04, 1.5e-4));
+  CHECK_THAT(nearest_of_curl(device, "self_collision: false, ", ", collisions: {add: [[link0, link3]]}"),
+             WithinAbs(0.04, 1.5e-4));
   CHECK(nearest_of_curl(device, "self_collision: true, ", ", collisions: {exclude: [[link0, link3]]}") < 1e-3);
 }
 

@@ -8,8 +8,11 @@ namespace {
 constexpr int steps = 60;
 
 Config any_scene() {
-  const int which = GENERATE(range(0, 9));
-  if (which == 8) return whirling_scene();
+  const int which = GENERATE(range(0, 13));
+  if (which == 12) return swinging_scene();
+  if (which == 11) return hard_scene();
+  if (which >= 9) return cluttered_scene("auto", which == 9 ? 2 : 8);
+  if (which == 8) return spinning_scene();
   if (which == 7) return rake_scene();
   if (which == 0) return busy_scene();
   if (which == 3) return geared_scene();

@@ -62,16 +62,45 @@ control: {type: random})",
               geared_chain(4));
 }
 
-/// Two mechanisms that spin as they hit the ground, beside a ball. In some worlds they whirl, and in others not.
-inline Config whirling_scene() {
+/// Two mechanisms that spin as they hit the ground, beside a ball. In some worlds that takes substeps.
+inline Config spinning_scene() {
   return load(R"(
 ground: {friction: 0.8}
 robots:
   - {name: one, urdf: robot.urdf, base: floating, position: [0, 0, 0.84], joints: {"*": {kp: 20, kd: 1}}}
-  - {name: two, urdf: robot.urdf, base: floating, position: [3, 0, 0.84], angular_velocity: [1, 0, 11]}
+  - {name: two, urdf: robot.urdf, base: floating, position: [3, 0, 0.84], angular_velocity: [1, 0, 18]}
 objects: [{name: ball, sphere: 0.1, position: [6, 0, 0.1], angular_velocity: [0, 30, 0]}]
 randomize: {robots.*.angular_velocity.z: {add: {uniform: [-15, 15]}}})",
               geared_chain(4));
+}
+
+/// What the sweeps do not settle: a heavy ball on a light one, which in some worlds starts in the ground, and one that
+/// is struck towards another.
+inline Config hard_scene() {
+  return load(R"(
+ground: {friction: 0.8}
+objects:
+  - {name: light, sphere: 0.05, mass: 0.1, position: [0, 0, 0.05]}
+  - {name: heavy, sphere: 0.05, mass: 50, position: [0, 0, 0.15]}
+  - {name: cue, sphere: 0.05, mass: 1, position: [0.895, 0, 0.05]}
+  - {name: struck, sphere: 0.05, mass: 0.1, position: [1, 0, 0.05]}
+  - {name: far, sphere: 0.05, mass: 1, position: [1.11, 0, 0.05]}
+randomize:
+  objects.heavy.mass: {uniform: [0.1, 100]}
+  objects.light.position.z: {uniform: [0.04, 0.05], when: startup}
+  objects.cue.velocity.x: {uniform: [0, 6]})");
+}
+
+/// A chain that swings from a fixed base, and one in flight. In some worlds they take substeps, and in others not.
+inline Config swinging_scene() {
+  return load(R"(
+robots:
+  - {name: hung, urdf: robot.urdf, base: fixed}
+  - {name: thrown, urdf: robot.urdf, base: floating, position: [3, 0, 0], joints: {"*": {kp: 20, kd: 1}}}
+randomize:
+  robots.hung.joints.*.velocity: {uniform: [-8, 8]}
+  robots.thrown.angular_velocity: {uniform: [-16, 16]})",
+              Chain{.joints = 3, .length = 0.2, .flat = false}.urdf());
 }
 
 /// A robot that may hit itself, with delays and a motor, among objects on terrain. With `objects` of 7 or more, rows

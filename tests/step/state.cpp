@@ -83,10 +83,11 @@ TEST_CASE("a robot that starts deep in the ground comes out without being thrown
 
 TEST_CASE("a crowd that starts in one place is reported, not cut short") {
   ON_EACH_DEVICE(device);
-  // A hundred balls overlap in 4,950 pairs. After a single sweep, over 1,600 of them push.
+  // A hundred balls overlap in 4,950 pairs, and move together. After a single sweep, more push than can be kept.
   std::string objects;
   for (int i = 0; i < 100; ++i) {
-    objects += "{name: b" + std::to_string(i) + ", sphere: 1, position: [" + number(0.01 * i) + ", 0, 0]},";
+    objects += "{name: b" + std::to_string(i) + ", sphere: 1, position: [" + number(0.01 * i) + ", 0, 0], velocity: [" +
+               number(-std::sqrt(i)) + ", 0, 0]},";
   }
   Simulator sim(load("{solver: {iterations: 1}, objects: [" + objects + "]}"), {.worlds = 1, .device = device});
   sim.step(1);

@@ -46,20 +46,21 @@ std::vector<Array> exercise(Engine<Real> engine, int links) {
 
 /// Scenes whose contacts all have closed forms.
 Config plain_scene() {
-  const int which = GENERATE(range(0, 7));
+  const int which = GENERATE(range(0, 9));
   UNSCOPED_INFO("plain scene " << which);
-  const std::vector<Config> configs{busy_scene(),    load_ours("humanoid"), lying_chain(13),
-                                    geared_scene(),  load_ours("four_bar"), load("objects: [{name: ball, sphere: 1}]"),
-                                    whirling_scene()};
+  const std::vector<Config> configs{busy_scene(),     load_ours("humanoid"), lying_chain(13),
+                                    geared_scene(),   load_ours("four_bar"), load("objects: [{name: ball, sphere: 1}]"),
+                                    spinning_scene(), hard_scene(),          swinging_scene()};
   return configs.at(which);
 }
 
 /// Scenes in which round solids meet. The search for their nearest points ends within a tolerance, and rounding decides
 /// where, so two compilers agree on them only to that tolerance.
 Config searching_scene() {
-  const int which = GENERATE(range(0, 4));
+  const int which = GENERATE(range(0, 6));
   UNSCOPED_INFO("searching scene " << which);
   if (which == 3) return sensing_scene();
+  if (which > 3) return cluttered_scene("auto", which == 4 ? 2 : 7);
   return cluttered_scene(which == 2 ? "admm" : "pgs", which == 1 ? 7 : 2);
 }
 

@@ -8,6 +8,7 @@
 namespace droves::scene {
 namespace {
 
+constexpr int pgs_iterations = 8;
 constexpr int admm_iterations = 40;
 
 void check_version(const Value& version) {
@@ -29,11 +30,18 @@ void read_batch(const Value& config, Scene& scene) {
 
 void read_solver(const Value& solver, Scene& scene) {
   solver.allow_keys({"type", "iterations"});
-  if (const Value* type = solver.find("type"); type != nullptr && type->as_choice({"pgs", "admm"}) == "admm") {
-    scene.solver = Solver::admm;
-    scene.iterations = admm_iterations;
+  const Value* type = solver.find("type");
+  const Value* iterations = solver.find("iterations");
+  // A number of iterations alone asks for that many sweeps.
+  std::string name = iterations == nullptr ? "auto" : "pgs";
+  if (type != nullptr) name = type->as_choice({"auto", "pgs", "admm"});
+  if (name == "auto") {
+    if (iterations != nullptr) iterations->fail("is only for `pgs` and `admm`; `auto` iterates until a world settles");
+    return;
   }
-  if (const Value* iterations = solver.find("iterations")) scene.iterations = iterations->as_count();
+  scene.solver = name == "pgs" ? Solver::pgs : Solver::admm;
+  scene.iterations = name == "pgs" ? pgs_iterations : admm_iterations;
+  if (iterations != nullptr) scene.iterations = iterations->as_count();
 }
 
 void read_ground(const Value& ground, Scene& scene) {

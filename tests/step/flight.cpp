@@ -10,7 +10,7 @@ double fastest_in(const Array& v) {
   return std::abs(std::ranges::max(v.values(), {}, [](double x) { return std::abs(x); }));
 }
 
-TEST_CASE("a whirling robot keeps its momentum, however its limbs are driven") {
+TEST_CASE("a spinning robot keeps its momentum, however its limbs are driven") {
   ON_EACH_DEVICE(device);
   const std::string urdf = GENERATE(as<std::string>{}, "models/quadruped.urdf", "models/humanoid.urdf");
   const Precision precision = GENERATE(Precision::f32, Precision::f64);
@@ -32,7 +32,7 @@ control: {type: random, every: 4, scale: 0.3})"),
   CHECK(norm(vector_at(after, 3) - vector_at(before, 3)) < tolerance * norm(vector_at(before, 3)));
 }
 
-TEST_CASE("a whirling robot takes up exactly the impulse of a force from outside") {
+TEST_CASE("a spinning robot takes up exactly the impulse of a force from outside") {
   ON_EACH_DEVICE(device);
   Simulator sim(load("{gravity: [0, 0, 0], robots: [{urdf: robot.urdf, base: floating, angular_velocity: [20, 5, 9]}]}",
                      Chain{.joints = 3, .length = 0.2, .flat = false}.urdf()),

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "kernels/dynamics/kinematics.hpp"
+
+// Contacts are foreseen from the velocities before a step. If the solve then sends a body somewhere else, as when it is
+// struck, bounces or is driven hard from rest, the step is solved again with the contacts of both velocities. The
+// difference between the two is its surge.
+namespace droves::kernels {
+
+/// How far a velocity is from those that were foreseen with another: its own direction, at up to 1.5 times its speed.
+template <class Real>
+DROVES_INLINE Real unforeseen_part(Vec3<Real> velocity, Vec3<Real> foreseen) {
+  const Real along = dot(velocity, foreseen) / (dot(foreseen, foreseen) + Real(1e-20));
+  return norm(velocity - foreseen * clamp(along, Real(0), Real(1.5)));
+}
+
+template <class Real>
+DROVES_INLINE Real unforeseen_part(Real velocity, Real foreseen) {
+  return abs(velocity - clamp(velocity, smaller(Real(1.5) * foreseen, Real(0)), larger(Real(1.5) * foreseen, Real(0))));
+}
+
+/// Notes dv in `w` as the world's surge if it takes something off the foreseen paths, and returns that in all lanes.
+/// Returns synced.
+template <class Team, class Real>
+DROVES_INLINE bool watch_surges(Team team, const Model<Real>& model, const World<Real>& world, bool running) {
+  const bool surged = world.surged();
+  bool found = false;
+  for_each(team, running ? model.joints : 0, [&](int j) {
+    const Real before = world.joint(j).velocity;
+    const auto strays_from = [&](Real foreseen) {
+      return model.h * unforeseen_part(before + world.w()[j], foreseen) > model.joint_couplings[j].safe_turn;
+    };
+    found |= strays_from(before) && (!surged || strays_from(before + world.surge()[j]));
+  });
+  for_each(team, running ? model.trees.size : 0, [&](int t) {
+    const TreeInfo<Real> tree = fetch(model.trees[t]);
+    if (!tree.free()) return;
+    const Vec3<Real> before = world.root(t).velocity.linear;
+    const auto strays_from = [&](Vec3<Real> foreseen) {
+      return model.h * unforeseen_part(before + Vec3<Real>::load(world.w() + tree.first_dof), foreseen) >
+             model.contact_margin;
+    };
+    found |= strays_from(before) && (!surged || strays_from(before + Vec3<Real>::load(world.surge() + tree.first_dof)));
+  });
+  found = team.any(found);
+  team.sync();  // all lanes have read the last surge
+  for_each(team, found ? model.nv : 0, [&](int dof) { world.surge()[dof] = world.w()[dof]; });
+  if (found && team.lane() == 0) world.surged() = true;
+  team.sync();
+  return found;
+}
+
+/// Writes each body's surge, if the world has any. Reads each joint's S. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE void move_by_surges(Team team, const Model<Real>& model, const World<Real>& world) {
+  for_each(team, world.surged() ? model.bodies.size : 0,
+           [&](int b) { world.body_surge(b) = motion_by(model, world, b, world.surge()); });
+  team.sync();
+}
+
+}  // namespace droves::kernels

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "kernels/solver/tolerance.hpp"
+
+namespace droves::kernels {
+
+/// What a sweep changed.
+template <class Real>
+struct SweepChange {
+  Real squares = 0;   ///< the sum of those of the impulses' changes
+  Real residual = 0;  ///< [m/s or rad/s]
+};
+
+/// Follows a world's sweeps, and says when they end. All lanes keep the same.
+template <class Real>
+class Settling {
+ public:
+  /// `tolerance` may be 0, for what the activity allows.
+  DROVES_INLINE Settling(const Model<Real>& model, int rows, Activity<Real> activity, Real tolerance)
+      : automatic_(model.solver == Solver::automatic),
+        last_sweep_(automatic_ ? most_sweeps : (model.solver == Solver::pgs ? model.iterations : 0)),
+        residual_(rows > 0 ? boundless<Real> : 0),
+        sweeping_(rows > 0 && last_sweep_ > 0) {
+    // A stack at rest may stand beside something that moves. The sweeps do not tell them apart, but the islands will.
+    const bool has_stacks = automatic_ && activity.stacked_rows > 0 && model.moving_trees > 2;
+    if (has_stacks) activity = {0, 0, 0, activity.stacked_rows, false};
+    usual_sweeps_ = activity.limbs_only ? 6 : 8;
+    aim_ = tolerance > 0 ? tolerance : activity.aim();
+    tolerance_ = tolerance > 0 ? tolerance : activity.tolerance();
+    // Among many trees a sweep costs little beside the second stage.
+    ends_on_stall_ = has_stacks && !model.parallel_rows;
+  }
+
+  [[nodiscard]] DROVES_INLINE bool sweeping() const { return sweeping_; }
+  [[nodiscard]] DROVES_INLINE bool settled() const { return residual_ <= tolerance_; }
+
+  DROVES_INLINE void after_sweep(Real residual) {
+    if (!sweeping_) return;
+    ++sweeps_;
+    const bool stalled = ends_on_stall_ && sweeps_ > 3 && residual > Real(0.8) * earlier_residual_;
+    const bool enough = residual <= (sweeps_ < usual_sweeps_ ? aim_ : tolerance_);
+    earlier_residual_ = residual_;
+    residual_ = residual;
+    sweeping_ = sweeps_ < last_sweep_ && !(automatic_ && (enough || stalled));
+  }
+
+ private:
+  static constexpr int most_sweeps = 24;
+
+  bool automatic_;
+  int last_sweep_;
+  Real residual_;
+  bool sweeping_;
+  int usual_sweeps_ = 0;  ///< until then only the aim is enough
+  Real aim_ = 0;
+  Real tolerance_ = 0;
+  bool ends_on_stall_ = false;
+  int sweeps_ = 0;
+  Real earlier_residual_ = 0;
+};
+
+}  // namespace droves::kernels
