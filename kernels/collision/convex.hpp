@@ -48,7 +48,9 @@ struct Convex {
       const Real scale = half.x * inverse_sqrt(d.x * d.x + d.y * d.y + Real(1e-30));
       point = {d.x * scale, d.y * scale, point.z};
     } else if (form == Form::hull) {
-      point = hulls.vertex(hull, farthest_vertex(hulls, scaled(d, half)), half);
+      // It shrinks towards a point inside it; the centre of the box around a wedge lies on its slope.
+      point = hulls.vertex(hull, farthest_vertex(hulls, scaled(d, half)), half) +
+              hulls.vertex(hull, hulls.infos[hull].vertices, half_sizes - half);
     }
     return centre + R * point;
   }

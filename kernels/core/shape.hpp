@@ -54,7 +54,7 @@ struct alignas(16) ShapeGeometry {
 
 struct alignas(16) HullInfo {
   int first_vertex;
-  int vertices;
+  int vertices;  ///< after them comes their mean, which lies well inside
   int first_face;
   int faces;
 };

@@ -69,9 +69,15 @@ const FlatHull& add_hull(const scene::Hull& hull, HullIndex& known, FlatModel<Re
   flat.hulls.push_back({static_cast<int>(flat.hull_vertices.size()), static_cast<int>(hull.vertices.size()),
                         static_cast<int>(flat.hull_faces.size()), static_cast<int>(hull.faces.size())});
   for (const std::vector<int>& face : hull.faces) flat.hull_faces.push_back(flatten_face<Real>(hull, face, box));
-  for (const Eigen::Vector3d& vertex : hull.vertices) {
+  const auto add_vertex = [&](const Eigen::Vector3d& vertex) {
     flat.hull_vertices.push_back({to_vector<Real>(2 * (vertex - box.center()).cwiseQuotient(box.sizes()))});
+  };
+  Eigen::Vector3d sum = Eigen::Vector3d::Zero();
+  for (const Eigen::Vector3d& vertex : hull.vertices) {
+    add_vertex(vertex);
+    sum += vertex;
   }
+  add_vertex(sum / static_cast<double>(hull.vertices.size()));
   return found->second;
 }
 
