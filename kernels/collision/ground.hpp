@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/collision/features.hpp"
+#include "kernels/collision/moving_shape.hpp"
 #include "kernels/core/bundle.hpp"
 #include "kernels/solver/contact_row.hpp"
 
@@ -29,6 +30,14 @@ struct OverGround {
     return gap_ahead(h, gap(offset, radius), at_point(velocity, offset).z);
   }
 };
+
+/// How far from the ground a shape's features make contacts: farther if a surge takes it down [m].
+template <Tier tier, class Real>
+DROVES_INLINE Real ground_margin(const Model<Real>& model, const World<Real>& world, int shape) {
+  if (tier < Tier::scene || !world.surged()) return model.contact_margin;
+  const Real sinking = larger(-MovingShape<Real>(model, world, shape).surge.z, Real(0));
+  return model.contact_margin + Real(1.5) * model.h * sinking;
+}
 
 /// The features of a shape that are near the ground, and where they lie.
 template <Tier tier, class Real>
@@ -67,20 +76,20 @@ struct GroundFeatures {
     return {0x0706050403020100, corner_count(kind)};
   }
 
-  [[nodiscard]] DROVES_INLINE FeatureList near() const {
+  [[nodiscard]] DROVES_INLINE FeatureList near(Real margin) const {
     FeatureList list = lowest();
     FeatureList kept{};
     DROVES_DO_NOT_UNROLL
     while (list.count > 0) {
       const unsigned feature = list.pop();
-      if (body.ahead(model.h, offset(feature), geometry.radius) < model.contact_margin) kept.push(feature);
+      if (body.ahead(model.h, offset(feature), geometry.radius) < margin) kept.push(feature);
     }
     return kept;
   }
 };
 
 /// Lists the shapes whose bounds are near the ground, and returns how many. Returns synced.
-template <class Team, class Real>
+template <Tier tier, class Team, class Real>
 DROVES_INLINE int cull_against_ground(Team team, const Model<Real>& model, const World<Real>& world, bool running) {
   int candidates = 0;
   const auto bound_of = [&](int shape) -> auto& { return world.value(model.values.bounds, shape); };
@@ -92,7 +101,7 @@ DROVES_INLINE int cull_against_ground(Team team, const Model<Real>& model, const
     const auto gaps = smaller(body.ahead(model.h, rotate(body.R_WB, bound.from), bound.radius),
                               body.ahead(model.h, rotate(body.R_WB, bound.to), bound.radius));
     shapes.hand_out(gaps, [&](int shape, bool mine, Real gap) {
-      const bool near = mine && running && gap < model.contact_margin;
+      const bool near = mine && running && gap < ground_margin<tier>(model, world, shape);
       const int slot = team.claim_if(near, candidates);
       if (near) world.candidates()[slot] = static_cast<std::uint16_t>(shape);
     });
@@ -105,14 +114,14 @@ DROVES_INLINE int cull_against_ground(Team team, const Model<Real>& model, const
 template <Tier tier, class Team, class Real>
 DROVES_INLINE void collide_with_ground(Team team, const Model<Real>& model, const World<Real>& world, bool running,
                                        int& rows) {
-  const int candidates = cull_against_ground(team, model, world, running);
+  const int candidates = cull_against_ground<tier>(team, model, world, running);
   for_each_together(team, candidates, team.most(candidates), [&](int i, bool mine) {
     const int shape = mine ? world.candidates()[i] : 0;
     const ShapeInfo info = fetch(model.shapes[shape]);
     const ShapeGeometry<Real> geometry = fetch(world.value(model.values.geometry, shape));
     const OverGround<Real> body(fetch(world.body(info.body).motion), fetch(world.root(info.tree)));
     const GroundFeatures<tier, Real> features{model, body, geometry, geometry.kind};
-    FeatureList near = mine ? features.near() : FeatureList{};
+    FeatureList near = mine ? features.near(ground_margin<tier>(model, world, shape)) : FeatureList{};
 
     DROVES_DO_NOT_UNROLL
     for (int slot = team.claim(near.count * rows_for<tier>(geometry.against_ground), rows); near.count > 0;) {

@@ -74,11 +74,13 @@ struct PlacedPair {
     const Real whirl = Real(1.5) * model.h * norm(sweep.angular) * size;
     return {model.contact_margin + whirl, sweep.linear * (Real(1.5) * model.h), whirl};
   }
-  /// As Contact::falling. A free body that is all but still is taken to rest on something.
-  [[nodiscard]] DROVES_INLINE Real falling(const Model<Real>& model, Real resting_speed) const {
+  /// As Contact::falling. A free body that hardly rises or sinks is taken to rest on something.
+  [[nodiscard]] DROVES_INLINE Real falling(const Model<Real>& model, const World<Real>& world) const {
+    const Vec3<Real> gravity = world.value(model.values.environment).gravity;
     const auto falls = [&](const MovingShape<Real>& shape) {
+      const Real along_gravity = dot(at_point(shape.velocity, shape.pose.position), gravity);
       return Real(model.trees[shape.info.tree].free() &&
-                  norm(at_point(shape.velocity, shape.pose.position)) > resting_speed);
+                  abs(along_gravity) > resting_speed(model, world) * norm(gravity));
     };
     return falls(a) - falls(b);
   }
@@ -134,7 +136,7 @@ DROVES_INLINE void collide_pair(Team team, const Model<Real>& model, const World
       .other_body = placed.b.info.body,
       .surface = combine(placed.a.geometry->surface, placed.b.geometry->surface, model.friction_combine),
       .spin = placed.a.velocity.angular - placed.b.velocity.angular};
-  if (contact.surface.restitution > 0) contact.falling = placed.falling(model, resting_speed(model, world));
+  if (contact.surface.restitution > 0) contact.falling = placed.falling(model, world);
   const Spatial<Real> sweep = placed.sweep();
   const Spatial<Real> surge = placed.surge(world);
   Meeting<Real> meeting{};

@@ -64,6 +64,9 @@ struct RigidInertia {
   Vec3<Real> moment;  ///< mass times centre of mass
   Sym3<Real> rotational;
 
+  DROVES_INLINE RigidInertia operator+(const RigidInertia& other) const {
+    return {mass + other.mass, moment + other.moment, rotational + other.rotational};
+  }
   DROVES_INLINE Spatial<Real> operator*(Spatial<Real> V) const {
     return {add_cross(V.linear * mass, V.angular, moment), add_cross(rotational * V.angular, moment, V.linear)};
   }

@@ -72,7 +72,7 @@ DROVES_INLINE WholeTree<Real> sum_tree(Team team, const Model<Real>& model, cons
     const int body = i < tree.joints ? tree.first_joint + i : model.root_of(t);
     const BodyMotion<Real> motion = fetch(world.body(body).motion);
     const RigidInertia<Real> I = inertia_at(motion.pose, world.value(model.values.inertias, body));
-    own = {own.mass + I.mass, own.moment + I.moment, own.rotational + I.rotational};
+    own = own + I;
     momentum = momentum + I * motion.velocity;
     if (pushed) push = push + external_force(model, world, body, motion.pose);
   });

@@ -15,6 +15,7 @@ inline constexpr Real still = Real(1e-4);
 template <class Real>
 struct JointMotions {
   bool too_fast = false;   ///< for its damping
+  Real turn_before = 0;    ///< the largest at the velocity before the step [rad]
   Real undamped_turn = 0;  ///< the largest [rad]
   Real tautness = 0;       ///< the largest JointCoupling::hanging over the inertia that its joint moves [1/m]
 
@@ -30,6 +31,7 @@ struct JointMotions {
         coupling.role != JointRole::isolated && larger(turn, model.h * abs(velocity + world.w()[joint])) > largest_turn;
     if (coupling.role != JointRole::coupled || abs(velocity) < still<Real>) return;
 
+    turn_before = larger(turn_before, turn);
     const Real mobility = world.pivot(joint) * world.pivot(joint);
     // The fraction of its velocity that it loses in a step.
     const Real damping = (gain_of(model, settings) + model.h * settings.damping) * mobility;
@@ -38,14 +40,16 @@ struct JointMotions {
     tautness = larger(tautness, coupling.hanging * mobility);
   }
 
+  /// A heavy load makes light links vibrate like a string. From about 1 on, an Euler step would blow that up.
+  [[nodiscard]] DROVES_INLINE Real stiffness(const Model<Real>& model, const World<Real>& world) const {
+    return model.h * model.h * tautness * norm(world.value(model.values.environment).gravity);
+  }
+
   /// The errors of undamped joints add up, so theirs is a budget for the episode. `euler_error` includes this step.
   [[nodiscard]] DROVES_INLINE bool unresolved(const Model<Real>& model, const World<Real>& world,
                                               Real euler_error) const {
     constexpr Real largest_error = Real(2e-3);
-    // A heavy load makes light links vibrate like a string, and at about 1 an Euler step would blow that up.
-    constexpr Real largest_stiffness = Real(0.02);
-    const Real stiffness = model.h * model.h * tautness * norm(world.value(model.values.environment).gravity);
-    return too_fast || stiffness > largest_stiffness || (undamped_turn > 0 && euler_error > largest_error);
+    return too_fast || stiffness(model, world) > Real(0.02) || (undamped_turn > 0 && euler_error > largest_error);
   }
 };
 
@@ -53,7 +57,7 @@ struct JointMotions {
 /// flight any error would add up.
 template <class Real>
 DROVES_INLINE bool root_is_unresolved(const Model<Real>& model, const World<Real>& world, int t, bool flying) {
-  constexpr Real largest_turn = Real(0.1);
+  constexpr Real largest_turn = Real(0.05);
   constexpr Real long_flight = Real(0.25);  // [s]
   const TreeInfo<Real> tree = fetch(model.trees[t]);
   if (!tree.floats()) return false;
@@ -77,13 +81,22 @@ DROVES_INLINE bool is_unresolved(Team team, const Model<Real>& model, const Worl
   return team.any(found);
 }
 
+enum class Resolution {
+  resolved,
+  unresolved,
+  stiff,  ///< it oscillates within a step, so that the Euler step's dv says little of its path
+};
+
 /// The same for one tree, by one lane.
 template <class Real>
-DROVES_INLINE bool tree_is_unresolved(const Model<Real>& model, const World<Real>& world, int t, Real euler_error) {
+DROVES_INLINE Resolution resolution_of(const Model<Real>& model, const World<Real>& world, int t, Real euler_error) {
   const Coupling& tree = model.couplings[t];
   JointMotions<Real> motions;
   for (int j = 0; j < tree.joints; ++j) motions.include(model, world, tree.first_joint + j);
-  return motions.unresolved(model, world, euler_error) || root_is_unresolved(model, world, t, /*flying=*/true);
+  if (motions.turn_before > Real(0.5) || motions.stiffness(model, world) > Real(0.2)) return Resolution::stiff;
+  const bool unresolved =
+      motions.unresolved(model, world, euler_error) || root_is_unresolved(model, world, t, /*flying=*/true);
+  return unresolved ? Resolution::unresolved : Resolution::resolved;
 }
 
 }  // namespace droves::kernels

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/dynamics/contact_holds.hpp"
 #include "kernels/dynamics/newton_euler.hpp"
 #include "kernels/dynamics/resolution.hpp"
 #include "kernels/dynamics/runge_kutta.hpp"
@@ -15,6 +16,7 @@
 // kept from the Euler step. With M and the bias of the start of the step, this gives that step's dv again. The solver
 // counts on a dof that a contact or a limit acts on to get its whole dv at once, so such a dof *leads*: it moves as if
 // it had.
+// In a stiff tree that would not be stable, and its contacts hold it instead.
 namespace droves::kernels {
 
 template <class Real>
@@ -36,6 +38,7 @@ struct RootTrack {
   Spatial<Real> impulse;
   bool leads;
   bool chosen;  ///< this tree is integrated again
+  bool stiff;
 };
 
 template <class Real>
@@ -44,9 +47,12 @@ struct Tracks {
   const World<Real>& world;
   JointTrack<Real>* joints;
   RootTrack<Real>* roots;
+  BodyLoad<Real>* holds;  ///< (bodies); see contact_holds.hpp
+  int rows;
 
   static DROVES_INLINE std::size_t bytes(std::size_t joints, std::size_t trees) {
-    return Workspace::bytes_for<JointTrack<Real>>(joints) + Workspace::bytes_for<RootTrack<Real>>(trees);
+    return Workspace::bytes_for<JointTrack<Real>>(joints) + Workspace::bytes_for<RootTrack<Real>>(trees) +
+           Workspace::bytes_for<BodyLoad<Real>>(joints + trees);
   }
 
   /// Calls `at_joint(j, track, chosen)` and `at_root(t, first_dof, track)` for each joint and each free root, always
@@ -95,7 +101,7 @@ DROVES_INLINE void mark_leads(const Tracks<Real>& tracks, int t, int rows) {
   const Coupling& tree = model.couplings[t];
   bool any = false;
   const auto lead_from = [&](int body) {
-    if (body == none || model.bodies[body].tree != t) return;
+    if (body == none || model.bodies[body].tree != t || tracks.roots[t].stiff) return;
     for (; !model.is_root(body); body = model.bodies[body].parent) tracks.joints[body].leads = true;
     tracks.roots[t].leads = any = true;
   };
@@ -131,7 +137,10 @@ DROVES_INLINE Real start_tracks(Team team, const Tracks<Real>& tracks, const Eul
     RootTrack<Real>& track = tracks.roots[t];
     track = {};
     track.start = world.root(t);
-    track.chosen = step.unresolved && tree_is_unresolved(model, world, t, step.euler_error);
+    const Resolution resolution =
+        step.unresolved ? resolution_of(model, world, t, step.euler_error) : Resolution::resolved;
+    track.chosen = resolution != Resolution::resolved;
+    track.stiff = resolution == Resolution::stiff;
     track.path.accepted.moved.turn.w = track.path.trial.moved.turn.w = 1;
     if (model.trees[t].free()) track.euler = Spatial<Real>::load(world.w() + model.trees[t].first_dof);
     if (track.chosen) mark_leads(tracks, t, step.rows);
@@ -157,9 +166,10 @@ DROVES_INLINE Real start_tracks(Team team, const Tracks<Real>& tracks, const Eul
   return model.h * team.largest(fastest);
 }
 
-/// Leaves in `w` the dv that a whole step would give from the tracks' trial points. Returns synced.
+/// Leaves in `w` the dv that a whole step would give from the tracks' trial points, which are at `time`. Returns
+/// synced.
 template <Tier tier, class Team, class Real>
-DROVES_INLINE void evaluate_trial(Team team, const Tracks<Real>& tracks) {
+DROVES_INLINE void evaluate_trial(Team team, const Tracks<Real>& tracks, Real time) {
   const Model<Real>& model = tracks.model;
   const World<Real>& world = tracks.world;
   tracks.for_all(
@@ -178,6 +188,11 @@ DROVES_INLINE void evaluate_trial(Team team, const Tracks<Real>& tracks) {
         track.euler.store(world.w() + first_dof);
       });
   forward_kinematics(team, model, world, /*stepping=*/true);
+  for_each(team, tracks.rows > 0 ? model.bodies.size : 0, [&](int b) {
+    const RootTrack<Real>& root = tracks.roots[model.bodies[b].tree];
+    const Vec3<Real> moved = root.path.trial.moved.move + root.start.velocity.linear * (model.h * time);
+    tracks.holds[b] = root.stiff ? hold_of(model, world, tracks.rows, b, moved) : BodyLoad<Real>{};
+  });
   // Equalities ask of dv what that of the Euler step does.
   if constexpr (tier >= Tier::mesh) measure_loops_by_w(team, model, world);
   team.sync();
@@ -188,6 +203,11 @@ DROVES_INLINE void evaluate_trial(Team team, const Tracks<Real>& tracks) {
       },
       [&](int /*t*/, int first_dof, const RootTrack<Real>& track) { track.impulse.store(world.w() + first_dof); });
   body_loads(team, model, world, /*stepping=*/true);
+  for_each(team, tracks.rows > 0 ? model.bodies.size : 0, [&](int b) {
+    BodyLoad<Real>& load = world.body(b).load;
+    load = {load.inertia + tracks.holds[b].inertia, load.bias + tracks.holds[b].bias};
+  });
+  team.sync();
   factorize(team, model, world, model.h);
   if constexpr (tier >= Tier::mesh) {
     impose_equalities(team, model, world, [&](const Mimic<Real>& mimic) {
@@ -209,8 +229,9 @@ DROVES_INLINE Real try_substep(Team team, const Tracks<Real>& tracks, Real time,
   Real size = 0;
   DROVES_DO_NOT_UNROLL
   for (int stage = 0; stage < Method::stages; ++stage) {
-    evaluate_trial<tier>(team, tracks);
-    const Real left = 1 - (time + length * Method::time_of(stage));
+    const Real now = time + length * Method::time_of(stage);
+    evaluate_trial<tier>(team, tracks, now);
+    const Real left = 1 - now;
     const auto take = [&](auto& track, auto velocity, auto acceleration) {
       velocity = velocity + track.path.trial.gained + track.euler * (track.leads ? left : 0);
       track.path.take(stage, length, velocity * h, acceleration);
@@ -274,8 +295,12 @@ DROVES_LARGE void take_substeps(Team team, const Model<Real>& model, const World
   constexpr Real largest_turn = Real(1.5);  // a rotor's stages must not all find it in the same pose [rad]
   constexpr Real shortest = Real(1.0 / 512);
   Workspace space = world.workspace();
-  const Tracks<Real> tracks{model, world, space.take<JointTrack<Real>>(model.joints),
-                            space.take<RootTrack<Real>>(model.trees.size)};
+  const Tracks<Real> tracks{model,
+                            world,
+                            space.take<JointTrack<Real>>(model.joints),
+                            space.take<RootTrack<Real>>(model.trees.size),
+                            space.take<BodyLoad<Real>>(model.bodies.size),
+                            step.unresolved ? step.rows : 0};
   const Real longest = largest_turn / clamp(start_tracks(team, tracks, step), largest_turn, largest_turn / shortest);
   Real time = 0;
   Real length = longest;
