@@ -99,14 +99,14 @@ DROVES_INLINE Solution<Real> step(Team team, const Model<Real>& model, const Wor
     progress.status |= status::diverged;
     progress.running = false;
   }
-  if (with_drives) report_drives(team, model, world, progress.running, solution.rows);
+  const bool shifted = solution.shifted || unresolved;
+  if (with_drives) report_drives(team, model, world, progress.running, solution.rows, shifted);
 
   const int pushed = remember(team, world, progress.running ? solution.rows : 0);
   progress.counters.warm_starts = smaller(pushed, world.batch().warm_capacity);
   if (pushed > progress.counters.warm_starts) progress.status |= status::crowded;
   if (progress.running && !solution.settled) ++progress.unsettled_steps;
-  if (progress.running)
-    integrate<tier>(team, model, world, solution.rows, solution.shifted || unresolved, progress.flying);
+  if (progress.running) integrate<tier>(team, model, world, solution.rows, shifted, progress.flying);
   team.sync();
   // The next step would correct it, but a tree that takes substeps may be so fast that one step's error shows.
   if (any_unresolved && world.batch().flights != nullptr) [[unlikely]]

@@ -113,13 +113,16 @@ DROVES_INLINE bool watch_passed_bounds(Team team, const Model<Real>& model, cons
   return found;
 }
 
-/// Given dv in `w`, writes to `pivot` the impulse that each drive gave. Returns synced.
+/// Given dv in `w`, and the shift if the world is `shifted`, writes to `pivot` the impulse that each drive gave: its
+/// law at the end of the step, or what its row holds. Returns synced.
 template <class Team, class Real>
-DROVES_INLINE void report_drives(Team team, const Model<Real>& model, const World<Real>& world, bool running,
-                                 int rows) {
+DROVES_INLINE void report_drives(Team team, const Model<Real>& model, const World<Real>& world, bool running, int rows,
+                                 bool shifted) {
   for_each(team, running ? model.joints : 0, [&](int j) {
-    const Drive<Real> drive = drive_of(model, world, j, fetch(world.value(model.values.settings, j)), world.joint(j));
-    world.pivot(j) = drive.impulse - drive.gain * world.w()[j];
+    const JointSettings<Real> settings = fetch(world.value(model.values.settings, j));
+    const Drive<Real> drive = drive_of(model, world, j, settings, world.joint(j));
+    const Real spring = shifted ? model.h * settings.kp * world.shift()[j] : 0;
+    world.pivot(j) = clamp(drive.impulse - drive.gain * world.w()[j] - spring, -drive.effort, drive.effort);
   });
   team.sync();
   for_each(team, running ? rows : 0, [&](int i) {
