@@ -6,14 +6,15 @@
 #include "kernels/collision/terrain.hpp"
 #include "kernels/dynamics/body_loads.hpp"
 #include "kernels/dynamics/flight.hpp"
-#include "kernels/dynamics/four_chains.hpp"
+
 #include "kernels/dynamics/integrate.hpp"
 #include "kernels/dynamics/kinematics.hpp"
 #include "kernels/dynamics/substeps.hpp"
 #include "kernels/episode/control.hpp"
 #include "kernels/episode/sequence.hpp"
-#include "kernels/sensors/sensors.hpp"
+
 #include "kernels/solver/equalities.hpp"
+#include "kernels/solver/joints.hpp"
 #include "kernels/solver/solve.hpp"
 
 namespace droves::kernels {
@@ -30,83 +31,83 @@ struct Progress {
   int unsettled_steps = 0;  ///< in this launch
 };
 
-template <Tier tier, class Team, class Real>
+template <class Team, class Real>
 DROVES_INLINE void collide(Team team, const Model<Real>& model, const World<Real>& world, bool running, int& rows) {
-  if constexpr (tier >= Tier::scene) {
-    if (model.terrain.exists()) collide_with_terrain(team, model, world, running, rows);
+  if (model.terrain.exists()) {
+    collide_with_terrain(team, model, world, running, rows);
+  } else {
+    collide_with_ground(team, model, world, running, rows);
   }
-  if (tier < Tier::scene || !model.terrain.exists()) collide_with_ground<tier>(team, model, world, running, rows);
-  if constexpr (tier >= Tier::scene) collide_pairs(team, model, world, running, rows);
+  collide_pairs(team, model, world, running, rows);
 }
 
-/// Finds this step's dv, and leaves it in `w`. It changes nothing but scratch, so it can be repeated.
-template <Tier tier, class Team, class Real>
+/// Finds this step's dv. It changes nothing but scratch, so it can be repeated.
+template <class Team, class Real>
 DROVES_INLINE Solution<Real> solve_velocities(Team team, const Model<Real>& model, const World<Real>& world,
                                               bool first_attempt, const Progress<Real>& progress) {
   int rows = 0;
   if (first_attempt) team.let_others_catch_up();
-  move_bodies(team, model, world);
-  if (tier >= Tier::scene && !first_attempt) move_by_surges(team, model, world);
+  world.poison(team, /*at_start=*/true);
+  forward_kinematics(team, model, world, /*stepping=*/true);
+  if (!first_attempt) move_by_surges(team, model, world);
   apply_joints(team, model, world, progress.running, first_attempt, progress.counters.warm_starts, rows);
-  collide<tier>(team, model, world, progress.running, rows);
-  if constexpr (tier >= Tier::mesh) measure_loops(team, model, world);
+  const int joint_rows = rows;
+  collide(team, model, world, progress.running, rows);
+  measure_loops(team, model, world);
   team.sync();  // the loads overwrite the motions
   if (first_attempt) team.let_others_catch_up();
   body_loads(team, model, world, /*stepping=*/true);
-  factorize_for_step(team, model, world);
-  if constexpr (tier >= Tier::mesh) {
-    impose_equalities(team, model, world, [&](const Mimic<Real>& mimic) { return mimic_bias(model, world, mimic); });
-  }
-  const BuiltRows<Real> built = build_rows<tier>(team, model, world, rows, progress.counters.warm_starts);
+  factorize(team, model, world, model.h);
+  world.poison(team, /*at_start=*/false);
+  impose_equalities(team, model, world, [&](const Mimic<Real>& mimic) { return mimic_bias(model, world, mimic); });
+  const BuiltRows<Real> built = build_rows(team, model, world, joint_rows, rows, progress.counters.warm_starts);
   const Solution<Real> solution =
-      solve_constraints<tier>(team, model, world, built, rows, first_attempt, /*with_residual=*/progress.last);
+      solve_constraints(team, model, world, built, rows, first_attempt, /*with_residual=*/progress.last);
   back_substitute(team, model, world);
   return solution;
 }
 
 /// Solves again while a joint passes a bound that was not watched, or a tree leaves the path that was foreseen. For the
 /// other teams in step that repeats their result.
-template <Tier tier, class Team, class Real>
+template <class Team, class Real>
 DROVES_INLINE Solution<Real> solve_step(Team team, const Model<Real>& model, const World<Real>& world,
                                         const Progress<Real>& progress) {
-  constexpr int most_surges = 4;  // attempts that look for them
-  if (tier >= Tier::scene && team.lane() == 0) world.surged() = false;
+  if (team.lane() == 0) world.surged() = false;
   Solution<Real> solution;
   for (int attempt = 0, again = 1; again != 0; ++attempt) {
-    solution = solve_velocities<tier>(team, model, world, attempt == 0, progress);
+    solution = solve_velocities(team, model, world, attempt == 0, progress);
     bool found = progress.running && watch_passed_bounds(team, model, world);
-    if (tier >= Tier::scene && model.tier >= Tier::scene && attempt < most_surges)
-      found |= watch_surges(team, model, world, progress.running);
+    if (model.obstacles && attempt < most_surges) found |= watch_surges(team, model, world, progress.running);
     again = team.any_in_step(found) ? 1 : 0;
   }
   return solution;
 }
 
 /// Advances the state in the scratch by one step. A world that fails stops running. Returns synced.
-template <Tier tier, class Team, class Real>
-DROVES_INLINE Solution<Real> step(Team team, const Model<Real>& model, const World<Real>& world, bool with_drives,
+template <class Team, class Real>
+DROVES_INLINE Solution<Real> step(Team team, const Model<Real>& model, const World<Real>& world,
                                   Progress<Real>& progress) {
-  if (team.any_in_step(progress.running && progress.flying))
-    keep_flights(team, model, world, progress.running && progress.flying, model.h);
-  const Solution<Real> solution = solve_step<tier>(team, model, world, progress);
-  progress.flying = note_touches<tier>(team, model, world, progress.running, solution.rows, solution.shifted);
+  const Solution<Real> solution = solve_step(team, model, world, progress);
+  progress.flying = note_touches(team, model, world, progress.running, solution.rows, solution.shifted);
   const bool unresolved = is_unresolved(team, model, world, progress.running, progress.flying, progress.euler_error);
   const bool any_unresolved = team.any_in_step(unresolved);
   if (any_unresolved) [[unlikely]]
-    take_substeps<tier>(team, model, world,
-                        EulerStep<Real>{unresolved, solution.shifted, solution.rows, progress.euler_error});
+    take_substeps(team, model, world,
+                  EulerStep<Real>{unresolved, solution.shifted, solution.rows, progress.euler_error});
   if (!change_is_sane(team, model, world) && progress.running) {
     progress.status |= status::diverged;
     progress.running = false;
   }
   const bool shifted = solution.shifted || unresolved;
-  if (with_drives) report_drives(team, model, world, progress.running, solution.rows, shifted);
+  Real* const kept_change = progress.running && progress.last ? world.batch().velocity_change : nullptr;
+  for_each(team, kept_change == nullptr ? 0 : model.nv,
+           [&](int dof) { world.slice(kept_change, model.nv)[dof] = world.dv()[dof]; });
 
   const int pushed = remember(team, world, progress.running ? solution.rows : 0);
   progress.counters.warm_starts = smaller(pushed, world.batch().warm_capacity);
   if (pushed > progress.counters.warm_starts) progress.status |= status::crowded;
   if (progress.running && !solution.settled) ++progress.unsettled_steps;
-  if (progress.running) integrate<tier>(team, model, world, solution.rows, shifted, progress.flying);
+  if (progress.running) integrate(team, model, world, solution.rows, shifted, progress.flying);
   team.sync();
   // The next step would correct it, but a tree that takes substeps may be so fast that one step's error shows.
   if (any_unresolved && world.batch().flights != nullptr) [[unlikely]]
@@ -115,13 +116,12 @@ DROVES_INLINE Solution<Real> step(Team team, const Model<Real>& model, const Wor
 }
 
 /// Takes some steps in a world, which stays in the scratch meanwhile.
-template <class Real, Tier tier = Tier::general>
+template <class Real>
 struct StepJob {
   int steps;
   bool with_control;
-  Sensors<Real> sensors;
-  int steps_before, steps_after;  ///< in other launches of the same call, for the sensors
-  Sequence<Real> sequence;
+  Sequence<Real> sequence{};
+  bool begun = false;  ///< the limb mapping has given the step its commands and kept its flight, and hands it over
 
   template <class Team>
   DROVES_INLINE void operator()(Team team, const Model<Real>& model, const World<Real>& world) const {
@@ -130,23 +130,16 @@ struct StepJob {
     progress.status = load_checked(team, model, world);
     progress.flying = any_in_flight(team, model, world);
     Real residual = 0;
-    const bool senses = tier >= Tier::mesh && sensors.any();
+
     DROVES_DO_NOT_UNROLL
     for (int i = 0; i < steps; ++i) {
       progress.status |= sequence.before_step(team, model, world, i);
       progress.running = world.present() && progress.status == 0;
       progress.last = i == steps - 1;
-      if (progress.running && with_control && model.random_control)
-        apply_control(team, model, world, progress.counters);
-      if (tier >= Tier::mesh && progress.running && model.longest_delay > 0)
-        delay_commands(team, model, world, progress.counters);
-      const Solution<Real> solution = step<tier>(team, model, world, senses, progress);
-      residual = solution.residual;
-      if constexpr (tier >= Tier::mesh) {
-        if (senses)
-          sense_after_step(team, model, world, sensors,
-                           {progress.running, solution.rows, steps_before + i, steps_before + steps + steps_after});
-      }
+      if (progress.running && !begun) give_commands(team, model, world, with_control, progress.counters);
+      const bool flies = progress.running && progress.flying && !begun;
+      if (team.any_in_step(flies)) keep_flights(team, model, world, flies, model.h);
+      residual = step(team, model, world, progress).residual;
       sequence.after_step(team, model, world, i);
     }
     if (!world.present()) return;
@@ -160,5 +153,11 @@ struct StepJob {
     }
   }
 };
+
+/// The step that the limb mapping hands over.
+template <class Real>
+DROVES_INLINE StepJob<Real> handed_step() {
+  return {.steps = 1, .with_control = false, .begun = true};
+}
 
 }  // namespace droves::kernels

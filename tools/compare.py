@@ -58,12 +58,12 @@ def check(options: argparse.Namespace) -> str | None:
 def contests(options: argparse.Namespace) -> Iterator[tuple[str, list[Entry]]]:
     for place in options.on:
         if place == "gpu":
-            where, peer, device, threads, batches = "GPU", "MuJoCo Warp", "cuda", 0, options.worlds
+            where, peers, device, threads, batches = "GPU", ["MuJoCo Warp"], "cuda", 0, options.worlds
         else:
             threads = 1 if place == "core" else len(os.sched_getaffinity(0))
             where = "1 thread" if threads == 1 else f"{threads} threads"
-            peer, device, batches = "MuJoCo", "cpu", [options.worlds_a_thread * threads]
-        if engines := [engine for engine in ("droves", peer) if engine in options.engines]:
+            peers, device, batches = ["droves in f64", "MuJoCo"], "cpu", [options.worlds_a_thread * threads]
+        if engines := [engine for engine in ("droves", *peers) if engine in options.engines]:
             for worlds in batches:
                 yield where, [Entry(engine, device, threads, worlds) for engine in engines]
 
@@ -74,7 +74,7 @@ def line_for(scene: str, where: str, entry: Entry, found: Measurement, workload:
     speeds = statistics.median(found.rates), min(found.rates), max(found.rates)
     costs = found.start_up, found.bytes_per_world, found.failed_worlds
     contacts = dataclasses.astuple(look_at(found.poses, workload))
-    return Line(scene, entry.engine, found.machine, where, entry.worlds, *speeds, *costs, *contacts)
+    return Line(scene, entry.engine, entry.precision, found.machine, where, entry.worlds, *speeds, *costs, *contacts)
 
 
 def main() -> int:

@@ -109,6 +109,23 @@ class ColumnDistance {
     return part;
   }
 
+  /// Whether all of a box lies over the top, and still does if it moves by `slack`.
+  [[nodiscard]] DROVES_INLINE bool lies_all_over(Vec3<Real> middle, const Mat3<Real>& R, Vec3<Real> half_sizes,
+                                                 Real slack) const {
+    const Vec3<Real> size = column_.half_sizes;
+    Vec3<Real> room{size.x - slack, size.y - slack,
+                    column_.hull == none ? 0 : -slack * (size.x + size.y)};  // z is for the diagonal
+    const auto take = [&](Vec3<Real> half) {
+      const Vec3<Real> seen = foot(half);
+      room = room - Vec3<Real>{abs(seen.x), abs(seen.y), abs(within_diagonal(seen))};
+    };
+    take(Vec3<Real>{R.x.x, R.y.x, R.z.x} * half_sizes.x);
+    take(Vec3<Real>{R.x.y, R.y.y, R.z.y} * half_sizes.y);
+    take(Vec3<Real>{R.x.z, R.y.z, R.z.z} * half_sizes.z);
+    middle = foot(middle);
+    return abs(middle.x) <= room.x && abs(middle.y) <= room.y && within_diagonal(middle) >= -room.z;
+  }
+
   /// Whether a box has points that are less than `reach` above the top's plane, and within `slack` of lying over the
   /// top. It may say so wrongly, as it takes the smaller box around those points.
   [[nodiscard]] DROVES_INLINE bool may_come_over(Vec3<Real> middle, const Mat3<Real>& R, Vec3<Real> half_sizes,

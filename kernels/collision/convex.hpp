@@ -34,6 +34,11 @@ struct Convex {
     return {form, shape.hull, matrix(pose.rotation), pose.position, shape.half_sizes, shape.radius, 0, 0};
   }
 
+  /// A sphere is one too.
+  [[nodiscard]] DROVES_INLINE bool is_capsule() const {
+    return form == Form::rounded_box && half_sizes.x == 0 && half_sizes.y == 0;
+  }
+
   /// From its centre to its farthest point, at most.
   [[nodiscard]] DROVES_INLINE Real reach() const { return norm(half_sizes) + radius; }
 

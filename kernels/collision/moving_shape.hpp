@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernels/collision/contact.hpp"
 #include "kernels/collision/narrow.hpp"
-#include "kernels/core/world.hpp"
 
 namespace droves::kernels {
 
@@ -15,14 +15,21 @@ struct MovingShape {
   Vec3<Real> origin;  ///< of its tree, in the world
   Vec3<Real> surge;   ///< of its centre; see surge.hpp [m/s]
 
+  /// With no surge.
+  DROVES_INLINE MovingShape(const Model<Real>& model, const WorldData<Real>& world, int shape,
+                            const BodyMotion<Real>& motion, const RootState<Real>& root)
+      : info(fetch(model.shapes[shape])),
+        geometry(&world.value(model.values.geometry, shape)),
+        pose(motion.pose * geometry->X_BS),
+        velocity{motion.velocity.linear + root.velocity.linear, motion.velocity.angular},
+        origin(root.X_WB.position),
+        surge{} {}
+
+  /// From a team's scratch.
   DROVES_INLINE MovingShape(const Model<Real>& model, const World<Real>& world, int shape)
-      : info(fetch(model.shapes[shape])), geometry(&world.value(model.values.geometry, shape)) {
-    const BodyMotion<Real> motion = fetch(world.body(info.body).motion);
-    const RootState<Real> root = fetch(world.root(info.tree));
-    pose = motion.pose * geometry->X_BS;
-    velocity = {motion.velocity.linear + root.velocity.linear, motion.velocity.angular};
-    origin = root.X_WB.position;
-    surge = world.surged() ? at_point(world.body_surge(info.body), pose.position) : Vec3<Real>{};
+      : MovingShape(model, world, shape, fetch(world.body(model.shapes[shape].body).motion),
+                    fetch(world.root(model.shapes[shape].tree))) {
+    if (world.surged()) surge = at_point(world.body_surge(info.body), pose.position);
   }
 
   /// With its centre at `centre`.
@@ -40,8 +47,8 @@ struct MovingShape {
     return {add_cross(motion.linear, spin, pose.position), motion.angular - spin};
   }
   /// How far its turning may move its surface in a step, with half a step to spare.
-  [[nodiscard]] DROVES_INLINE Real whirl(const Model<Real>& model) const {
-    return Real(1.5) * model.h * norm(velocity.angular) * norm(geometry->half_sizes);
+  [[nodiscard]] DROVES_INLINE Real rotation_margin(const Model<Real>& model) const {
+    return look_ahead<Real> * model.h * norm(velocity.angular) * norm(geometry->half_sizes);
   }
 };
 

@@ -8,7 +8,7 @@
 namespace droves::kernels {
 
 template <class Real>
-struct Meeting {
+struct ContactPatch {
   /// The manifold's features, and a last one for the middle of a fast solid.
   static constexpr int most_features = Manifold<Real>::features + 1;
 
@@ -33,9 +33,9 @@ struct Meeting {
 /// How two solids may come nearer within a step.
 template <class Real>
 struct Approach {
-  Real margin;       ///< in any direction [m]
-  Vec3<Real> drift;  ///< of A against B [m]
-  Real whirl;        ///< the part of the margin that is for their turning [m]
+  Real margin;           ///< in any direction [m]
+  Vec3<Real> drift;      ///< of A against B [m]
+  Real rotation_margin;  ///< the part of the margin that is for their turning [m]
 };
 
 /// The gap between the cores along a unit direction towards A. No direction gives more than the distance.
@@ -62,7 +62,7 @@ DROVES_INLINE bool find_direction(const Hulls<Real>& hulls, const Convex<Real>& 
   Real shrink = radii > 0 ? 0 : smaller(Real(1e-3), Real(0.05) * smaller(a.reach(), b.reach()));
   DROVES_DO_NOT_UNROLL
   for (int attempt = 0; attempt < tries; ++attempt) {
-    const Real far = radii + (swept ? approach.whirl + Real(5e-4) : approach.margin + travel + 4 * shrink);
+    const Real far = radii + (swept ? approach.rotation_margin + Real(5e-4) : approach.margin + travel + 4 * shrink);
     nearest = nearest_points(hulls, a, b, swept ? 0 : shrink, swept ? approach.drift : Vec3<Real>{}, far, guess);
     if (nearest.apart && dot(nearest.away, nearest.away) > far * far) return false;
     if (nearest.apart && !swept) return true;
@@ -74,7 +74,7 @@ DROVES_INLINE bool find_direction(const Hulls<Real>& hulls, const Convex<Real>& 
 }
 
 template <class Real>
-struct Parting {
+struct SeparatingPlane {
   Vec3<Real> normal;
   Real gap;        ///< between the cores
   Real slack = 0;  ///< by how much they may overlap before they count as touching
@@ -84,16 +84,16 @@ struct Parting {
 /// So one that they only graze is preferred to one that would stop them: what slides or rolls over the seam between
 /// two flush bodies meets no wall there.
 template <class Real>
-class PartingChoice {
+class PlaneChoice {
  public:
-  DROVES_INLINE PartingChoice(const Convex<Real>& a, const Convex<Real>& b, Vec3<Real> drift)
+  DROVES_INLINE PlaneChoice(const Convex<Real>& a, const Convex<Real>& b, Vec3<Real> drift)
       : drift_(drift),
         radii_(a.radius + b.radius),
         grazing_(smaller(Real(2.5e-4), Real(0.02) * smaller(a.reach(), b.reach()))) {}
 
   /// A plane that parts them best now. Of two, the one is taken whose gap with its `advantage` is wider; only a face
   /// has one.
-  DROVES_INLINE void offer_nearest(Parting<Real> plane, Real advantage) {
+  DROVES_INLINE void offer_nearest(SeparatingPlane<Real> plane, Real advantage) {
     if (!(plane.gap + advantage > best_score_)) return;
     nearest_ = plane;
     nearest_is_face_ = advantage > 0;
@@ -101,14 +101,14 @@ class PartingChoice {
   }
 
   /// The plane of a face that they may pass along.
-  DROVES_INLINE void offer_face(Parting<Real> plane) {
+  DROVES_INLINE void offer_face(SeparatingPlane<Real> plane) {
     if (least_gap(plane) > least_gap(widest_)) widest_ = plane;
     if (plane.gap - radii_ > -grazing_ && dot(plane.normal, nearest_.normal) < Real(0.7)) at_edges_ = true;
   }
 
   [[nodiscard]] DROVES_INLINE Vec3<Real> nearest_normal() const { return nearest_.normal; }
 
-  [[nodiscard]] DROVES_INLINE Parting<Real> chosen() const {
+  [[nodiscard]] DROVES_INLINE SeparatingPlane<Real> chosen() const {
     // A face must be clearly better than another. The way round an edge is a bump, however slight.
     constexpr Real clearly = Real(6e-5);  // [m]
     const Real advantage = nearest_is_face_ ? -clearly : clearly;
@@ -121,26 +121,27 @@ class PartingChoice {
 
  private:
   /// Within the step.
-  [[nodiscard]] DROVES_INLINE Real least_gap(const Parting<Real>& plane) const {
+  [[nodiscard]] DROVES_INLINE Real least_gap(const SeparatingPlane<Real>& plane) const {
     return plane.gap - radii_ + smaller(dot(drift_, plane.normal), Real(0));
   }
 
   Vec3<Real> drift_;
   Real radii_;
   Real grazing_;  ///< the deepest overlap that counts as grazing [m]
-  Parting<Real> nearest_{};
+  SeparatingPlane<Real> nearest_{};
   bool nearest_is_face_ = false;
   Real best_score_ = -boundless<Real>;
-  Parting<Real> widest_{{}, -boundless<Real>};
+  SeparatingPlane<Real> widest_{{}, -boundless<Real>};
   bool at_edges_ = false;
 };
 
 /// Finds the plane of contact and the sides that the solids turn to it. `found` is the direction between their nearest
 /// points.
 template <class Real>
-DROVES_INLINE Parting<Real> find_parting(const Hulls<Real>& hulls, const Convex<Real>& a, const Convex<Real>& b,
-                                         Vec3<Real> found, Vec3<Real> drift, Side<Real>* sides) {
-  PartingChoice<Real> choice(a, b, drift);
+DROVES_INLINE SeparatingPlane<Real> find_separating_plane(const Hulls<Real>& hulls, const Convex<Real>& a,
+                                                          const Convex<Real>& b, Vec3<Real> found, Vec3<Real> drift,
+                                                          Side<Real>* sides) {
+  PlaneChoice<Real> choice(a, b, drift);
   Vec3<Real> direction = found;
   // The sides towards `found`; at an edge, those around it; and last those of the plane that is chosen.
   DROVES_DO_NOT_UNROLL
@@ -148,12 +149,12 @@ DROVES_INLINE Parting<Real> find_parting(const Hulls<Real>& hulls, const Convex<
     a.side_towards(hulls, -direction, sides[0]);
     b.side_towards(hulls, direction, sides[1]);
     if (turn == 2) break;
-    Parting<Real> faces[2]{{found, -boundless<Real>}, {found, -boundless<Real>}};
+    SeparatingPlane<Real> faces[2]{{found, -boundless<Real>}, {found, -boundless<Real>}};
     DROVES_DO_NOT_UNROLL
     for (int k = 0; k < (turn == 0 ? 3 : 2); ++k) {
       if (k < 2 && sides[k].corners < 3) continue;
       const Vec3<Real> normal = k == 2 ? found : sides[k].normal * Real(k == 0 ? -1 : 1);
-      const Parting<Real> plane{normal, gap_along(hulls, a, b, normal)};
+      const SeparatingPlane<Real> plane{normal, gap_along(hulls, a, b, normal)};
       if (k == 0) faces[0] = plane;
       if (k == 1) faces[1] = plane;
       // The normal of a face is exact, so it is taken unless `found` parts the solids clearly more. B's face has the
@@ -215,19 +216,19 @@ DROVES_INLINE Vec3<Real> onto_edge(const Side<Real>& side, Vec3<Real> p) {
 }
 
 template <class Real>
-DROVES_LARGE Meeting<Real> meet(const Hulls<Real>& hulls, const Convex<Real>& a, const Convex<Real>& b,
-                                const Approach<Real>& approach) {
+DROVES_LARGE ContactPatch<Real> narrow_phase(const Hulls<Real>& hulls, const Convex<Real>& a, const Convex<Real>& b,
+                                             const Approach<Real>& approach) {
   const Real radii = a.radius + b.radius;
   Nearest<Real> nearest{};
   if (!find_direction(hulls, a, b, approach, nearest)) return {};
 
   const Vec3<Real> found = nearest.away * inverse_sqrt(dot(nearest.away, nearest.away));
   Side<Real> sides[2];
-  const Parting<Real> parting = find_parting(hulls, a, b, found, approach.drift, sides);
-  a.refine_side(-parting.normal, b, sides[0]);
-  b.refine_side(parting.normal, a, sides[1]);
+  const SeparatingPlane<Real> plane = find_separating_plane(hulls, a, b, found, approach.drift, sides);
+  a.refine_side(-plane.normal, b, sides[0]);
+  b.refine_side(plane.normal, a, sides[1]);
 
-  const Mat3<Real> axes = axes_along(parting.normal);
+  const Mat3<Real> axes = axes_along(plane.normal);
   DROVES_DO_NOT_UNROLL
   for (Side<Real>& side : sides) {
     side.normal = axes * side.normal;
@@ -236,32 +237,32 @@ DROVES_LARGE Meeting<Real> meet(const Hulls<Real>& hulls, const Convex<Real>& a,
     for (int i = 0; i < larger(side.corners, 2); ++i) side.corner[i] = axes * side.corner[i];
   }
   const bool a_is_smaller = a.reach() <= b.reach() || b.form == Convex<Real>::Form::column;
-  const Real closing = larger(-dot(approach.drift, parting.normal), Real(0));
+  const Real closing = larger(-dot(approach.drift, plane.normal), Real(0));
   Manifold<Real> manifold = empty_manifold(axes, a_is_smaller ? a.R : b.R, radii + approach.margin + closing);
   if (lie_together(sides[0], sides[1])) offer_overlap(sides, manifold);
 
   // What the sides miss, as a ball or two crossing edges do, is one point.
-  const Real level_a = dot(a.support(hulls, -parting.normal, 0), parting.normal);
-  if (parting.gap < manifold.least_gap() - Real(2e-4) || manifold.distinct() == 0) {
+  const Real level_a = dot(a.support(hulls, -plane.normal, 0), plane.normal);
+  if (plane.gap < manifold.least_gap() - Real(2e-4) || manifold.distinct() == 0) {
     const Vec3<Real> at = onto_edge(sides[0], axes * nearest.on_a);
-    manifold.offer({{level_a, at.y, at.z}, parting.gap});
+    manifold.offer({{level_a, at.y, at.z}, plane.gap});
   }
 
-  // A hit on its rim can whirl a small solid through a thin one, unless its middle is stopped too. That is no
+  // A hit on its rim can tip a small solid through a thin one, unless its middle is stopped too. That is no
   // contact where the middle passes the other by.
-  Touch<Real> middle{axes * (a_is_smaller ? a.centre : b.centre), parting.gap};
+  Touch<Real> middle{axes * (a_is_smaller ? a.centre : b.centre), plane.gap};
   const Real behind =
-      a_is_smaller ? middle.at.x - a.inner_radius() - level_a : level_a - parting.gap - middle.at.x - b.inner_radius();
+      a_is_smaller ? middle.at.x - a.inner_radius() - level_a : level_a - plane.gap - middle.at.x - b.inner_radius();
   middle.gap += behind;
   middle.at.x = a_is_smaller ? level_a + behind : level_a;
-  const bool may_whirl = behind > Real(1e-3) && closing > larger(middle.gap - radii, behind) &&
-                         heads_into(a_is_smaller ? b : a, a_is_smaller ? a.centre : b.centre,
-                                    approach.drift * Real(a_is_smaller ? 1 : -1));
+  const bool may_tip_through = behind > Real(1e-3) && closing > larger(middle.gap - radii, behind) &&
+                               heads_into(a_is_smaller ? b : a, a_is_smaller ? a.centre : b.centre,
+                                          approach.drift * Real(a_is_smaller ? 1 : -1));
   return {axes,
           manifold,
-          manifold.distinct() | (may_whirl ? 1U << Manifold<Real>::features : 0),
+          manifold.distinct() | (may_tip_through ? 1U << Manifold<Real>::features : 0),
           a.radius,
-          radii - parting.slack,
+          radii - plane.slack,
           middle};
 }
 

@@ -37,11 +37,11 @@ struct ShapeOverTerrain {
   Vec3<Real> extent;  ///< half the sizes of the box that it stays in
   CellRange cells;
 
-  DROVES_INLINE ShapeOverTerrain(const Model<Real>& model, const World<Real>& world, int index)
-      : terrain(model.terrain), shape(model, world, index), convex(shape.convex({})) {
-    const Real whirl = shape.whirl(model) + Real(1.5) * model.h * norm(shape.surge);
-    approach = {model.contact_margin + whirl, at_point(shape.velocity, shape.pose.position) * (Real(1.5) * model.h),
-                whirl};
+  DROVES_INLINE ShapeOverTerrain(const Model<Real>& model, const MovingShape<Real>& moving)
+      : terrain(model.terrain), shape(moving), convex(shape.convex({})) {
+    const Real rotation_margin = shape.rotation_margin(model) + look_ahead<Real> * model.h * norm(shape.surge);
+    approach = {model.contact_margin + rotation_margin,
+                at_point(shape.velocity, shape.pose.position) * (look_ahead<Real> * model.h), rotation_margin};
     centre = shape.origin + shape.pose.position;
     const auto along = [&](Vec3<Real> row, Real drift) {
       const Vec3<Real> half = convex.half_sizes;

@@ -1,18 +1,19 @@
 #pragma once
 
 #include "kernels/collision/column.hpp"
+#include "kernels/collision/features.hpp"
 #include "kernels/collision/over_terrain.hpp"
-#include "kernels/solver/contact_row.hpp"
 
-// A shape against one piece of terrain: a sphere or a capsule in closed form, any other as against another solid.
-// Contacts with an edge or a wall that the terrain itself covers are dropped, so that nothing trips over a seam.
+// A shape against one piece of terrain: a sphere, a capsule, or a box that is all over its top, in closed form; any
+// other as against another solid. Contacts with an edge or a wall that the terrain itself covers are dropped, so that
+// nothing trips over a seam.
 namespace droves::kernels {
 
 template <class Real>
 struct PieceContacts {
   static constexpr int most_balls = 5;
 
-  TerrainPoint<Real> points[most_balls + Meeting<Real>::most_features];
+  TerrainPoint<Real> points[most_balls + ContactPatch<Real>::most_features];
   int count = 0;
 
   DROVES_INLINE void add(const TerrainPoint<Real>& point) { points[count++] = point; }
@@ -45,23 +46,50 @@ struct ShapeOverPiece {
   }
 
   DROVES_INLINE void search(PieceContacts<Real>& found) const {
-    const Meeting<Real> meeting = meet(model.hulls, over.convex, column, over.approach);
+    const ContactPatch<Real> patch = narrow_phase(model.hulls, over.convex, column, over.approach);
     DROVES_DO_NOT_UNROLL
-    for (int feature = 0; meeting.features >> feature != 0; ++feature) {
-      if ((meeting.features >> feature & 1U) == 0) continue;
-      const Real gap = meeting.gap(feature);
-      Point point{meeting.point(feature) + meeting.axes.x * (gap / 2), meeting.axes.x, gap, id_of(feature)};
+    for (int feature = 0; patch.features >> feature != 0; ++feature) {
+      if ((patch.features >> feature & 1U) == 0) continue;
+      const Real gap = patch.gap(feature);
+      Point point{patch.point(feature) + patch.axes.x * (gap / 2), patch.axes.x, gap, id_of(feature)};
       if (admit(point)) found.add(point);
     }
   }
 
   /// Whether the shape comes near the piece from where a contact could be exposed.
-  [[nodiscard]] DROVES_INLINE bool may_meet(Real lean) const {
+  [[nodiscard]] DROVES_INLINE bool may_touch_piece(Real lean) const {
     if (!over.near_top(column)) return false;
     const Convex<Real>& solid = over.convex;
     const Real reach = solid.radius + over.approach.margin + norm(over.approach.drift);
     return lean > 1 || ColumnDistance<Real>(column).may_come_over(-column.centre, solid.R, solid.half_sizes, reach,
                                                                   lean * reach + Real(1e-3));
+  }
+
+  /// Returns false if the search is needed after all.
+  DROVES_INLINE bool settle(PieceContacts<Real>& found) const {
+    return settle_by_corners(found) || settle_by_balls(found);
+  }
+
+  /// A box that stays over the top meets it as it would a plane, with the corners of its lowest face.
+  DROVES_INLINE bool settle_by_corners(PieceContacts<Real>& found) const {
+    const Convex<Real>& box = over.convex;
+    if (over.shape.geometry->kind != ShapeKind::box) return false;
+    const ColumnDistance<Real> distance(column);
+    const Real slack = over.approach.margin + norm(over.approach.drift);
+    if (!distance.lies_all_over(-column.centre, box.R, box.half_sizes, slack)) return false;
+    const Vec3<Real> up = box.R.transposed_times(distance.up());
+    const bool by_z = abs(up.z) >= larger(abs(up.x), abs(up.y));
+    const bool by_x = !by_z && abs(up.x) >= abs(up.y);
+    const Vec3<Real> face_up{by_x ? up.x : 0, by_z || by_x ? 0 : up.y, by_z ? up.z : 0};
+    DROVES_DO_NOT_UNROLL
+    for (int feature = 0; feature < 8; ++feature) {
+      const Vec3<Real> own = corner(box.half_sizes, feature);
+      if (dot(own, face_up) > 0) continue;
+      const Vec3<Real> at = box.R * own;
+      Point point{at, distance.up(), dot(at - column.centre, distance.up()), id_of(feature)};
+      if (admit(point)) found.add(point);
+    }
+    return true;
   }
 
   /// Tries five balls of the capsule around the shape: its ends, the two where it leaves the top, without which it
@@ -104,7 +132,7 @@ struct ShapeOverPiece {
     const Real radius = over.capsule.radius;
     Point point{centre - off.normal * radius, off.normal, off.distance - radius, id_of(feature)};
     if (!admit(point)) return true;
-    const Real closing = Real(-1.5) * model.h * speed_of(point);
+    const Real closing = -look_ahead<Real> * model.h * speed_of(point);
     const bool hits = norm(over.approach.drift) > over.approach.margin && point.gap > 0 && closing > point.gap;
     const Vec3<Real> start = centre - column.centre;
     const ColumnDistance<Real> distance(column);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernels/collision/contact.hpp"
 #include "kernels/collision/narrow.hpp"
-#include "kernels/solver/contact_row.hpp"
 
 namespace droves::kernels {
 
@@ -21,11 +21,11 @@ DROVES_INLINE Real telling_moment(Vec3<Real> apart, Vec3<Real> velocity, Real ra
 /// Also sets where the second is pushed: at what is one point with the first at that moment, which keeps their angular
 /// momentum. `drift` is the velocity of a's centre against b's.
 template <class Real>
-DROVES_INLINE Meeting<Real> meet_spheres(const Model<Real>& model, const Convex<Real>& a, const Convex<Real>& b,
-                                         Vec3<Real> drift, Contact<Real>& contact) {
+DROVES_INLINE ContactPatch<Real> collide_spheres(const Model<Real>& model, const Convex<Real>& a, const Convex<Real>& b,
+                                                 Vec3<Real> drift, Contact<Real>& contact) {
   const Real radii = a.radius + b.radius;
   const Vec3<Real> now = a.centre - b.centre;
-  contact.other_shift = drift * telling_moment(now, drift, radii, model.h, contact.surface.restitution > 0);
+  contact.other_shift = drift * telling_moment(now, drift, radii, model.h, contact.at.restitution > 0);
   const Vec3<Real> then = now + contact.other_shift;
   const Real distance = norm(then);
   const Mat3<Real> axes = axes_along(distance > Real(1e-9) ? then * (1 / distance) : Vec3<Real>{0, 0, 1});

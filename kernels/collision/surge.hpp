@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/collision/contact.hpp"
 #include "kernels/dynamics/kinematics.hpp"
 
 // Contacts are foreseen from the velocities before a step. If the solve then sends a body somewhere else, as when it is
@@ -7,19 +8,36 @@
 // difference between the two is its surge.
 namespace droves::kernels {
 
-/// How far a velocity is from those that were foreseen with another: its own direction, at up to 1.5 times its speed.
+/// So many attempts at a step look for surges.
+inline constexpr int most_surges = 4;
+
+/// How far a velocity is from those that were foreseen with another: its own direction, at up to `look_ahead` times its
+/// speed.
 template <class Real>
 DROVES_INLINE Real unforeseen_part(Vec3<Real> velocity, Vec3<Real> foreseen) {
   const Real along = dot(velocity, foreseen) / (dot(foreseen, foreseen) + Real(1e-20));
-  return norm(velocity - foreseen * clamp(along, Real(0), Real(1.5)));
+  return norm(velocity - foreseen * clamp(along, Real(0), look_ahead<Real>));
 }
 
 template <class Real>
 DROVES_INLINE Real unforeseen_part(Real velocity, Real foreseen) {
-  return abs(velocity - clamp(velocity, smaller(Real(1.5) * foreseen, Real(0)), larger(Real(1.5) * foreseen, Real(0))));
+  return abs(velocity - clamp(velocity, smaller(look_ahead<Real> * foreseen, Real(0)),
+                              larger(look_ahead<Real> * foreseen, Real(0))));
 }
 
-/// Notes dv in `w` as the world's surge if it takes something off the foreseen paths, and returns that in all lanes.
+/// Whether a joint whose velocity is now this leaves the path that was `foreseen`.
+template <class Real>
+DROVES_INLINE MaskOf<Real> joint_strays(const ConstantsFor<Real>& model, Real velocity, Real foreseen, Real safe_turn) {
+  return model.h * unforeseen_part(velocity, foreseen) > safe_turn;
+}
+
+/// The same for the origin of a free tree.
+template <class Real>
+DROVES_INLINE MaskOf<Real> root_strays(const ConstantsFor<Real>& model, Vec3<Real> velocity, Vec3<Real> foreseen) {
+  return model.h * unforeseen_part(velocity, foreseen) > model.contact_margin;
+}
+
+/// Notes dv as the world's surge if it takes something off the foreseen paths, and returns that in all lanes.
 /// Returns synced.
 template <class Team, class Real>
 DROVES_INLINE bool watch_surges(Team team, const Model<Real>& model, const World<Real>& world, bool running) {
@@ -28,7 +46,7 @@ DROVES_INLINE bool watch_surges(Team team, const Model<Real>& model, const World
   for_each(team, running ? model.joints : 0, [&](int j) {
     const Real before = world.joint(j).velocity;
     const auto strays_from = [&](Real foreseen) {
-      return model.h * unforeseen_part(before + world.w()[j], foreseen) > model.joint_couplings[j].safe_turn;
+      return joint_strays(model, before + world.dv()[j], foreseen, model.joint_couplings[j].safe_turn);
     };
     found |= strays_from(before) && (!surged || strays_from(before + world.surge()[j]));
   });
@@ -37,14 +55,13 @@ DROVES_INLINE bool watch_surges(Team team, const Model<Real>& model, const World
     if (!tree.free()) return;
     const Vec3<Real> before = world.root(t).velocity.linear;
     const auto strays_from = [&](Vec3<Real> foreseen) {
-      return model.h * unforeseen_part(before + Vec3<Real>::load(world.w() + tree.first_dof), foreseen) >
-             model.contact_margin;
+      return root_strays(model, before + Vec3<Real>::load(world.dv() + tree.first_dof), foreseen);
     };
     found |= strays_from(before) && (!surged || strays_from(before + Vec3<Real>::load(world.surge() + tree.first_dof)));
   });
   found = team.any(found);
   team.sync();  // all lanes have read the last surge
-  for_each(team, found ? model.nv : 0, [&](int dof) { world.surge()[dof] = world.w()[dof]; });
+  for_each(team, found ? model.nv : 0, [&](int dof) { world.surge()[dof] = world.dv()[dof]; });
   if (found && team.lane() == 0) world.surged() = true;
   team.sync();
   return found;

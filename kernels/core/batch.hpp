@@ -13,6 +13,13 @@ struct alignas(16) WarmStart {
   Vec3<Real> impulse;  ///< a contact's on its first shape, in world axes [N s]; a joint's three parts
 };
 
+/// Where the contact of a warm start was, for the sensors.
+template <class Real>
+struct ContactSite {
+  Vec3<Real> point;   ///< from where the origin of its first shape's tree was before the step, in world axes [m]
+  Vec3<Real> normal;  ///< unit, towards that shape
+};
+
 /// A status bit that users never see: a run has ended this world early, and it stands still like one that has failed.
 inline constexpr std::uint32_t stopped = 1U << 31U;
 
@@ -30,7 +37,7 @@ struct Flight {
   Vec3<Real> com_velocity;      ///< less the origin's [m/s]
   Vec3<Real> angular_momentum;  ///< about the centre of mass [kg m^2/s]
   Real mass;                    ///< 0 while the rest is not known [kg]
-  int age;                      ///< negative for a while after a touch, and then the steps since [steps]
+  IntegerOf<Real> age;          ///< negative for a while after a touch, and then the steps since [steps]
 };
 
 /// Each is (worlds, joints).
@@ -66,6 +73,10 @@ struct Batch {
   const std::uint32_t* terrain_levels = nullptr;  ///< (1), under a curriculum: where the next reset puts it
   Counters* counters = nullptr;                   ///< (1)
   WarmStart<Real>* warm = nullptr;                ///< (warm_capacity)
+
+  // What the last step leaves for the sensors, if any needs it. It is no part of the state.
+  Real* velocity_change = nullptr;             ///< (nv): dv, by dof
+  ContactSite<Real>* contact_sites = nullptr;  ///< (warm_capacity)
 };
 
 }  // namespace droves::kernels

@@ -61,7 +61,7 @@ DROVES_INLINE Quat<Real> exponential(Vec3<Real> turn) {
 template <class Real>
 DROVES_INLINE Vec3<Real> logarithm(Quat<Real> q) {
   const Real sine = larger(norm(q.xyz), Real(1e-12));
-  return q.xyz * (2 * std::atan2(sine, q.w) / sine);
+  return q.xyz * (2 * atan2(sine, q.w) / sine);
 }
 
 /// X_AB: the axes and the origin of B, in A.

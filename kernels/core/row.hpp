@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/core/batch.hpp"
 #include "kernels/core/model.hpp"
 
 // A row is one block of up to three constraints. With M = L^T L and the row's Jacobian J, it keeps Y = L^-T J^T. The
@@ -29,6 +30,7 @@ struct RowId {
   [[nodiscard]] DROVES_INLINE RowId spin() const { return {2ULL << 62U | bits}; }
 
   [[nodiscard]] DROVES_INLINE bool is_contact() const { return bits >> 62U == 0; }
+  [[nodiscard]] DROVES_INLINE int feature() const { return static_cast<int>(bits & 0x3FFFFFU); }
   [[nodiscard]] DROVES_INLINE int shape() const { return static_cast<int>(bits >> 42U & 0xFFFFFU); }
   /// none for the ground.
   [[nodiscard]] DROVES_INLINE int other_shape() const { return static_cast<int>(bits >> 22U & 0xFFFFFU) - 1; }
@@ -43,6 +45,32 @@ template <class Real>
 DROVES_INLINE TouchingLinks links_of(const Model<Real>& model, RowId id) {
   return {model.shapes[id.shape()].link, id.other_shape() == none ? none : model.shapes[id.other_shape()].link};
 }
+
+/// The geometry and the motion of a contact, which both mappings turn into the terms of a row.
+template <class Real>
+struct ContactPoint {
+  Vec3<Real> point;   ///< from the origin of the first body's tree [m]
+  Real gap;           ///< negative if they overlap [m]
+  Vec3<Real> normal;  ///< unit, towards the first body
+  Real friction;
+  Vec3<Real> velocity;  ///< of the first body relative to the other, at the point, along `axes_along(normal)` [m/s]
+  Real restitution;
+};
+
+/// What collision detection hands to the solver. One that resists spinning or rolling is listed a second time, under
+/// the id of that row.
+template <class Real>
+struct alignas(16) Contact {
+  RowId id;
+  int body;
+  int other_body;  ///< none for the ground
+  ContactPoint<Real> at;
+  Vec3<Real> spin;           ///< the angular velocity of `body` relative to the other, in world axes [rad/s]
+  Real torsional_friction;   ///< [m]
+  Real rolling_friction;     ///< [m]
+  Real falling = 1;          ///< the multiple of gravity with which `body` falls relative to the other
+  Vec3<Real> other_shift{};  ///< from the point to where the other body is pushed [m]
+};
 
 /// The part of Y that belongs to one dof.
 template <class Real>

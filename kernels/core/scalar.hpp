@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cassert>
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #ifdef __CUDACC__
 #define DROVES_INLINE __host__ __device__ __forceinline__
@@ -14,17 +16,38 @@
 #define DROVES_LARGE __attribute__((noinline))
 #endif
 
+// For a function that is compiled once for all its callers, and for one that is kept out of its callers' way.
+#ifdef __CUDACC__
+#define DROVES_SEPARATE __device__ __noinline__
+#define DROVES_RARE __host__ __device__ __noinline__
+#else
+#define DROVES_SEPARATE __attribute__((noinline))
+#define DROVES_RARE DROVES_INLINE
+#endif
+
+// Builds that keep their asserts check every index into a table or the scratch, and poison scratch that is dead.
+#if defined(NDEBUG) || defined(__CUDACC__)
+#define DROVES_CHECKS false
+#define DROVES_ASSERT(condition) static_cast<void>(0)
+#else
+#define DROVES_CHECKS true
+#define DROVES_ASSERT(condition) assert(condition)
+#endif
+
 // An array stays in registers only if every loop over it is unrolled.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define DROVES_UNROLL _Pragma("unroll")
+#define DROVES_UNROLL_BY_2 _Pragma("unroll 2")
 #define DROVES_UNROLL_BY_4 _Pragma("unroll 4")
 #define DROVES_DO_NOT_UNROLL _Pragma("unroll 1")
 #elif defined(__CUDACC__)
 #define DROVES_UNROLL
+#define DROVES_UNROLL_BY_2
 #define DROVES_UNROLL_BY_4
 #define DROVES_DO_NOT_UNROLL
 #else
 #define DROVES_UNROLL _Pragma("GCC unroll 21")
+#define DROVES_UNROLL_BY_2
 #define DROVES_UNROLL_BY_4
 #define DROVES_DO_NOT_UNROLL
 #endif
@@ -32,13 +55,39 @@
 namespace droves::kernels {
 
 using std::abs;
+using std::atan2;
+using std::ceil;
 using std::sqrt;
+
+#ifdef __CUDA_ARCH__
+inline constexpr bool on_gpu = true;
+#else
+inline constexpr bool on_gpu = false;
+#endif
+
+/// `Real` is float or double. In the formulas that both mappings share it may also be a vector of them (lanes.hpp).
+template <class Real>
+struct RealTraits {
+  using Scalar = Real;
+  using Integer = int;
+};
+template <class Real>
+using ScalarOf = typename RealTraits<Real>::Scalar;
+/// An integer in a record of Reals. In a vector it only keeps the place.
+template <class Real>
+using IntegerOf = typename RealTraits<Real>::Integer;
+/// A record with this alignment can be read in pieces of 16 bytes.
+template <class Real>
+inline constexpr std::size_t record_alignment = alignof(Real) < 16 ? 16 : alignof(Real);
+/// What comparing two Reals gives.
+template <class Real>
+using MaskOf = decltype(std::declval<Real>() < std::declval<Real>());
 
 template <class Real>
 inline constexpr Real pi = Real(3.14159265358979323846);
 
 template <class Real>
-inline constexpr Real epsilon = std::is_same_v<Real, float> ? Real(0x1p-23) : Real(0x1p-52);
+inline constexpr Real epsilon = Real(std::is_same_v<ScalarOf<Real>, float> ? 0x1p-23 : 0x1p-52);
 
 /// Stands for "no limit". It is finite, so that multiplying it by zero is safe.
 template <class Real>
@@ -75,7 +124,7 @@ DROVES_INLINE Real towards(Real direction, Real x) {
 #endif
 }
 
-/// `?:` and `if`, for code that also serves numbers of several parts (quad.hpp).
+/// `?:` and `if`, for code that also serves vectors.
 template <class T>
 DROVES_INLINE T choose(bool condition, T a, T b) {
   return condition ? a : b;
@@ -83,9 +132,20 @@ DROVES_INLINE T choose(bool condition, T a, T b) {
 
 DROVES_INLINE bool anywhere(bool condition) { return condition; }
 
+/// `&&` and `||` for conditions that are cheaper to work out than to branch around.
+template <class... Masks>
+DROVES_INLINE auto all_hold(Masks... conditions) {
+  return (... && conditions);
+}
+
+template <class... Masks>
+DROVES_INLINE auto any_holds(Masks... conditions) {
+  return (... || conditions);
+}
+
 /// False for a NaN too.
 template <class Real>
-DROVES_INLINE bool within(Real x, Real bound) {
+DROVES_INLINE MaskOf<Real> within(Real x, Real bound) {
   return abs(x) <= bound;
 }
 

@@ -10,27 +10,27 @@
 namespace droves::kernels {
 
 template <class Real>
-struct alignas(2 * sizeof(Real)) JointState {
+struct alignas(std::is_floating_point_v<Real> ? 2 * sizeof(Real) : alignof(Real)) JointState {
   Real position, velocity;
 };
 
 /// A fixed root has one too, with no velocity.
 template <class Real>
-struct alignas(16) RootState {
+struct alignas(record_alignment<Real>) RootState {
   Pose<Real> X_WB;
   Spatial<Real> velocity;
 };
 
 /// Relative to the tree's origin, and to an observer who moves with that origin's present velocity.
 template <class Real>
-struct alignas(16) BodyMotion {
+struct alignas(record_alignment<Real>) BodyMotion {
   Pose<Real> pose;
   Spatial<Real> velocity;
   Spatial<Real> acceleration;  ///< if `v` stayed as it is, less gravity
 };
 
 template <class Real>
-struct alignas(16) BodyLoad {
+struct alignas(record_alignment<Real>) BodyLoad {
   RigidInertia<Real> inertia;
   Spatial<Real> bias;  ///< the force that gives the body its BodyMotion::acceleration
 };
@@ -45,7 +45,7 @@ union BodyScratch {
 
 /// A joint's row of the Cholesky factor; see cholesky.hpp.
 template <class Real>
-struct alignas(16) JointFactor {
+struct alignas(record_alignment<Real>) JointFactor {
   Spatial<Real> S;  ///< the motion for a unit of velocity; once factorised, divided by the pivot
   Spatial<Real> U;
 };
@@ -56,9 +56,9 @@ struct alignas(16) RootFactor {
   Triangle6<Real> L;
 };
 
-/// What is left of a subtree once its dofs are eliminated.
+/// The articulated-body inertia and bias force of a subtree: what is left of it once its dofs are eliminated.
 template <class Real>
-struct alignas(16) Remainder {
+struct alignas(record_alignment<Real>) ArticulatedBody {
   Triangle6<Real> inertia;
   Spatial<Real> bias;
 };
@@ -92,7 +92,7 @@ struct PostedPoint {
   int keeper;
 };
 
-/// `w` has room for a whole number of these.
+/// An array by dof has room for a whole number of these.
 template <class Real>
 struct alignas(16) FourDofs {
   Vec3<Real> first;
@@ -100,15 +100,19 @@ struct alignas(16) FourDofs {
 };
 
 /// Which of a joint's bounds the solver watches in this step.
+template <class Real>
 struct JointWatch {
-  bool drive;
-  bool limits;
+  MaskOf<Real> drive;
+  MaskOf<Real> limits;
 };
 
 /// Byte offsets into a team's fast scratch, and into its spill space in main memory.
 struct ScratchLayout {
   static constexpr int queue_length = 64;
   static constexpr int posted_points = 8;
+
+  /// The lengths that indices are checked against.
+  int joints = 0, trees = 0, chains = 0, shapes = 0, loops = 0, most_rows = 0;
 
   int joint_states = 0;     ///< (joints)
   int root_states = 0;      ///< (trees)
@@ -118,21 +122,21 @@ struct ScratchLayout {
   int watches = 0;          ///< (joints)
   int factors = 0;          ///< (joints)
   int root_factors = 0;     ///< (trees)
-  int pivots = 0;           ///< (joints)
-  int w = 0;                ///< (nv)
+  int pivots = 0;           ///< (joints): the diagonal, which the factorisation replaces by the inverse pivots
+  int by_dof = 0;           ///< (nv): the right-hand side, which becomes w and then dv in place
   int basis = 0;            ///< for each tree, (equalities, dofs + 1)
-  int colours = 0;          ///< (trees), in the scene tier and above
+  int colours = 0;          ///< (trees), if there are obstacles; a reset has its marks in their place
   int colour_starts = 0;    ///< for parallel rows
   int closures = 0;         ///< (loops)
-  int rows = 0;             ///< (fast_rows)
+  int rows = 0;             ///< (fast_rows): a contact waits in the place of its row
 
   // These are dead by the time that the rows are built...
-  int bodies = 0;      ///< (bodies)
-  int remainders = 0;  ///< (chains); collision detection is done by then, and has the next four in their place
-  int candidates = 0;  ///< (ground_shapes)
-  int balls = 0;       ///< (shapes), if there are pairs
-  int queue = 0;       ///< (queue_length), if there are pairs or terrain
-  int posted = 0;      ///< (posted_points), if there is terrain
+  int bodies = 0;              ///< (bodies)
+  int articulated_chains = 0;  ///< (chains); collision detection is done by then, and has the next four in their place
+  int candidates = 0;          ///< (ground_shapes)
+  int balls = 0;               ///< (shapes), if there are pairs
+  int queue = 0;               ///< (queue_length), if there are pairs or terrain
+  int posted = 0;              ///< (posted_points), if there is terrain
   // ...and these take their place.
   int earlier_w = 0;  ///< (nv)
   int entries = 0;    ///< (fast_entries)

@@ -32,7 +32,7 @@ struct alignas(16) ShapeBound {
 
 /// Negative values mean "not set".
 template <class Real>
-struct Surface {
+struct alignas(record_alignment<Real>) Surface {
   Real friction;
   Real restitution;
   Real torsional_friction;  ///< [m]

@@ -9,14 +9,32 @@ inline constexpr int none = -1;
 /// Stands for whatever a link touches.
 inline constexpr int anything = -2;
 
+#ifdef __CUDACC__
+/// 16 bytes of a record. The compiler takes minutes to piece doubles together from floats.
+template <class Record>
+struct PieceOf {
+  using Type = float4;
+};
+template <template <class> class Record>
+struct PieceOf<Record<double>> {
+  using Type = double2;
+};
+template <template <class, int> class Record, int size>
+struct PieceOf<Record<double, size>> {
+  using Type = double2;
+};
+template <class Record>
+using Piece = typename PieceOf<Record>::Type;
+#endif
+
 #ifdef __CUDA_ARCH__
 /// A copy of a record, read in 16-byte pieces; left alone, the compiler reads many field by field.
 template <class T>
 DROVES_INLINE T fetch(const T& record) {
   static_assert(alignof(T) == 16);
-  float4 pieces[sizeof(T) / 16];
+  Piece<T> pieces[sizeof(T) / 16];
   DROVES_UNROLL
-  for (unsigned i = 0; i < sizeof(T) / 16; ++i) pieces[i] = reinterpret_cast<const float4*>(&record)[i];
+  for (unsigned i = 0; i < sizeof(T) / 16; ++i) pieces[i] = reinterpret_cast<const Piece<T>*>(&record)[i];
   T copy;
   memcpy(&copy, pieces, sizeof(T));
   return copy;
@@ -24,7 +42,7 @@ DROVES_INLINE T fetch(const T& record) {
 
 /// The same where the compiler would still split the pieces. It must be told if the record is in shared memory.
 template <bool in_shared, class T>
-DROVES_INLINE T fetch_whole(const T& record) {
+requires std::is_same_v<Piece<T>, float4> DROVES_INLINE T fetch_whole(const T& record) {
   uint4 pieces[sizeof(T) / 16];
   DROVES_UNROLL
   for (unsigned i = 0; i < sizeof(T) / 16; ++i) {
@@ -47,9 +65,11 @@ DROVES_INLINE T fetch_whole(const T& record) {
   return copy;
 }
 
-/// A record that is being filled in, and is then assigned to its place.
-template <class T>
-using Draft = T;
+template <bool in_shared, class T>
+DROVES_INLINE T fetch_whole(const T& record) {
+  return fetch(record);
+}
+
 #else
 /// The record itself, which the CPU reads best field by field.
 template <class T>
@@ -62,9 +82,6 @@ DROVES_INLINE const T& fetch_whole(const T& record) {
   return record;
 }
 
-/// In its place already, as a CPU stalls on copying in wide pieces what it has just written in narrow ones.
-template <class T>
-using Draft = T&;
 #endif
 
 /// A table that all worlds share.
@@ -73,7 +90,10 @@ struct Table {
   const T* data = nullptr;
   int size = 0;
 
-  DROVES_INLINE const T& operator[](int i) const { return data[i]; }
+  DROVES_INLINE const T& operator[](int i) const {
+    DROVES_ASSERT(i >= 0 && i < size);
+    return data[i];
+  }
 };
 
 /// A table that may vary by world. If it does not, its stride is 0 and all worlds read one copy.

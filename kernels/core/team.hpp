@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/vector.hpp"
+#include "kernels/core/spatial.hpp"
 
 // A team is the lanes that work on one world: a plain loop on the CPU, part of a warp on the GPU (warp_team.cuh).
 //
@@ -12,6 +12,8 @@ namespace droves::kernels {
 /// A team of one. It documents what every team offers.
 struct SerialTeam {
   static constexpr int lanes = 1;
+  /// Whether the fast scratch is sure to be a GPU's shared memory. Such a team gets no world with parallel rows.
+  static constexpr bool in_shared_memory = false;
 
   [[nodiscard]] static DROVES_INLINE int lane() { return 0; }
   /// Makes each lane's earlier writes visible to the others. No other call does.
@@ -44,14 +46,24 @@ struct SerialTeam {
 
 /// `team.sum` of each part.
 template <class Team, class Real>
-DROVES_INLINE Vec3<Real> sum_over(Team team, Vec3<Real> part) {
+DROVES_INLINE Vec3<Real> sum_over(const Team& team, Vec3<Real> part) {
   return {team.sum(part.x), team.sum(part.y), team.sum(part.z)};
 }
 
 template <class Team, class Real>
-DROVES_INLINE Sym3<Real> sum_over(Team team, Sym3<Real> part) {
+DROVES_INLINE Sym3<Real> sum_over(const Team& team, Sym3<Real> part) {
   return {team.sum(part.xx), team.sum(part.yy), team.sum(part.zz),
           team.sum(part.xy), team.sum(part.xz), team.sum(part.yz)};
+}
+
+template <class Team, class Real>
+DROVES_INLINE Spatial<Real> sum_over(const Team& team, const Spatial<Real>& part) {
+  return {sum_over(team, part.linear), sum_over(team, part.angular)};
+}
+
+template <class Team, class Real>
+DROVES_INLINE RigidInertia<Real> sum_over(const Team& team, const RigidInertia<Real>& part) {
+  return {team.sum(part.mass), sum_over(team, part.moment), sum_over(team, part.rotational)};
 }
 
 /// Calls `work(i)` for i in [0, count), each on lane i mod lanes. It does not sync, and `work` must not use the team.

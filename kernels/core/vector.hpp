@@ -19,8 +19,8 @@ struct Vec3 {
     return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
   }
   friend DROVES_INLINE Real norm(Vec3 a) { return sqrt(dot(a, a)); }
-  friend DROVES_INLINE bool within(Vec3 a, Real bound) {
-    return abs(a.x) <= bound && abs(a.y) <= bound && abs(a.z) <= bound;
+  friend DROVES_INLINE auto within(Vec3 a, Real bound) {
+    return all_hold(abs(a.x) <= bound, abs(a.y) <= bound, abs(a.z) <= bound);
   }
 
   static DROVES_INLINE Vec3 load(const Real* from) { return {from[0], from[1], from[2]}; }
@@ -30,16 +30,6 @@ struct Vec3 {
     to[2] = z;
   }
 };
-
-/// For use under `if (anywhere(condition))`.
-template <class Condition, class Real>
-DROVES_INLINE void assign_where(Condition condition, Vec3<Real>& to, Vec3<Real> from) {
-  if constexpr (std::is_same_v<Condition, bool>) {
-    to = from;
-  } else {
-    to = {choose(condition, from.x, to.x), choose(condition, from.y, to.y), choose(condition, from.z, to.z)};
-  }
-}
 
 /// c + a x b, grouped so that each part is two fused multiply-adds.
 template <class Real>
@@ -61,7 +51,7 @@ struct Mat3 {
 template <class Real>
 DROVES_INLINE Mat3<Real> axes_along(Vec3<Real> n) {
   // The other two jump where the sign does: at a slant, as contacts are often level, upright or upside down.
-  const Real sign = n.z < Real(-0.3) ? -1 : 1;
+  const Real sign = choose(n.z < Real(-0.3), Real(-1), Real(1));
   const Real a = -1 / (sign + n.z);
   const Real b = n.x * n.y * a;
   return {n, {1 + sign * n.x * n.x * a, sign * b, -sign * n.x}, {b, sign + n.y * n.y * a, -n.y}};
@@ -80,6 +70,12 @@ struct Sym3 {
     return {xx + b.xx, yy + b.yy, zz + b.zz, xy + b.xy, xz + b.xz, yz + b.yz};
   }
 };
+
+/// S + y y^T.
+template <class Real>
+DROVES_INLINE Sym3<Real> add_square(const Sym3<Real>& S, Vec3<Real> y) {
+  return S + Sym3<Real>{y.x * y.x, y.y * y.y, y.z * y.z, y.x * y.y, y.x * y.z, y.y * y.z};
+}
 
 /// R S R^T.
 template <class Real>

@@ -6,9 +6,10 @@ namespace droves::kernels {
 
 /// `Lanes` neighbouring threads of a warp; see SerialTeam for the contract. As the teams of a warp stay in step, every
 /// intrinsic takes the constant full mask, which needs no check for convergence.
-template <int Lanes, bool KeepsTogether = false>
+template <int Lanes, bool InSharedMemory = false>
 struct WarpTeam {
   static constexpr int lanes = Lanes;
+  static constexpr bool in_shared_memory = InSharedMemory;
   static constexpr unsigned whole_warp = ~0U;
 
   static __device__ __forceinline__ int lane() { return threadIdx.x % Lanes; }
@@ -17,7 +18,7 @@ struct WarpTeam {
   /// Warps that are at the same stage share what the instruction cache holds. Any such call releases the others, and so
   /// does a warp's end, so they need not make equally many.
   static __device__ __forceinline__ void let_others_catch_up() {
-    if constexpr (KeepsTogether) asm volatile("barrier.sync 0;" ::: "memory");
+    if constexpr (InSharedMemory) asm volatile("barrier.sync 0;" ::: "memory");
   }
 
   template <class Real>

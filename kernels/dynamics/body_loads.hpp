@@ -1,6 +1,5 @@
 #pragma once
 
-#include "kernels/core/bundle.hpp"
 #include "kernels/core/world.hpp"
 
 namespace droves::kernels {
@@ -15,7 +14,7 @@ DROVES_INLINE RigidInertia<Real> inertia_at(const Pose<Real>& pose, const BodyIn
 
 /// The sum of the users' forces on a body's links.
 template <class Real>
-DROVES_INLINE Spatial<Real> external_force(const Model<Real>& model, const World<Real>& world, int body,
+DROVES_INLINE Spatial<Real> external_force(const Model<Real>& model, const WorldData<Real>& world, int body,
                                            const Pose<Real>& pose) {
   const Real* forces = world.slice(world.batch().external_force, 6 * model.listed_links.size);
   Spatial<Real> sum{};
@@ -28,25 +27,24 @@ DROVES_INLINE Spatial<Real> external_force(const Model<Real>& model, const World
   return sum;
 }
 
-/// Replaces each body's motion by its inertia and its Newton-Euler force I a + v x* I v. When `stepping`, external
-/// forces are taken off, and a lone body gets no velocity term, as free_body.hpp accounts for it. Returns synced.
+/// A body's inertia and its Newton-Euler force I a + v x* I v.
+template <class Real>
+DROVES_INLINE BodyLoad<Real> load_of(const BodyMotion<Real>& motion, const BodyInertia<Real>& own) {
+  const RigidInertia<Real> I = inertia_at(motion.pose, own);
+  return {I, add_force_cross(I * motion.acceleration, motion.velocity, I * motion.velocity)};
+}
+
+/// Replaces each body's motion by its load. When `stepping`, external forces are taken off, and a lone body gets no
+/// velocity term, as free_body.hpp accounts for it. Returns synced.
 template <class Team, class Real>
 DROVES_INLINE void body_loads(Team team, const Model<Real>& model, const World<Real>& world, bool stepping) {
-  for_each_bundle<Real, /*together=*/false>(team, model.bodies.size, [&](auto bodies) {
-    const auto motion = bodies.read([&](int b) -> auto& { return world.body(b).motion; });
-    const auto own = bodies.read([&](int b) -> auto& { return world.value(model.values.inertias, b); });
-    const auto I = inertia_at(motion.pose, own);
-    const auto V = motion.velocity * bodies.number([&](int b) -> Real {
-      return stepping && model.is_root(b) && model.trees[b - model.joints].branches == 0 ? 0 : 1;
-    });
-    const BodyLoad<typename decltype(bodies)::Number> loads{I, add_force_cross(I * motion.acceleration, V, I * V)};
-    bodies.hand_out(loads, [&](int b, bool /*mine*/, const BodyLoad<Real>& load) {
-      if (!stepping || world.batch().external_force == nullptr) {
-        world.body(b).load = load;
-      } else {
-        world.body(b).load = {load.inertia, load.bias - external_force(model, world, b, world.body(b).motion.pose)};
-      }
-    });
+  for_each(team, model.bodies.size, [&](int b) {
+    BodyMotion<Real> motion = fetch(world.body(b).motion);
+    if (stepping && model.is_root(b) && model.trees[b - model.joints].branches == 0) motion.velocity = {};
+    BodyLoad<Real> load = load_of(motion, fetch(world.value(model.values.inertias, b)));
+    if (stepping && world.batch().external_force != nullptr)
+      load.bias = load.bias - external_force(model, world, b, motion.pose);
+    world.body(b).load = load;
   });
   team.sync();
 }

@@ -64,7 +64,7 @@ struct Eliminated {
 /// Takes a joint with the motion S out of its subtree. `b` is its part of the right-hand side.
 template <class Real>
 DROVES_INLINE Eliminated<Real> eliminate(Spatial<Real> S, const Real& diagonal, const Real& b,
-                                         Remainder<Real>& subtree) {
+                                         ArticulatedBody<Real>& subtree) {
   const Spatial<Real> momentum = subtree.inertia * S;
   const Real inverse_pivot = inverse_sqrt(dot(S, momentum) + diagonal);
   const Spatial<Real> U = momentum * inverse_pivot;
@@ -75,63 +75,74 @@ DROVES_INLINE Eliminated<Real> eliminate(Spatial<Real> S, const Real& diagonal, 
   return {{S * inverse_pivot, U}, inverse_pivot, w};
 }
 
+/// A joint's dv, from its part of w. Takes the `change` of velocity from the joint's parent to its own body.
 template <class Real>
-DROVES_INLINE void eliminate_joint(const World<Real>& world, int joint, Remainder<Real>& subtree) {
-  const Eliminated<Real> row = eliminate(fetch(world.factor(joint)).S, world.pivot(joint), world.w()[joint], subtree);
+DROVES_INLINE Real substitute_back(const JointFactor<Real>& factor, Real inverse_pivot, Real w, Spatial<Real>& change) {
+  const Real rest = w - dot(factor.U, change);
+  change = change + factor.S * rest;
+  return rest * inverse_pivot;
+}
+
+template <class Real>
+DROVES_INLINE void eliminate_joint(const World<Real>& world, int joint, ArticulatedBody<Real>& subtree) {
+  const Eliminated<Real> row =
+      eliminate(fetch(world.factor(joint)).S, world.diagonal(joint), world.right_side()[joint], subtree);
   world.factor(joint) = row.factor;
-  world.pivot(joint) = row.inverse_pivot;
+  world.inverse_pivot(joint) = row.inverse_pivot;
   world.w()[joint] = row.w;
 }
 
 template <class Real>
-DROVES_INLINE void eliminate_root(const World<Real>& world, int tree, int first_dof, const Remainder<Real>& whole) {
+DROVES_INLINE void eliminate_root(const World<Real>& world, int tree, int first_dof,
+                                  const ArticulatedBody<Real>& whole) {
   const Triangle6<Real> L = factorize_block(whole.inertia);
   world.root_factor(tree) = {L};
-  Real* w = world.w() + first_dof;
-  solve_transposed(L, Spatial<Real>::load(w) - whole.bias).store(w);
+  solve_transposed(L, Spatial<Real>::load(world.right_side() + first_dof) - whole.bias).store(world.w() + first_dof);
 }
 
-/// Reads the bodies' loads, the diagonal in `pivot` and the right-hand side b in `w`. Writes the factor, and
+/// Reads the bodies' loads, the diagonal and the right-hand side b. Writes the factor, and
 /// w = L^-T (b - bias_scale * bias forces). Returns synced.
 template <class Team, class Real>
 DROVES_INLINE void factorize(Team team, const Model<Real>& model, const World<Real>& world, Real bias_scale) {
   leaves_to_root(
       team, model, world, bias_scale,
-      [&](int joint, Remainder<Real>& subtree) { eliminate_joint(world, joint, subtree); },
-      [&](int tree, int first_dof, const Remainder<Real>& whole) { eliminate_root(world, tree, first_dof, whole); });
+      [&](int joint, ArticulatedBody<Real>& subtree) { eliminate_joint(world, joint, subtree); },
+      [&](int tree, int first_dof, const ArticulatedBody<Real>& whole) {
+        eliminate_root(world, tree, first_dof, whole);
+      });
 }
 
-/// Replaces w by L^-T w, for a further right-hand side. Uses the chains' scratch. Returns synced.
+/// Replaces a further right-hand side b by w = L^-T b. Uses the chains' scratch. Returns synced.
 template <class Team, class Real>
 DROVES_INLINE void forward_substitute(Team team, const Model<Real>& model, const World<Real>& world) {
   const auto with_branches = [&](Spatial<Real> force, int first_branch, int branches) {
     for (int chain = first_branch; chain < first_branch + branches; ++chain)
-      force = force + world.remainder(chain).bias;
+      force = force + world.articulated_chain(chain).bias;
     return force;
   };
   Spatial<Real> force{};
   pass_over_joints<Towards::roots>(team, model.schedule, [&](Visit visit) {
     const JointFactor<Real> factor = fetch(world.factor(visit.body));
     force = with_branches(force, visit.first_branch, visit.branches);
-    const Real w = world.w()[visit.body] * world.pivot(visit.body) - dot(factor.S, force);
+    const Real w = world.right_side()[visit.body] * world.inverse_pivot(visit.body) - dot(factor.S, force);
     world.w()[visit.body] = w;
     force = force + factor.U * w;
     if (visit.chain != none) {
-      world.remainder(visit.chain).bias = force;
+      world.articulated_chain(visit.chain).bias = force;
       force = {};
     }
   });
   for_each(team, model.trees.size, [&](int t) {
     const TreeInfo<Real> tree = fetch(model.trees[t]);
     if (!tree.free()) return;
-    Real* w = world.w() + tree.first_dof;
-    const Spatial<Real> rest = Spatial<Real>::load(w) - with_branches({}, tree.first_branch, tree.branches);
-    solve_transposed(fetch(world.root_factor(t)).L, rest).store(w);
+    const Spatial<Real> rest =
+        Spatial<Real>::load(world.right_side() + tree.first_dof) - with_branches({}, tree.first_branch, tree.branches);
+    solve_transposed(fetch(world.root_factor(t)).L, rest).store(world.w() + tree.first_dof);
   });
   team.sync();
 }
 
-/// Replaces w by L^-1 w. Uses the bodies' scratch. Returns synced.
+/// Replaces w by dv = L^-1 w. Uses the bodies' scratch. Returns synced.
 template <class Team, class Real>
 DROVES_INLINE void back_substitute(Team team, const Model<Real>& model, const World<Real>& world) {
   for_each(team, model.trees.size, [&](int t) {
@@ -140,7 +151,7 @@ DROVES_INLINE void back_substitute(Team team, const Model<Real>& model, const Wo
     if (tree.free()) {
       const RootFactor<Real> factor = fetch(world.root_factor(t));
       change = solve(factor.L, Spatial<Real>::load(world.w() + tree.first_dof));
-      change.store(world.w() + tree.first_dof);
+      change.store(world.dv() + tree.first_dof);
     }
     world.body(model.root_of(t)).change = change;
   });
@@ -150,9 +161,7 @@ DROVES_INLINE void back_substitute(Team team, const Model<Real>& model, const Wo
   pass_over_joints<Towards::leaves>(team, model.schedule, [&](Visit visit) {
     const JointFactor<Real> factor = fetch(world.factor(visit.body));
     if (visit.chain != none) change = world.body(model.bodies[visit.body].parent).change;
-    const Real rest = world.w()[visit.body] - dot(factor.U, change);
-    change = change + factor.S * rest;
-    world.w()[visit.body] = rest * world.pivot(visit.body);
+    world.dv()[visit.body] = substitute_back(factor, world.inverse_pivot(visit.body), world.w()[visit.body], change);
     if (visit.branches != 0) world.body(visit.body).change = change;
   });
 }

@@ -7,7 +7,7 @@
 // the point of contact, whose velocity changes as the Euler step said.
 namespace droves::kernels {
 
-/// What holds a body. Reads the solved rows, the bodies' motions and the Euler step's dv in `w`. Its tree's origin has
+/// What holds a body. Reads the solved rows, the bodies' motions and the Euler step's dv. Its tree's origin has
 /// `moved` since the rows were made.
 template <class Real>
 DROVES_INLINE BodyLoad<Real> hold_of(const Model<Real>& model, const World<Real>& world, int rows, int body,
@@ -27,7 +27,7 @@ DROVES_INLINE BodyLoad<Real> hold_of(const Model<Real>& model, const World<Real>
     const Vec3<Real> p = row.place.point + world.between_origins(tree, first_tree) - moved;
     const Spatial<Real> unforced = motion.acceleration - world.body(model.root_of(tree)).motion.acceleration;
     // How the velocity at that fixed point changes if `v` stays as it is, less how it should.
-    const Vec3<Real> excess = at_point(unforced - motion_by_w(model, world, body) * model.inverse_h, p) -
+    const Vec3<Real> excess = at_point(unforced - motion_by_dv(model, world, body) * model.inverse_h, p) -
                               cross(motion.velocity.angular, world.root(tree).velocity.linear);
     const Real mass = times_own_mass * row.core.contact.normal_mass;
     hold = {hold.inertia + RigidInertia<Real>{mass, p * mass, point_inertia(mass, p)},

@@ -19,32 +19,42 @@ struct Drive {
   Real droop;    ///< the speed that its motor loses for each unit of impulse [1/(kg m^2)]
 };
 
+/// What a drive is told.
 template <class Real>
-DROVES_INLINE Real gain_of(const Model<Real>& model, const JointSettings<Real>& settings) {
+struct Command {
+  Real target;  ///< [rad]
+  Real force;   ///< with what the velocity target adds [N m]
+};
+
+template <class Real>
+DROVES_INLINE Command<Real> command_of(Real kd, Real target, Real velocity_target, Real force) {
+  return {target, force + kd * velocity_target};
+}
+
+template <class Real>
+DROVES_INLINE Real gain_of(const ConstantsFor<Real>& model, const JointSettings<Real>& settings) {
   return model.h * (settings.kd + model.h * settings.kp);
 }
 
 template <class Real>
-DROVES_INLINE Drive<Real> drive_of(const Model<Real>& model, const World<Real>& world, int joint,
-                                   const JointSettings<Real>& settings, JointState<Real> state) {
-  const Commands<Real>& commands = world.batch().applied;
-  const Real target = world.slice(commands.target, model.joints)[joint];
-  const Real force = world.slice(commands.force, model.joints)[joint] +
-                     settings.kd * world.slice(commands.velocity_target, model.joints)[joint];
+DROVES_INLINE Drive<Real> drive_of(const ConstantsFor<Real>& model, const JointSettings<Real>& settings,
+                                   const JointState<Real>& state, const Command<Real>& command) {
   const Real gain = gain_of(model, settings);
   const Real effort = model.h * settings.effort;
-  const Real impulse = model.h * (settings.kp * (target - state.position) + force) - gain * state.velocity;
-  return {gain == 0 ? clamp(impulse, -effort, effort) : impulse, gain, effort, settings.droop * model.inverse_h};
+  const Real impulse =
+      model.h * (settings.kp * (command.target - state.position) + command.force) - gain * state.velocity;
+  return {choose(gain == 0, clamp(impulse, -effort, effort), impulse), gain, effort, settings.droop * model.inverse_h};
 }
 
 /// Whether a drive that gives `impulse` at `velocity` is beyond `share` of its bounds. The velocity limit holds both
 /// ways, and a DC motor reaches it sooner the harder it pushes. A joint with no gains and no force has no drive.
 template <class Real>
-DROVES_INLINE bool strains(const Drive<Real>& drive, Real impulse, Real velocity, Real velocity_limit, Real share) {
-  const bool too_strong = drive.gain != 0 && abs(impulse) > share * drive.effort;
-  const bool too_fast =
-      (drive.gain != 0 || drive.impulse != 0) && abs(velocity + impulse * drive.droop) > share * velocity_limit;
-  return too_strong || too_fast;
+DROVES_INLINE MaskOf<Real> strains(const Drive<Real>& drive, Real impulse, Real velocity, Real velocity_limit,
+                                   Real share) {
+  const MaskOf<Real> too_strong = abs(impulse) > share * drive.effort;
+  const MaskOf<Real> too_fast = abs(velocity + impulse * drive.droop) > share * velocity_limit;
+  return any_holds(all_hold(drive.gain != 0, too_strong),
+                   all_hold(any_holds(drive.gain != 0, drive.impulse != 0), too_fast));
 }
 
 }  // namespace droves::kernels

@@ -24,9 +24,15 @@ DROVES_INLINE bool any_in_flight(Team team, const Model<Real>& model, const Worl
   return team.any(found);
 }
 
+/// A flight's age after a step in which something else has `pushed` its tree or not.
+template <class Age, class Mask>
+DROVES_INLINE Age age_after(Age age, Mask pushed) {
+  return choose(pushed, Age(-longest_hop), smaller(age, Age(1 << 30)) + 1);
+}
+
 /// Reads the solved rows, and notes which floating trees something else has pushed or `shifted`. Returns whether any is
 /// in flight. Does not sync.
-template <Tier tier, class Team, class Real>
+template <class Team, class Real>
 DROVES_INLINE bool note_touches(Team team, const Model<Real>& model, const World<Real>& world, bool running, int rows,
                                 bool shifted) {
   if (world.batch().flights == nullptr) return false;
@@ -37,17 +43,16 @@ DROVES_INLINE bool note_touches(Team team, const Model<Real>& model, const World
     bool pushed = false;
     for_each(team, rows, [&](int i) {
       const Row<Real>& row = world.row(i);
-      const bool second = tier >= Tier::scene && row.other_body != none && model.bodies[row.other_body].tree == t;
+      const bool second = row.other_body != none && model.bodies[row.other_body].tree == t;
       const bool first = model.trees.size == 1 || model.bodies[row.body].tree == t;
       pushed |= row.core.kind == RowKind::contact && (row.core.impulse.x > 0 || shifted) && first != second;
     });
     pushed = team.any(pushed);
     if (!running || team.lane() != t % Team::lanes) continue;
     Flight<Real>& flight = world.flight(t, model.trees.size);
-    const int age = pushed ? -longest_hop : smaller(flight.age, 1 << 30) + 1;
-    flight.age = age;
+    flight.age = age_after(flight.age, pushed);
     if (pushed) flight.mass = 0;
-    flying |= age >= 0;
+    flying |= flight.age >= 0;
   }
   return team.any(flying);
 }
@@ -59,6 +64,16 @@ struct WholeTree {
   Sym3<Real> rotational;  ///< about its centre of mass
   Spatial<Real> push;     ///< the users' forces, and their torque about that centre
 };
+
+/// From the sums over its bodies, all about its origin.
+template <class Real>
+DROVES_INLINE WholeTree<Real> whole_tree(const RigidInertia<Real>& inertia, Spatial<Real> momentum,
+                                         Spatial<Real> push) {
+  const Vec3<Real> com = inertia.moment * (1 / inertia.mass);
+  return {{com, momentum.linear * (1 / inertia.mass), momentum.angular - cross(com, momentum.linear), inertia.mass, {}},
+          inertia.rotational + point_inertia(-inertia.mass, com),
+          {push.linear, push.angular - cross(com, push.linear)}};
+}
 
 /// Reads the bodies' motions. All lanes call it, and get the result.
 template <class Team, class Real>
@@ -76,32 +91,46 @@ DROVES_INLINE WholeTree<Real> sum_tree(Team team, const Model<Real>& model, cons
     momentum = momentum + I * motion.velocity;
     if (pushed) push = push + external_force(model, world, body, motion.pose);
   });
-  const Real mass = team.sum(own.mass);
-  const Vec3<Real> com = sum_over(team, own.moment) * (1 / mass);
-  const auto about_com = [&](Spatial<Real> part) {
-    const Vec3<Real> linear = sum_over(team, part.linear);
-    return Spatial<Real>{linear, sum_over(team, part.angular) - cross(com, linear)};
-  };
-  momentum = about_com(momentum);
-  return {{com, momentum.linear * (1 / mass), momentum.angular, mass, 0},
-          sum_over(team, own.rotational) + point_inertia(-mass, com),
-          pushed ? about_com(push) : push};
+  return whole_tree(sum_over(team, own), sum_over(team, momentum), pushed ? sum_over(team, push) : push);
 }
 
 /// Moves a root, and changes its velocity, so that its tree has the flight that is due. Returns that flight, as the
 /// new root sees it.
 template <class Real>
-DROVES_INLINE Flight<Real> correct_root(const World<Real>& world, int t, const WholeTree<Real>& whole,
-                                        const Flight<Real>& due) {
+DROVES_INLINE Flight<Real> correct_root(const WholeTree<Real>& whole, const Flight<Real>& due, RootState<Real>& root,
+                                        RootState<Real>& roundoff) {
   const Vec3<Real> turning = inverse(whole.rotational) * (due.angular_momentum - whole.motion.angular_momentum);
   const Vec3<Real> speeding = due.com_velocity - whole.motion.com_velocity - cross(turning, whole.motion.com);
-  accumulate(world.root(t).velocity, world.root_roundoff(t).velocity, {speeding, turning});
-  accumulate(world.root(t).X_WB.position, world.root_roundoff(t).X_WB.position, due.com - whole.motion.com);
+  accumulate(root.velocity, roundoff.velocity, {speeding, turning});
+  accumulate(root.X_WB.position, roundoff.X_WB.position, due.com - whole.motion.com);
   return {whole.motion.com, due.com_velocity - speeding, due.angular_momentum, due.mass, due.age};
 }
 
-/// If `wanted`, corrects each tree whose flight is known, and notes it for the others that fly. The forces from outside
-/// then act on it for the time `ahead`. Overwrites the bodies and factors. Returns synced.
+/// Corrects a flying tree's root if its flight is known, and otherwise notes it. The forces from outside then act on
+/// the flight for the time `ahead`.
+template <class Real>
+DROVES_INLINE void keep_flight(const WholeTree<Real>& whole, Vec3<Real> gravity, Real ahead, Flight<Real>& kept,
+                               RootState<Real>& root, RootState<Real>& roundoff) {
+  const MaskOf<Real> known = kept.mass > 0;
+  RootState<Real> new_root = root;
+  RootState<Real> new_roundoff = roundoff;
+  Flight<Real> flight = choose(known, correct_root(whole, kept, new_root, new_roundoff), whole.motion);
+  root = choose(known, new_root, root);
+  roundoff = choose(known, new_roundoff, roundoff);
+  flight.com_velocity = flight.com_velocity + (gravity + whole.push.linear * (1 / flight.mass)) * ahead;
+  flight.angular_momentum = flight.angular_momentum + whole.push.angular * ahead;
+  flight.age = kept.age;
+  kept = flight;
+}
+
+/// Takes a flight along with its root, whose velocity gains `change` and which is also moved by `shift`.
+template <class Real>
+DROVES_INLINE void follow_root(Flight<Real>& flight, Real h, Vec3<Real> change, Vec3<Real> shift) {
+  flight.com_velocity = flight.com_velocity - change;
+  flight.com = flight.com + (flight.com_velocity * h - shift);
+}
+
+/// If `wanted`, keeps the flight of each tree that has one. Overwrites the bodies and factors. Returns synced.
 template <class Team, class Real>
 DROVES_LARGE void keep_flights(Team team, const Model<Real>& model, const World<Real>& world, bool wanted, Real ahead) {
   forward_kinematics(team, model, world, /*stepping=*/true);
@@ -111,13 +140,9 @@ DROVES_LARGE void keep_flights(Team team, const Model<Real>& model, const World<
     const WholeTree<Real> whole = sum_tree(team, model, world, t);
     if (!wanted || team.lane() != t % Team::lanes) continue;
     Flight<Real>& kept = world.flight(t, model.trees.size);
-    if (kept.age < 0) continue;
-    Flight<Real> flight = kept.mass > 0 ? correct_root(world, t, whole, kept) : whole.motion;
-    const Vec3<Real> gravity = world.value(model.values.environment).gravity;
-    flight.com_velocity = flight.com_velocity + (gravity + whole.push.linear * (1 / flight.mass)) * ahead;
-    flight.angular_momentum = flight.angular_momentum + whole.push.angular * ahead;
-    flight.age = kept.age;
-    kept = flight;
+    if (kept.age >= 0)
+      keep_flight(whole, world.value(model.values.environment).gravity, ahead, kept, world.root(t),
+                  world.root_roundoff(t));
   }
   team.sync();
 }

@@ -26,8 +26,10 @@ DROVES_INLINE RootMove<Real> rate_of(const RootMove<Real>& moved, Spatial<Real> 
   return {Quat<Real>{velocity.angular * Real(0.5), 0} * moved.turn, velocity.linear};
 }
 
-DROVES_INLINE float magnitude(float x) { return abs(x); }
-DROVES_INLINE double magnitude(double x) { return abs(x); }
+template <class Real>
+DROVES_INLINE Real magnitude(Real x) {
+  return abs(x);
+}
 
 template <class Real>
 DROVES_INLINE Real magnitude(Spatial<Real> x) {
@@ -49,7 +51,7 @@ struct RungeKutta {
   Velocity bend;  ///< the second difference of the stages' accelerations, which measures the error
 
   /// When a stage is evaluated, as a fraction of the substep.
-  static DROVES_INLINE Real time_of(int stage) { return stage == 0 ? 0 : (stage < 3 ? Real(0.5) : 1); }
+  static DROVES_INLINE Real time_of(int stage) { return Real(stage == 0 ? 0 : (stage < 3 ? 0.5F : 1)); }
 
   /// Takes the velocity and the acceleration at `trial`, both for a unit of this time.
   DROVES_INLINE void take(int stage, Real length, Velocity velocity, Velocity acceleration) {
@@ -63,8 +65,8 @@ struct RungeKutta {
     trial = stage == 3 ? sum : add(accepted, length * time_of(stage + 1));
   }
 
-  DROVES_INLINE void end_substep(bool accept) {
-    if (accept) accepted = trial;
+  DROVES_INLINE void end_substep(MaskOf<Real> accept) {
+    accepted = choose(accept, trial, accepted);
     trial = accepted;
   }
 };

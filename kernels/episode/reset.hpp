@@ -48,13 +48,13 @@ DROVES_INLINE void restore_commands(Team team, const Derivation<Real>& derive, c
   for_each(team, pushes, [&](int i) { world.slice(batch.external_force, pushes)[i] = 0; });
 }
 
-/// Marks, in `colours`, the trees whose start must be drawn again: of two that overlap, the later one that can be.
+/// Marks the trees whose start must be drawn again: of two that overlap, the later one that can be.
 /// Returns whether there are any, synced.
 template <class Team, class Real>
 DROVES_INLINE bool mark_overlaps(Team team, const Model<Real>& model, const Parameters<Real>& parameters,
                                  const World<Real>& world, bool running) {
   constexpr Real tolerated = Real(1e-3);  // [m]
-  for_each(team, model.trees.size, [&](int t) { world.colours(t) = 0; });
+  for_each(team, model.trees.size, [&](int t) { world.redrawn(t) = false; });
   if (team.lane() == 0) world.surged() = false;
   forward_kinematics(team, model, world);
   bool found = false;
@@ -67,7 +67,7 @@ DROVES_INLINE bool mark_overlaps(Team team, const Model<Real>& model, const Para
     found = found || overlaps;
     if (!team.any_in_step(overlaps)) return;
     for (int lane = 0; lane < Team::lanes; ++lane) {
-      if (overlaps && lane == team.lane()) world.colours(tree) = 1;
+      if (overlaps && lane == team.lane()) world.redrawn(tree) = true;
       team.sync();
     }
   });
@@ -98,7 +98,7 @@ struct ResetJob {
     for (std::uint32_t round = 0; team.any_in_step(drawing); ++round) {
       for_each(team, drawing ? parameters.draws.size : 0, [&](int d) {
         const Draw& draw = parameters.draws[d];
-        if (round > 0 && (draw.places == none || world.colours(draw.places) == 0)) return;
+        if (round > 0 && (draw.places == none || !world.redrawn(draw.places))) return;
         set_sample(parameters, world, d, static_cast<Real>(sample(parameters.design, draw, key, round)));
       });
       team.sync();

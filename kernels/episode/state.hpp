@@ -14,9 +14,28 @@ inline constexpr Real fastest = Real(1e5);
 template <class Real>
 inline constexpr Real strongest = Real(1e15);
 
+template <class Real>
+DROVES_INLINE MaskOf<Real> is_sane(const JointState<Real>& state) {
+  return all_hold(within(state.position, farthest<Real>), within(state.velocity, fastest<Real>));
+}
+
+template <class Real>
+DROVES_INLINE MaskOf<Real> is_sane(const RootState<Real>& root) {
+  const Real length = squared_norm(root.X_WB.rotation);
+  return all_hold(length > Real(1e-12), length < Real(1e12), within(root.X_WB.position, farthest<Real>),
+                  within(root.velocity.linear, fastest<Real>), within(root.velocity.angular, fastest<Real>));
+}
+
+/// A joint's three commands.
+template <class Real>
+DROVES_INLINE MaskOf<Real> are_sane_commands(Real target, Real velocity_target, Real force) {
+  return all_hold(within(target, farthest<Real>), within(velocity_target, farthest<Real>),
+                  within(force, strongest<Real>));
+}
+
 /// For when something other than a step has changed a world. Does not sync.
 template <class Team, class Real>
-DROVES_INLINE void forget_flights(Team team, const Model<Real>& model, const World<Real>& world) {
+DROVES_INLINE void forget_flights(Team team, const Model<Real>& model, const WorldData<Real>& world) {
   const int trees = world.present() && world.batch().flights != nullptr ? model.trees.size : 0;
   for_each(team, trees, [&](int t) { world.flight(t, trees) = {}; });
 }
@@ -28,7 +47,7 @@ DROVES_INLINE bool load_state(Team team, const Model<Real>& model, const World<R
   bool sane = true;
   for_each(team, model.joints, [&](int j) {
     const JointState<Real> state{q[model.bodies[j].q_index], v[model.frames[j].v_index]};
-    sane &= within(state.position, farthest<Real>) && within(state.velocity, fastest<Real>);
+    sane &= is_sane(state);
     world.joint(j) = state;
   });
   for_each(team, model.trees.size, [&](int t) {
@@ -39,9 +58,7 @@ DROVES_INLINE bool load_state(Team team, const Model<Real>& model, const World<R
     }
     const RootState<Real> root{{Quat<Real>::load(q + tree.q_index + 3), Vec3<Real>::load(q + tree.q_index)},
                                Spatial<Real>::load(v + tree.v_index)};
-    const Real length = squared_norm(root.X_WB.rotation);
-    sane = sane && length > Real(1e-12) && length < Real(1e12) && within(root.X_WB.position, farthest<Real>) &&
-           within(root.velocity.linear, fastest<Real>) && within(root.velocity.angular, fastest<Real>);
+    sane &= is_sane(root);
     world.root(t) = root;
   });
   team.sync();
@@ -146,17 +163,12 @@ DROVES_INLINE void store_state(Team team, const Model<Real>& model, const World<
 }
 
 template <class Team, class Real>
-DROVES_INLINE bool commands_are_sane(Team team, const Model<Real>& model, const World<Real>& world) {
+DROVES_INLINE bool commands_are_sane(Team team, const Model<Real>& model, const WorldData<Real>& world) {
   bool sane = true;
   for_each(team, world.present() ? model.joints : 0, [&](int j) {
+    const auto of_joint = [&](const Real* array) { return world.slice(array, model.joints)[j]; };
     const Commands<Real>& given = world.batch().given;
-    const Real target = world.slice(given.target, model.joints)[j];
-    const Real velocity_target = world.slice(given.velocity_target, model.joints)[j];
-    const Real force = world.slice(given.force, model.joints)[j];
-    // Not `&&`, with which each load would wait for the one before.
-    sane &= within(target, farthest<Real>);
-    sane &= within(velocity_target, farthest<Real>);
-    sane &= within(force, strongest<Real>);
+    sane &= are_sane_commands(of_joint(given.target), of_joint(given.velocity_target), of_joint(given.force));
   });
   const int pushes = world.present() && world.batch().external_force != nullptr ? 6 * model.listed_links.size : 0;
   for_each(team, pushes,
@@ -183,11 +195,11 @@ DROVES_INLINE std::uint32_t load_checked(Team team, const Model<Real>& model, co
 template <class Team, class Real>
 DROVES_INLINE bool change_is_sane(Team team, const Model<Real>& model, const World<Real>& world) {
   bool sane = true;
-  for_each(team, model.joints, [&](int j) { sane &= within(world.joint(j).velocity + world.w()[j], fastest<Real>); });
+  for_each(team, model.joints, [&](int j) { sane &= within(world.joint(j).velocity + world.dv()[j], fastest<Real>); });
   for_each(team, model.trees.size, [&](int t) {
     const TreeInfo<Real> tree = model.trees[t];
     if (!tree.free()) return;
-    const Spatial<Real> velocity = world.root(t).velocity + Spatial<Real>::load(world.w() + tree.first_dof);
+    const Spatial<Real> velocity = world.root(t).velocity + Spatial<Real>::load(world.dv() + tree.first_dof);
     // A lone body's spin must also be one that `tumble` can follow.
     const Real fastest_spin = tree.lone() ? smaller(fastest<Real>, 30 * model.inverse_h) : fastest<Real>;
     sane = sane && within(velocity.linear, fastest<Real>) && within(velocity.angular, fastest_spin);

@@ -38,8 +38,8 @@ DROVES_INLINE void current_motions(Team team, const Model<Real>& model, const Wo
 template <class Team, class Real, class RightSide>
 DROVES_INLINE void factorize_mass(Team team, const Model<Real>& model, const World<Real>& world, Real bias_scale,
                                   RightSide b) {
-  for_each(team, model.joints, [&](int j) { world.pivot(j) = world.value(model.values.settings, j).armature; });
-  for_each_dof(team, model, [&](int dof, int v_index) { world.w()[dof] = world.present() ? b(v_index) : 0; });
+  for_each(team, model.joints, [&](int j) { world.diagonal(j) = world.value(model.values.settings, j).armature; });
+  for_each_dof(team, model, [&](int dof, int v_index) { world.right_side()[dof] = world.present() ? b(v_index) : 0; });
   body_loads(team, model, world, /*stepping=*/false);
   factorize(team, model, world, bias_scale);
 }

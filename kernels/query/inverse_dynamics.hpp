@@ -15,12 +15,12 @@ struct InverseDynamicsJob {
   DROVES_INLINE void operator()(Team team, const Model<Real>& model, const World<Real>& world) const {
     current_motions(team, model, world);
     const Real* a = accelerations == nullptr || !world.present() ? nullptr : world.slice(accelerations, model.nv);
-    for_each_dof(team, model, [&](int dof, int v_index) { world.w()[dof] = a == nullptr ? 0 : a[v_index]; });
+    for_each_dof(team, model, [&](int dof, int v_index) { world.dv()[dof] = a == nullptr ? 0 : a[v_index]; });
     team.sync();
     newton_euler(team, model, world, a != nullptr, /*stepping=*/false,
                  [&](int joint) { return world.value(model.values.settings, joint).armature; });
     for_each_dof(team, model, [&](int dof, int v_index) {
-      if (world.present()) world.slice(forces, model.nv)[v_index] = world.w()[dof];
+      if (world.present()) world.slice(forces, model.nv)[v_index] = world.right_side()[dof];
     });
   }
 };

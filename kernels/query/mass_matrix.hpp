@@ -39,27 +39,29 @@ struct MassMatrixJob {
   }
 
  private:
-  /// Leaves each joint's U, its diagonal entry in `pivot`, and each root's block.
+  /// Leaves each joint's U, its `diagonal` entry, and each root's block.
   template <class Team>
   static DROVES_INLINE void sum_composite_bodies(Team team, const Model<Real>& model, const World<Real>& world) {
     leaves_to_root<Team, Real>(
         team, model, world, 0,
-        [&](int joint, const Remainder<Real>& subtree) {
+        [&](int joint, const ArticulatedBody<Real>& subtree) {
           JointFactor<Real>& row = world.factor(joint);
           row.U = subtree.inertia * row.S;
-          world.pivot(joint) = dot(row.S, row.U) + world.value(model.values.settings, joint).armature;
+          world.diagonal(joint) = dot(row.S, row.U) + world.value(model.values.settings, joint).armature;
         },
-        [&](int tree, int /*first_dof*/, const Remainder<Real>& whole) { world.root_factor(tree) = {whole.inertia}; });
+        [&](int tree, int /*first_dof*/, const ArticulatedBody<Real>& whole) {
+          world.root_factor(tree) = {whole.inertia};
+        });
   }
 
   template <class Put>
   DROVES_INLINE void write_joint_row(const Model<Real>& model, const World<Real>& world, int joint, Put put) const {
     const int row = model.frames[joint].v_index;
     Spatial<Real> U = world.factor(joint).U;
-    put(row, row, factor ? 1 / world.pivot(joint) : world.pivot(joint));
+    put(row, row, factor ? 1 / world.inverse_pivot(joint) : world.diagonal(joint));
     for (int a = model.bodies[joint].parent; !model.is_root(a); a = model.bodies[a].parent) {
       const Real product = dot(world.factor(a).S, U);
-      put(row, model.frames[a].v_index, factor ? product / world.pivot(a) : product);
+      put(row, model.frames[a].v_index, factor ? product / world.inverse_pivot(a) : product);
     }
     const TreeInfo<Real> tree = model.trees[model.bodies[joint].tree];
     if (!tree.free()) return;

@@ -23,14 +23,14 @@ struct SolveJob {
     for (int column = 0; column < columns; ++column) {
       if (column > 0) {
         for_each_dof(team, model, [&](int dof, int v_index) {
-          world.w()[dof] = world.present() ? b[v_index * columns + column] : 0;
+          world.right_side()[dof] = world.present() ? b[v_index * columns + column] : 0;
         });
         team.sync();
         forward_substitute(team, model, world);
       }
       back_substitute(team, model, world);
       for_each_dof(team, model, [&](int dof, int v_index) {
-        if (world.present()) x[v_index * columns + column] = world.w()[dof];
+        if (world.present()) x[v_index * columns + column] = world.dv()[dof];
       });
     }
   }

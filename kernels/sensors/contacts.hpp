@@ -1,46 +1,10 @@
 #pragma once
 
+#include "kernels/query/contact_forces.hpp"
 #include "kernels/sensors/tables.hpp"
 
-// Sensors that read the rows of the step just taken.
+// Sensors that read the contacts of the step just taken, from its warm starts.
 namespace droves::kernels {
-
-template <class Real>
-DROVES_INLINE bool is_pushing_contact(const Row<Real>& row) {
-  return row.core.kind == RowKind::contact && row.core.impulse.x > 0;
-}
-
-/// On the contact's first shape, in world axes [N].
-template <class Real>
-DROVES_INLINE Vec3<Real> force_of(const Model<Real>& model, const Row<Real>& row) {
-  return axes_along(row.place.normal).transposed_times(row.core.impulse) * model.inverse_h;
-}
-
-template <class Real>
-struct ContactLoad {
-  Vec3<Real> force;  ///< net, in world axes [N]
-  Real pressing;     ///< the sum of the normal forces, which do not cancel in a pinch [N]
-};
-
-/// What the probe's other side does to its link.
-template <class Real>
-DROVES_INLINE ContactLoad<Real> load_on(const Model<Real>& model, const World<Real>& world, const Probe<Real>& probe,
-                                        int rows) {
-  const int body = model.links[probe.subject].body;
-  ContactLoad<Real> load{};
-  DROVES_DO_NOT_UNROLL
-  for (int i = 0; i < rows; ++i) {
-    const Row<Real>& row = world.row(i);
-    if ((row.body != body && row.other_body != body) || !is_pushing_contact(row)) continue;
-    const TouchingLinks links = links_of(model, row.id);
-    const bool is_first = links.first == probe.subject;
-    if (!is_first && links.second != probe.subject) continue;
-    if (probe.other != anything && probe.other != (is_first ? links.second : links.first)) continue;
-    load.force = load.force + force_of(model, row) * (is_first ? 1 : -1);
-    load.pressing += row.core.impulse.x * model.inverse_h;
-  }
-  return load;
-}
 
 /// Records a step's force. The mean and the peak are those of the delayed forces, so they go to the delayed slot.
 template <class Real>
@@ -74,9 +38,9 @@ struct ListedContact {
 
 template <class Real>
 DROVES_INLINE bool is_listed(const Model<Real>& model, const Sensors<Real>& sensors, const SensorInfo<Real>& sensor,
-                             const Row<Real>& row) {
-  if (!is_pushing_contact(row)) return false;
-  const TouchingLinks links = links_of(model, row.id);
+                             RowId id) {
+  if (!id.is_contact()) return false;
+  const TouchingLinks links = links_of(model, id);
   bool wanted = sensor.probes == 0;
   DROVES_DO_NOT_UNROLL
   for (int p = 0; p < sensor.probes; ++p) {
@@ -86,17 +50,19 @@ DROVES_INLINE bool is_listed(const Model<Real>& model, const Sensors<Real>& sens
   return wanted;
 }
 
+/// That of warm start i.
 template <class Real>
-DROVES_INLINE void describe_contact(const Model<Real>& model, const World<Real>& world, const Row<Real>& row,
-                                    Real* out) {
-  const TouchingLinks links = links_of(model, row.id);
-  const RootState<Real>& root = world.root(model.bodies[row.body].tree);
+DROVES_INLINE void describe_contact(const Model<Real>& model, const World<Real>& world, int i, Real* out) {
+  const WarmStart<Real> warm = fetch(world.warm()[i]);
+  const ContactSite<Real> site = world.slice(world.batch().contact_sites, world.batch().warm_capacity)[i];
+  const RowId id{warm.id};
+  const TouchingLinks links = links_of(model, id);
+  const RootState<Real>& root = world.root(model.shapes[id.shape()].tree);
   out[ListedContact::link] = static_cast<Real>(model.links[links.first].listed);
   out[ListedContact::other_link] = static_cast<Real>(links.second == none ? none : model.links[links.second].listed);
-  // The point is from where the tree was before the step.
-  (root.X_WB.position - root.velocity.linear * model.h + row.place.point).store(out + ListedContact::point);
-  row.place.normal.store(out + ListedContact::normal);
-  force_of(model, row).store(out + ListedContact::force);
+  (root.X_WB.position - root.velocity.linear * model.h + site.point).store(out + ListedContact::point);
+  site.normal.store(out + ListedContact::normal);
+  (warm.impulse * model.inverse_h).store(out + ListedContact::force);
 }
 
 /// Lists the contacts that push, in the order of their rows. All lanes call it. Does not sync.
@@ -105,12 +71,12 @@ DROVES_INLINE void list_contacts(Team team, const Model<Real>& model, const Worl
                                  const Sensors<Real>& sensors, const SensorInfo<Real>& sensor, StepReport report,
                                  Real* out) {
   constexpr int columns = ListedContact::columns;
-  const int rows = report.advanced ? report.rows : 0;
+  const int rows = report.advanced ? world.counters().warm_starts : 0;
   int count = 0;
   for_each_together(team, rows, team.most(rows), [&](int i, bool mine) {
-    const bool listed = mine && is_listed(model, sensors, sensor, world.row(i));
+    const bool listed = mine && is_listed(model, sensors, sensor, RowId{world.warm()[i].id});
     const int first = columns * team.claim_if(listed, count);
-    if (listed && first < sensor.width) describe_contact(model, world, world.row(i), out + first);
+    if (listed && first < sensor.width) describe_contact(model, world, i, out + first);
   });
   for_each(team, report.advanced ? sensor.width : 0, [&](int i) {
     const int column = i % columns;

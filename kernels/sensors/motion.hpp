@@ -20,7 +20,7 @@ DROVES_INLINE Spatial<Real> coasting_acceleration(const BodyInertia<Real>& inert
 /// What the last step's change of `v` adds to a body's acceleration.
 template <class Real>
 DROVES_INLINE Spatial<Real> stepped_acceleration(const Model<Real>& model, const World<Real>& world, int body) {
-  const Spatial<Real> acceleration = motion_by_w(model, world, body) * model.inverse_h;
+  const Spatial<Real> acceleration = motion_by_dv(model, world, body) * model.inverse_h;
   if (!model.trees[model.bodies[body].tree].lone()) return acceleration;
   return acceleration + coasting_acceleration(world.value(model.values.inertias, body), world.body(body).motion);
 }

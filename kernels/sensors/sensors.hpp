@@ -1,6 +1,8 @@
 #pragma once
 
 #include "kernels/dynamics/kinematics.hpp"
+#include "kernels/episode/state.hpp"
+#include "kernels/query/drive_torque.hpp"
 #include "kernels/sensors/contacts.hpp"
 #include "kernels/sensors/errors.hpp"
 #include "kernels/sensors/motion.hpp"
@@ -12,14 +14,15 @@ namespace droves::kernels {
 template <class Real>
 DROVES_INLINE void measure_probe(const Model<Real>& model, const World<Real>& world, const Sensors<Real>& sensors,
                                  const SensorInfo<Real>& sensor, const Probe<Real>& probe, StepReport report,
-                                 bool stepped, const SensorMemory<Real>& memory) {
+                                 const SensorMemory<Real>& memory) {
+  const bool stepped = report.steps > 0;
   Real* out = memory.newest;
   if (sensor.kind == SensorKind::joint_position) {
     *out = world.joint(probe.subject).position;
   } else if (sensor.kind == SensorKind::joint_velocity) {
     *out = world.joint(probe.subject).velocity;
   } else if (sensor.kind == SensorKind::joint_torque) {
-    *out = stepped ? world.pivot(probe.subject) * model.inverse_h : 0;
+    *out = stepped ? drive_torque(model, world, probe.subject) : 0;
   } else if (sensor.kind == SensorKind::imu) {
     measure_imu(model, world, sensor, stepped, out);
   } else if (sensor.kind == SensorKind::link_velocity) {
@@ -27,7 +30,7 @@ DROVES_INLINE void measure_probe(const Model<Real>& model, const World<Real>& wo
   } else if (sensor.kind == SensorKind::rays) {
     *out = cast_ray(model, world, sensor, probe, sensors.ground);
   } else {
-    const ContactLoad<Real> load = load_on(model, world, probe, report.rows);
+    const ContactLoad<Real> load = contact_load_on(model, world, probe.subject, probe.other);
     if (sensor.kind == SensorKind::contact_force) tally_force(load.force, report.substep, memory);
     if (sensor.kind == SensorKind::air_time) tally_air_time(load.pressing > sensor.threshold, stepped, model.h, memory);
   }
@@ -36,8 +39,7 @@ DROVES_INLINE void measure_probe(const Model<Real>& model, const World<Real>& wo
 /// Fills a sensor's newest slot. All lanes call it. Does not sync.
 template <class Team, class Real>
 DROVES_INLINE void measure(Team team, const Model<Real>& model, const World<Real>& world, const Sensors<Real>& sensors,
-                           const SensorInfo<Real>& sensor, StepReport report, bool stepped,
-                           const SensorMemory<Real>& memory) {
+                           const SensorInfo<Real>& sensor, StepReport report, const SensorMemory<Real>& memory) {
   if (sensor.kind == SensorKind::contact_list) {
     list_contacts(team, model, world, sensors, sensor, report, memory.newest);
     return;
@@ -62,7 +64,7 @@ DROVES_INLINE void measure(Team team, const Model<Real>& model, const World<Real
   }
   for_each(team, sensor.probes, [&](int p) {
     const int first = p * sensor.columns;
-    measure_probe(model, world, sensors, sensor, fetch(probes[p]), report, stepped,
+    measure_probe(model, world, sensors, sensor, fetch(probes[p]), report,
                   {memory.newest + first, memory.delayed + first, memory.tallies + p * tallies_of(sensor.kind)});
   });
 }
@@ -86,12 +88,13 @@ DROVES_INLINE void publish(Team team, const World<Real>& world, const Sensors<Re
   }
 }
 
-/// A reset counts as a call of one step in which the world has not `stepped`. Returns synced.
+/// Reads the state, and dv if the world has stepped; overwrites the bodies and factors. All lanes call it, synced.
+/// Returns synced.
 template <class Team, class Real>
 DROVES_INLINE void sense(Team team, const Model<Real>& model, const World<Real>& world, const Sensors<Real>& sensors,
-                         StepReport report, bool stepped) {
+                         StepReport report) {
   if (!team.any_in_step(report.advanced)) return;
-  const std::uint32_t step = report.advanced && stepped ? sensors.steps[world.index()] + 1 : 0;
+  const std::uint32_t step = report.advanced && report.steps > 0 ? sensors.steps[world.index()] + report.steps : 0;
   // No reading will ever show a step that lies further from the end of the call than the sensor's delay.
   const int steps_left = report.substeps - 1 - report.substep;
   if (steps_left <= sensors.pose_delay) forward_kinematics(team, model, world);
@@ -101,7 +104,7 @@ DROVES_INLINE void sense(Team team, const Model<Real>& model, const World<Real>&
   for (int s = 0; s < sensors.infos.size; ++s) {
     const SensorInfo<Real>& sensor = sensors.infos[s];
     if (steps_left > sensor.delay && tallies_of(sensor.kind) == 0) continue;
-    measure(team, model, world, sensors, sensor, report, stepped, memory_of(sensor, memory, step));
+    measure(team, model, world, sensors, sensor, report, memory_of(sensor, memory, step));
   }
   team.sync();  // other lanes publish what was measured, and all have read the count of steps
 
@@ -110,19 +113,28 @@ DROVES_INLINE void sense(Team team, const Model<Real>& model, const World<Real>&
   team.sync();
 }
 
-/// Reads the new state, dv in `w`, the drives' impulses in `pivot` and the rows; overwrites the bodies and factors.
-/// All lanes call it, synced. Returns synced.
-template <class Team, class Real>
-DROVES_INLINE void sense_after_step(Team team, const Model<Real>& model, const World<Real>& world,
-                                    const Sensors<Real>& sensors, StepReport report) {
-  sense(team, model, world, sensors, report, /*stepped=*/true);
-}
-
-/// Reads the starting state and the new episode's number, and forgets the episode before. Called as the above.
+/// Reads the starting state and the new episode's number, and forgets the episode before. It counts as a call of one
+/// step.
 template <class Team, class Real>
 DROVES_INLINE void sense_after_reset(Team team, const Model<Real>& model, const World<Real>& world,
                                      const Sensors<Real>& sensors, bool chosen) {
-  sense(team, model, world, sensors, {chosen, 0, 0, 1}, /*stepped=*/false);
+  sense(team, model, world, sensors, {.advanced = chosen, .steps = 0, .substep = 0, .substeps = 1});
 }
+
+/// Looks at the last step that the batch has taken. The numbers are as in StepReport.
+template <class Real>
+struct SenseJob {
+  Sensors<Real> sensors;
+  int steps, substep, substeps;
+
+  template <class Team>
+  DROVES_INLINE void operator()(Team team, const Model<Real>& model, const World<Real>& world) const {
+    const Batch<Real>& batch = world.batch();
+    for_each(team, batch.velocity_change == nullptr ? 0 : model.nv,
+             [&](int dof) { world.dv()[dof] = world.slice(batch.velocity_change, model.nv)[dof]; });
+    load_state(team, model, world);
+    sense(team, model, world, sensors, {world.present() && batch.status[world.index()] == 0, steps, substep, substeps});
+  }
+};
 
 }  // namespace droves::kernels

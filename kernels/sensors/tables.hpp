@@ -63,11 +63,11 @@ struct Sensors {
   [[nodiscard]] DROVES_INLINE bool any() const { return infos.size > 0; }
 };
 
-/// What a step tells the sensors. All but `advanced` and `rows` are the same for the teams that are in step.
+/// What the sensors know of the step that they look at. All but `advanced` is the same for the whole batch.
 struct StepReport {
   bool advanced;  ///< false if the world has failed, or lies past the end of the batch
-  int rows;
-  int substep;  ///< from 0, within this call
+  int steps;      ///< since they last looked; 0 after a reset
+  int substep;    ///< from 0, within this call
   int substeps;
 };
 

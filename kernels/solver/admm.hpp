@@ -242,11 +242,10 @@ class Admm {
 
 /// Reads the built rows, with a w that holds their impulses, and updates both. `space` is free for it. Returns whether
 /// they have settled. Returns synced.
-template <Tier tier, class Team, class Real>
+template <class Team, class Real>
 DROVES_LARGE bool admm(Team team, const Model<Real>& model, const World<Real>& world, Workspace space,
                        AdmmTask<Real> task) {
-  const Islands<Real> islands =
-      IslandSearch<Real>::template choose<tier>(team, model, world, task.rows, task.islands, space);
+  const Islands<Real> islands = IslandSearch<Real>::choose(team, model, world, task.rows, task.islands, space);
   bool working = islands.row_count > 0;
   if (!team.any_in_step(working)) return true;
   const Admm<Real> solver(team, world, islands, model.nv, task.rows, space);

@@ -10,12 +10,6 @@
 
 namespace droves::kernels {
 
-/// A + y y^T.
-template <class Real>
-DROVES_INLINE Sym3<Real> add_square(const Sym3<Real>& A, Vec3<Real> y) {
-  return A + Sym3<Real>{y.x * y.x, y.y * y.y, y.z * y.z, y.x * y.y, y.x * y.z, y.y * y.z};
-}
-
 /// The dofs that two bodies have in common on their ways to the world.
 template <class Real>
 DROVES_INLINE int shared_dofs(const Model<Real>& model, int first, int second) {
@@ -30,34 +24,21 @@ DROVES_INLINE int shared_dofs(const Model<Real>& model, int first, int second) {
   return model.bodies[first].depth;
 }
 
-template <Tier tier, class Real>
+template <class Real>
 DROVES_INLINE int count_entries(const Model<Real>& model, int body, int other_body) {
-  if constexpr (tier == Tier::walker) return model.bodies[body].depth;
   const auto towards = [&](int b) { return entries_towards(model.bodies[b], model.couplings[model.bodies[b].tree]); };
   return towards(body) + (other_body == none ? 0 : towards(other_body) - shared_dofs(model, body, other_body));
 }
 
-/// Writes the entries of a row with one path.
-template <class Real>
-DROVES_INLINE Response<Real> write_path(const Model<Real>& model, const World<Real>& world, const Row<Real>& row,
-                                        const Mat3<Real>& axes, Vec3<Real> point, Real torque) {
-  Entry<Real>* next = world.entries(row.core.first_entry, row.core.entries);
-  Response<Real> response{};
-  carry_to_root<Real>(model, world, row.body, torque, impulses_at<Real>(point, axes, 1), [&](int dof, Vec3<Real> y) {
-    *next++ = {y, dof};
-    response.A = add_square(response.A, y);
-  });
-  return response;
-}
-
-/// Writes the entries of any row. The first body is pushed along the axes, and the other against them. The dofs that
+/// Writes the entries of a row. The first body is pushed along the axes, and the other against them. The dofs that
 /// they share are the last of the first body's, and get one entry for both.
 template <class Real>
 DROVES_INLINE Response<Real> write_paths(const Model<Real>& model, const World<Real>& world, const Row<Real>& row,
-                                         const Mat3<Real>& axes, Vec3<Real> point, Real torque) {
+                                         const Mat3<Real>& axes, Vec3<Real> point, Vec3<Real> other_shift,
+                                         Real torque) {
   Entry<Real>* const entries = world.entries(row.core.first_entry, row.core.entries);
   const int first_tree = model.bodies[row.body].tree;
-  const int first_count = count_entries<Tier::mesh>(model, row.body, none);
+  const int first_count = count_entries(model, row.body, none);
   Response<Real> response{};
   DROVES_DO_NOT_UNROLL
   for (int side = 0; side < (row.other_body == none ? 1 : 2); ++side) {
@@ -71,7 +52,7 @@ DROVES_INLINE Response<Real> write_paths(const Model<Real>& model, const World<R
     Entry<Real>* const block = entries + (own > 0 ? start : 0);
     for (int i = 0; i < (dense ? own : 0); ++i) block[i] = {{}, tree.dof_at(i)};
 
-    const Vec3<Real> shift = row.core.impulse + world.between_origins(info.tree, first_tree);
+    const Vec3<Real> shift = other_shift + world.between_origins(info.tree, first_tree);
     const Real sign = side == 0 ? 1 : -1;
     const UnitImpulses<Real> impulses = row.core.kind == RowKind::spin
                                             ? impulses_about(axes, sign)
@@ -92,24 +73,69 @@ DROVES_INLINE Response<Real> write_paths(const Model<Real>& model, const World<R
   return response;
 }
 
-template <Tier tier, class Real>
-DROVES_INLINE void build_row(const Model<Real>& model, const World<Real>& world, int warm_starts, Real allowance,
-                             Row<Real>& row) {
+/// A contact's row, as far as its bodies and its place go.
+template <class Real>
+DROVES_INLINE Row<Real> open_row(const Contact<Real>& contact) {
+  Row<Real> row{};
+  row.core.kind = contact.id.is_contact() ? RowKind::contact : RowKind::spin;
+  row.place = {contact.at.point, {}, contact.at.normal, {0, 0}};
+  row.body = static_cast<std::int16_t>(contact.body);
+  row.other_body = static_cast<std::int16_t>(contact.other_body);
+  row.id = contact.id;
+  return row;
+}
+
+template <class Real>
+DROVES_INLINE void complete_contact_row(const Model<Real>& model, const Contact<Real>& contact,
+                                        const Landing<Real>& landing, const Response<Real>& response,
+                                        const WarmStart<Real>& warm, Real least_mobility, Real allowance,
+                                        Row<Real>& row) {
+  const Vec3<Real> velocity = contact.at.velocity + response.offset - Vec3<Real>{landing.parting_speed, 0, 0};
+  row.core.contact = contact_terms(model, velocity, contact.at.friction, warm.slip, response.A, least_mobility);
+  row.core.impulse = first_impulse(row.core.contact, axes_along(contact.at.normal) * warm.impulse);
+  row.place.slip[0] = warm.slip[0];
+  row.place.slip[1] = warm.slip[1];
+  if (landing.impact < boundless<Real>) {
+    row.core.event = RowEvent::bounce;
+    row.place.impact = landing.impact;
+  } else if (landing.overlap > 0) {
+    row.place.overlap =
+        recover(model, landing.overlap, row.core.impulse.x * response.A.xx, allowance, row.core.contact);
+    if (row.place.overlap > 0) row.core.event = RowEvent::overlap;
+  }
+}
+
+template <class Real>
+DROVES_INLINE void complete_joint_row(const Model<Real>& model, const Response<Real>& response,
+                                      const WarmStart<Real>& warm, Real allowance, Row<Real>& row) {
+  JointTerms<Real>& terms = row.core.joint;
+  terms.velocity += response.offset.x;
+  terms.drive_impulse -= terms.drive_gain * response.offset.x;
+  set_mobility(response.A.xx > response.noise ? response.A.xx : 0, terms, row.range);
+  row.core.impulse = first_impulse(terms, warm.impulse);
+  if (row.range.overlap != 0) recover(model, terms, warm.impulse.z * terms.mobility, allowance, row.range);
+  if (row.range.overlap != 0) row.core.event = RowEvent::overlap;
+}
+
+/// `contact` means nothing for a joint's row.
+template <class Real>
+DROVES_INLINE void build_row(const Model<Real>& model, const World<Real>& world, const Contact<Real>& contact,
+                             int warm_starts, Real allowance, Row<Real>& row) {
   const bool is_contact = row.core.kind != RowKind::joint;
   const WarmStart<Real> warm = recall(world, warm_starts, row.id);
   const Mat3<Real> axes = is_contact ? axes_along(row.place.normal) : Mat3<Real>{};
-  const Vec3<Real> point = is_contact ? row.place.point : Vec3<Real>{};
-  const Real torque = is_contact ? 0 : 1;
-  const Response<Real> response = tier == Tier::walker ? write_path(model, world, row, axes, point, torque)
-                                                       : write_paths(model, world, row, axes, point, torque);
+  const Response<Real> response =
+      write_paths<Real>(model, world, row, axes, contact.at.point, contact.other_shift, is_contact ? 0 : 1);
   if (is_contact) {
     const auto least_mobility = [&](int body) { return model.trees[model.bodies[body].tree].least_mobility; };
-    const Real least =
-        smaller(least_mobility(row.body), least_mobility(row.other_body == none ? row.body : row.other_body));
-    if (tier >= Tier::mesh && row.core.kind == RowKind::spin) {
-      complete_spin_row(response, axes, warm, least + response.noise, row);
+    const Real least = response.noise + smaller(least_mobility(row.body),
+                                                least_mobility(row.other_body == none ? row.body : row.other_body));
+    if (row.core.kind == RowKind::spin) {
+      complete_spin_row(contact, response, axes, warm, least, row);
     } else {
-      complete_contact_row(model, response, axes, warm, least + response.noise, allowance, row);
+      const Landing<Real> landing =
+          landing_of(model, contact.at, world.value(model.values.environment).gravity, contact.falling);
+      complete_contact_row(model, contact, landing, response, warm, least, allowance, row);
     }
   } else {
     complete_joint_row(model, response, warm, allowance, row);
@@ -119,35 +145,37 @@ DROVES_INLINE void build_row(const Model<Real>& model, const World<Real>& world,
 
 template <class Real>
 struct BuiltRows {
-  int first_plain;  ///< from here on all are contacts, and no longer than a walker's
+  int first_short_contact;  ///< from here on all are contacts, and short
   Activity<Real> activity;
   bool overlaps;  ///< some row has that event
 };
 
-/// Completes the opened rows, a lane for each. Reads the factor; overwrites the bodies' scratch. Returns synced.
-template <Tier tier, class Team, class Real>
-DROVES_INLINE BuiltRows<Real> build_rows(Team team, const Model<Real>& model, const World<Real>& world, int rows,
-                                         int warm_starts) {
+/// Completes the first rows, which are the joints', and makes the others of the listed contacts, a lane for each. Reads
+/// the factor; overwrites the bodies' scratch. Returns synced.
+template <class Team, class Real>
+DROVES_INLINE BuiltRows<Real> build_rows(Team team, const Model<Real>& model, const World<Real>& world, int joint_rows,
+                                         int rows, int warm_starts) {
   int used_entries = 0;
-  int first_plain = 0;
+  int first_short_contact = 0;
   Activity<Real> activity;
   bool overlaps = false;
   for_each_together(team, rows, team.most(rows), [&](int i, bool mine) {
-    Row<Real> row = mine ? fetch(world.row(i)) : Row<Real>{};
-    const int entries = mine ? count_entries<tier>(model, row.body, row.other_body) : 0;
+    const Contact<Real> contact = mine && i >= joint_rows ? fetch(world.contact(i)) : Contact<Real>{};
+    Row<Real> row = mine && i < joint_rows ? fetch(world.row(i)) : open_row(contact);
+    const int entries = mine ? count_entries(model, row.body, row.other_body) : 0;
     row.core.first_entry = team.claim(entries, used_entries);
     row.core.entries = static_cast<std::uint16_t>(entries);
     if (!mine) return;
-    if (row.core.kind != RowKind::contact || entries > walker_row_length) first_plain = i + 1;
-    Activity<Real> own = Activity<Real>::template of_bodies<tier>(model, world, row);
-    build_row<tier>(model, world, warm_starts, own.parting_allowance(model, world, row, warm_starts > 0), row);
+    if (row.core.kind != RowKind::contact || entries > short_row_length) first_short_contact = i + 1;
+    Activity<Real> own = Activity<Real>::of_bodies(model, world, row);
+    build_row(model, world, contact, warm_starts, own.parting_allowance(model, world, row, warm_starts > 0), row);
     world.row(i) = row;
     own.include_speeds(row);
     activity.include(own);
     overlaps |= row.core.event == RowEvent::overlap;
   });
   team.sync();
-  return {team.largest(first_plain), activity.template of_all_lanes<tier>(team), team.any(overlaps)};
+  return {team.largest(first_short_contact), activity.of_all_lanes(team), team.any(overlaps)};
 }
 
 }  // namespace droves::kernels

@@ -17,44 +17,10 @@ DROVES_INLINE Real tangential(Vec3<Real> v) {
   return sqrt(v.y * v.y + v.z * v.z);
 }
 
-/// What collision detection found.
-template <class Real>
-struct Contact {
-  RowId id;
-  int body;
-  int other_body;         ///< none for the ground
-  Vec3<Real> point{};     ///< from the origin of `body`'s tree [m]
-  Vec3<Real> normal{};    ///< unit, towards `body`
-  Real gap = 0;           ///< negative if they overlap [m]
-  Vec3<Real> velocity{};  ///< of `body` relative to the other, at the point, along `axes_along(normal)` [m/s]
-  Surface<Real> surface;
-  Vec3<Real> spin;           ///< the angular velocity of `body` relative to the other, in world axes [rad/s]
-  Real falling = 1;          ///< the multiple of gravity with which `body` falls relative to the other
-  Vec3<Real> other_shift{};  ///< from `point` to where the other body is pushed [m]
-};
-
-/// The least that a gap will be if it grows at `speed`. Half a step is added, as other impulses may hurry it.
-template <class Real>
-DROVES_INLINE Real gap_ahead(Real h, Real gap, Real speed) {
-  return gap + Real(1.5) * h * smaller(speed, Real(0));
-}
-
-/// Whether to make a contact of it.
-template <class Real>
-DROVES_INLINE bool may_touch(const Model<Real>& model, Real gap, Real speed) {
-  return gap_ahead(model.h, gap, speed) < model.contact_margin;
-}
-
 /// The speed of two steps' fall. Below it a contact counts as resting [m/s].
 template <class Real>
-DROVES_INLINE Real resting_speed(const Model<Real>& model, const World<Real>& world) {
-  return 2 * model.h * norm(world.value(model.values.environment).gravity) + Real(1e-3);
-}
-
-/// A contact that resists spinning or rolling has a second row for that.
-template <Tier tier, class Real>
-DROVES_INLINE int rows_for(const Surface<Real>& surface) {
-  return tier >= Tier::mesh && (surface.torsional_friction > 0 || surface.rolling_friction > 0) ? 2 : 1;
+DROVES_INLINE Real resting_speed(const ConstantsFor<Real>& model, Vec3<Real> gravity) {
+  return 2 * model.h * norm(gravity) + Real(1e-3);
 }
 
 template <class Real>
@@ -76,53 +42,35 @@ DROVES_INLINE Bounce<Real> bounce_of(Real h, Real gap, Real speed, Real pull, Re
   return {rebound, (h * rebound + gap - end_gap) / (h * (rebound - speed))};
 }
 
-/// Returns how many it opened.
-template <Tier tier, class Real>
-DROVES_INLINE int open_contact_rows(const Model<Real>& model, const World<Real>& world, int slot,
-                                    const Contact<Real>& contact) {
-  const Real speed = contact.velocity.x;
-  Real parting_speed = least_contact_speed(model, contact.gap);
-  ContactPlace<Real> place{contact.point, {}, contact.normal, {0, 0}};
-  place.overlap = excess_overlap(contact.gap);
-  RowEvent event = place.overlap > 0 ? RowEvent::overlap : RowEvent::nothing;
-  if (tier >= Tier::mesh && contact.surface.restitution > 0 && abs(speed) > resting_speed(model, world)) {
-    // Newton's law cannot add energy if it holds for the contacts that are parting too (Moreau).
-    const Real gap = larger(contact.gap, Real(0));
-    const Real pull = -contact.falling * dot(world.value(model.values.environment).gravity, contact.normal);
-    if (speed > 0) {
-      parting_speed = smaller(parting_speed, -contact.surface.restitution * speed);
-    } else if (gap < (pull * model.h - speed) * model.h) {
-      const Bounce<Real> bounce = bounce_of(model.h, gap, speed, pull, contact.surface.restitution);
-      parting_speed = bounce.speed;
-      place.impact = bounce.impact;
-      event = RowEvent::bounce;
-    } else {
-      parting_speed = -gap * model.inverse_h;  // a soft landing would take from the bounce to come
-    }
-  }
-  Draft<Row<Real>> row = world.row(slot);
-  row = {};
-  row.core.kind = RowKind::contact;
-  row.core.contact.bias = contact.velocity;
-  row.core.contact.friction = contact.surface.friction;
-  row.core.contact.bias.x -= parting_speed;
-  row.core.impulse = contact.other_shift;  // until the row is built
-  row.core.event = event;
-  row.place = place;
-  row.body = static_cast<std::int16_t>(contact.body);
-  row.other_body = static_cast<std::int16_t>(contact.other_body);
-  row.id = contact.id;
-  world.row(slot) = row;
-  if (rows_for<tier>(contact.surface) == 1) return 1;
+/// What a contact may do along its normal in a step.
+template <class Real>
+struct Landing {
+  Real parting_speed;  ///< the least, after the step [m/s]
+  Real impact;         ///< as in ContactPlace; boundless if it does not bounce
+  Real overlap;        ///< beyond what is allowed; 0 if it bounces [m]
+};
 
-  Row<Real> spin = row;
-  spin.core.kind = RowKind::spin;
-  spin.core.event = RowEvent::nothing;
-  spin.core.spin = {axes_along(contact.normal) * contact.spin, contact.surface.rolling_friction, 0, 0,
-                    contact.surface.torsional_friction};
-  spin.id = contact.id.spin();
-  world.row(slot + 1) = spin;
-  return 2;
+/// Its first body falls with `falling` times gravity, relative to the other.
+template <class Real>
+DROVES_INLINE Landing<Real> landing_of(const ConstantsFor<Real>& model, const ContactPoint<Real>& at,
+                                       Vec3<Real> gravity, Real falling) {
+  const Landing<Real> dull{least_contact_speed(model, at.gap), boundless<Real>, excess_overlap(at.gap)};
+  if (!model.bouncy) [[likely]]
+    return dull;
+  const Real speed = at.velocity.x;
+  const MaskOf<Real> lively = at.restitution > 0 && abs(speed) > resting_speed(model, gravity);
+  if (!anywhere(lively)) return dull;
+
+  const Real gap = larger(at.gap, Real(0));
+  const Real pull = -falling * dot(gravity, at.normal);
+  const Bounce<Real> bounce = bounce_of<Real>(model.h, gap, speed, pull, at.restitution);
+  const MaskOf<Real> hits = lively && speed < 0 && gap < (pull * model.h - speed) * model.h;
+  // Newton's law cannot add energy if it holds for the contacts that are parting too (Moreau). Of one that is closing,
+  // a soft landing would take from the bounce to come.
+  const Real before_hit =
+      choose(speed > 0, smaller(dull.parting_speed, -at.restitution * speed), -gap * model.inverse_h);
+  return choose(hits, Landing<Real>{bounce.speed, bounce.impact, 0},
+                Landing<Real>{choose(lively, before_hit, dull.parting_speed), dull.impact, dull.overlap});
 }
 
 /// 1 / the largest eigenvalue of the tangents' block of A, or 0 if they do not yield.
@@ -130,53 +78,61 @@ template <class Real>
 DROVES_INLINE Real tangent_mass_of(const Sym3<Real>& A, Real least_mobility) {
   const Real half_difference = (A.yy - A.zz) / 2;
   const Real mobility = (A.yy + A.zz) / 2 + sqrt(half_difference * half_difference + A.yz * A.yz);
-  return mobility > least_mobility ? 1 / mobility : 0;
+  return choose(mobility > least_mobility, 1 / mobility, Real(0));
 }
 
 /// An impulse without its parts along the directions that have no mass.
 template <class Real>
 DROVES_INLINE Vec3<Real> where_yielding(Vec3<Real> impulse, Real normal_mass, Real tangent_mass) {
-  return {normal_mass > 0 ? impulse.x : 0, tangent_mass > 0 ? impulse.y : 0, tangent_mass > 0 ? impulse.z : 0};
+  return {choose(normal_mass > 0, impulse.x, Real(0)), choose(tangent_mass > 0, impulse.y, Real(0)),
+          choose(tangent_mass > 0, impulse.z, Real(0))};
 }
 
-/// Completes an opened row from what `build_rows` found, the contact's axes, and what the last step left.
+/// The terms of a row with the response A = Y^T Y. `velocity` is relative to what the contact may do, and `slip` is
+/// what the last step left.
 template <class Real>
-DROVES_INLINE void complete_contact_row(const Model<Real>& model, const Response<Real>& response,
-                                        const Mat3<Real>& axes, const WarmStart<Real>& warm, Real least_mobility,
-                                        Real allowance, Row<Real>& row) {
-  ContactTerms<Real>& terms = row.core.contact;
-  const Sym3<Real>& A = response.A;
+DROVES_INLINE ContactTerms<Real> contact_terms(const ConstantsFor<Real>& model, Vec3<Real> velocity, Real friction,
+                                               const Real* slip, const Sym3<Real>& A, Real least_mobility) {
   // A contact that sticks is drawn back to its anchor, so what the sweeps leave undone does not add up to creep.
   const Real pull = anchor_share<Real> * model.inverse_h;
-  terms.bias = terms.bias + response.offset + Vec3<Real>{0, pull * warm.slip[0], pull * warm.slip[1]};
-  row.place.slip[0] = warm.slip[0];
-  row.place.slip[1] = warm.slip[1];
-
-  const bool yields = A.xx > least_mobility;
   // While it slides, friction grows with the normal impulse and may push along the normal too, as under a bent leg. A
   // full step would then overshoot, and the sweeps would swing between two impulses for ever.
-  const Real sliding_mobility = A.xx + smaller(terms.friction, Real(2)) * sqrt(A.xy * A.xy + A.xz * A.xz);
-  terms.normal_mass = yields ? 1 / larger(A.xx, sliding_mobility * Real(2.0 / 3)) : 0;
-  terms.tangent_mass = tangent_mass_of(A, least_mobility);
-  terms.coupling[0] = A.xy;
-  terms.coupling[1] = A.xz;
-  row.core.impulse = yields ? where_yielding(axes * warm.impulse, terms.normal_mass, terms.tangent_mass) : Vec3<Real>{};
-  if (row.core.event != RowEvent::overlap) return;
-  const Real recovery = recovery_speed(model, row.place.overlap, row.core.impulse.x * A.xx, allowance);
+  const Real sliding_mobility = A.xx + smaller(friction, Real(2)) * sqrt(A.xy * A.xy + A.xz * A.xz);
+  return {.bias = {velocity.x, velocity.y + pull * slip[0], velocity.z + pull * slip[1]},
+          .friction = friction,
+          .normal_mass = choose(A.xx > least_mobility, 1 / larger(A.xx, sliding_mobility * Real(2.0 / 3)), Real(0)),
+          .tangent_mass = tangent_mass_of(A, least_mobility),
+          .coupling = {A.xy, A.xz}};
+}
+
+/// The impulse that the sweeps start from, given the last step's along the contact's axes.
+template <class Real>
+DROVES_INLINE Vec3<Real> first_impulse(const ContactTerms<Real>& terms, Vec3<Real> last) {
+  return where_yielding(last, terms.normal_mass, smaller(terms.normal_mass, terms.tangent_mass));
+}
+
+/// Lets a contact leave its overlap through its velocity, if it may (see `recovery_speed`). Returns what is left to be
+/// pushed out.
+template <class Real>
+DROVES_INLINE Real recover(const ConstantsFor<Real>& model, Real overlap, Real last_push, Real allowance,
+                           ContactTerms<Real>& terms) {
+  const Real recovery = recovery_speed(model, overlap, last_push, allowance);
   terms.bias.x -= recovery;
-  if (recovery > 0 || !yields) row.core.event = RowEvent::nothing;
+  return choose(recovery > 0 || terms.normal_mass == 0, Real(0), overlap);
 }
 
 /// The share of (x, y) that lies within a disc about the origin.
 template <class Real>
 DROVES_INLINE Real share_within(Real radius, Real x, Real y) {
   const Real square = x * x + (y * y + Real(1e-30));
-#ifndef __CUDA_ARCH__
-  // A CPU guesses the branch, and then need not wait for a root and a division.
-  if (square <= radius * radius) return 1;
-  return radius == 0 ? 0 : radius / sqrt(square);
-#else
+#ifdef __CUDA_ARCH__
   return smaller(radius * inverse_sqrt(square), Real(1));
+#else
+  // A CPU guesses the branch, and then need not wait for a root and a division.
+  if constexpr (std::is_floating_point_v<Real>) {
+    if (square <= radius * radius) return 1;
+  }
+  return smaller(radius / sqrt(square), Real(1));
 #endif
 }
 
@@ -196,15 +152,15 @@ DROVES_INLINE Vec3<Real> relax_contact(const ContactTerms<Real>& terms, Vec3<Rea
 
 /// Adds this step's slip to a contact that sticks; one that slides takes its anchor along.
 template <class Real>
-DROVES_INLINE void move_anchor(const Model<Real>& model, Vec3<Real> change, Row<Real>& row) {
-  const Vec3<Real> impulse = row.core.impulse;
-  const Real hold = row.core.contact.friction * impulse.x;
-  const bool sticks = impulse.y * impulse.y + impulse.z * impulse.z < Real(0.9999) * hold * hold;
+DROVES_INLINE void move_anchor(const ConstantsFor<Real>& model, const ContactTerms<Real>& terms, Vec3<Real> impulse,
+                               Vec3<Real> change, Real* slip) {
+  const Real hold = terms.friction * impulse.x;
+  const MaskOf<Real> sticks = impulse.y * impulse.y + impulse.z * impulse.z < Real(0.9999) * hold * hold;
   // The bias holds the anchor's pull, which is no motion.
-  const Vec3<Real> velocity = row.core.contact.bias + change;
+  const Vec3<Real> velocity = terms.bias + change;
   const Real left = 1 - anchor_share<Real>;
-  row.place.slip[0] = sticks ? left * row.place.slip[0] + model.h * velocity.y : 0;
-  row.place.slip[1] = sticks ? left * row.place.slip[1] + model.h * velocity.z : 0;
+  slip[0] = choose(sticks, left * slip[0] + model.h * velocity.y, Real(0));
+  slip[1] = choose(sticks, left * slip[1] + model.h * velocity.z, Real(0));
 }
 
 }  // namespace droves::kernels

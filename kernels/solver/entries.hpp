@@ -1,6 +1,5 @@
 #pragma once
 
-#include "kernels/core/quad.hpp"
 #include "kernels/core/world.hpp"
 
 // A row's Y, as one lane uses it alone.
@@ -12,40 +11,16 @@ DROVES_INLINE Vec3<Real> along_directions(RowKind kind, Vec3<Real> impulse) {
   return {kind == RowKind::joint ? impulse.x + impulse.y + impulse.z : impulse.x, impulse.y, impulse.z};
 }
 
-template <class Real>
-DROVES_INLINE Triple<Real> triple_of(const Entry<Real>& entry) {
-  if constexpr (has_quads<Real>) {
-    return Triple<Real>::load(&entry).first_three();
-  } else {
-    return entry.y;
-  }
-}
-
 /// Y^T w.
 template <class Real>
 DROVES_INLINE Vec3<Real> velocity_change(const Entry<Real>* entries, int count, const Real* w) {
-  const auto add = [&](Triple<Real> sum, int e) {
-    const Entry<Real>& entry = fetch(entries[e]);
-    return sum + triple_of(entry) * w[entry.dof];
-  };
-  Triple<Real> change{};
-  int e = 0;
-  if constexpr (has_quads<Real>) {
-    // Three sums side by side, as each turn of a sweep waits for the one before.
-    Triple<Real> second{};
-    Triple<Real> third{};
-    for (; e + 3 <= count; e += 3) {
-      change = add(change, e);
-      second = add(second, e + 1);
-      third = add(third, e + 2);
-    }
-    if (e < count) second = add(second, e++);
-    if (e < count) third = add(third, e++);
-    return Vec3<Real>(change + second + third);
-  }
+  Vec3<Real> change{};
   DROVES_UNROLL_BY_4
-  for (; e < count; ++e) change = add(change, e);
-  return Vec3<Real>(change);
+  for (int e = 0; e < count; ++e) {
+    const Entry<Real>& entry = fetch(entries[e]);
+    change = change + entry.y * w[entry.dof];
+  }
+  return change;
 }
 
 template <class Real>

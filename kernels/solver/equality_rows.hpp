@@ -63,15 +63,15 @@ DROVES_INLINE void measure_loops(Team team, const Model<Real>& model, const Worl
   });
 }
 
-/// The same for loops that are to open as fast as the dofs' rates in `w` open them. Does not sync.
+/// The same for loops that are to open as fast as dv opens them. Does not sync.
 template <class Team, class Real>
-DROVES_INLINE void measure_loops_by_w(Team team, const Model<Real>& model, const World<Real>& world) {
+DROVES_INLINE void measure_loops_by_dv(Team team, const Model<Real>& model, const World<Real>& world) {
   for_each(team, model.loops.size, [&](int l) {
     const Loop<Real> loop = model.loops[l];
     const Pose<Real> pose = world.body(loop.body).motion.pose;
     const Vec3<Real> p = pose * loop.point;
-    const Spatial<Real> other = loop.other_body == none ? Spatial<Real>{} : motion_by_w(model, world, loop.other_body);
-    world.closure(l) = {{pose.rotation, p}, at_point(other - motion_by_w(model, world, loop.body), p)};
+    const Spatial<Real> other = loop.other_body == none ? Spatial<Real>{} : motion_by_dv(model, world, loop.other_body);
+    world.closure(l) = {{pose.rotation, p}, at_point(other - motion_by_dv(model, world, loop.body), p)};
   });
 }
 

@@ -18,8 +18,8 @@ inline constexpr Real soft_landing = Real(5e-5);
 
 /// The least speed at which a gap must grow: it may close but not pass zero, and an overlap may not deepen.
 template <class Real>
-DROVES_INLINE Real least_parting_speed(const Model<Real>& model, Real gap) {
-  return gap > 0 ? -larger(gap - soft_landing<Real>, correction_share<Real> * gap) * model.inverse_h : 0;
+DROVES_INLINE Real least_parting_speed(const ConstantsFor<Real>& model, Real gap) {
+  return choose(gap > 0, -larger(gap - soft_landing<Real>, correction_share<Real> * gap) * model.inverse_h, Real(0));
 }
 
 /// How much of an overlap is to be removed.
@@ -36,10 +36,10 @@ inline constexpr Real shallow_overlap = Real(2.5e-3);
 /// It may up to its `allowance`, which is small beside its own motion. It may also leave a shallow one as fast as its
 /// load stops it again within a step; `last_push` is the change of velocity that its last impulse made.
 template <class Real>
-DROVES_INLINE Real recovery_speed(const Model<Real>& model, Real overlap, Real last_push, Real allowance) {
+DROVES_INLINE Real recovery_speed(const ConstantsFor<Real>& model, Real overlap, Real last_push, Real allowance) {
   const Real speed = correction_share<Real> * overlap * model.inverse_h;
-  if (speed <= allowance) return speed;
-  return overlap > shallow_overlap<Real> ? 0 : clamp(last_push / 2, Real(0), speed);
+  const Real under_load = choose(overlap > shallow_overlap<Real>, Real(0), clamp(last_push / 2, Real(0), speed));
+  return choose(speed <= allowance, speed, under_load);
 }
 
 /// The pace at which a contact's landing ends [m a step].
@@ -49,9 +49,9 @@ inline constexpr Real touchdown = Real(2e-6);
 /// A contact's `least_parting_speed`: it may pass zero by no more than was left. It so comes to rest within the allowed
 /// overlap, where rounding in its gap has no effect; at zero it would push and let go for ever.
 template <class Real>
-DROVES_INLINE Real least_contact_speed(const Model<Real>& model, Real gap) {
+DROVES_INLINE Real least_contact_speed(const ConstantsFor<Real>& model, Real gap) {
   const Real speed = least_parting_speed(model, gap);
-  return gap > 0 ? smaller(speed, -smaller(2 * gap, touchdown<Real>) * model.inverse_h) : speed;
+  return choose(gap > 0, smaller(speed, -smaller(2 * gap, touchdown<Real>) * model.inverse_h), speed);
 }
 
 }  // namespace droves::kernels

@@ -12,40 +12,38 @@ namespace droves::kernels {
 
 /// How many turns the teams in step take over their rows.
 struct Turns {
-  int mixed;  ///< the first ones, after which all rows are plain
+  int mixed;  ///< the first ones, after which all rows are short contacts
   int all;
 };
 
 /// The impulse of row i, of any kind, after one relaxation. `core` is a copy of the row's, which may hold nonsense
 /// unless it is `mine`.
-template <Tier tier, class Team, class Real>
+template <class Team, class Real>
 DROVES_INLINE Vec3<Real> relax_any(const World<Real>& world, int i, bool mine, const Row<Real>& row,
                                    const RowCore<Real>& core, Vec3<Real> change) {
   if constexpr (Team::lanes == 1) {
-    return relax_row<tier>(world, i, core, row.range, change);
+    return relax_row(world, i, core, row.range, change);
   }
   // Side by side the two take little longer than one, and the teams do not part at a branch.
   const Vec3<Real> as_contact = relax_contact(core.contact, core.impulse, change);
   const Vec3<Real> as_joint = relax_joint(core.joint, row.range, core.impulse, change.x);
-  if (tier >= Tier::mesh && mine && core.kind == RowKind::spin)
-    return relax_row<tier>(world, i, core, row.range, change);
+  if (mine && core.kind == RowKind::spin) return relax_row(world, i, core, row.range, change);
   return core.kind == RowKind::contact ? as_contact : as_joint;
 }
 
 /// One pass over the rows. Returns synced.
-template <Tier tier, Lying lying, class Team, class Real>
+template <Residence residence, class Team, class Real>
 DROVES_INLINE SweepChange<Real> sweep(Team team, const World<Real>& world, int rows, Turns turns,
-                                      RowTurns<lying, Team, Real> order) {
+                                      RowTurns<residence, Team, Real> order) {
   using OwnCore = std::conditional_t<Team::lanes == 1, const RowCore<Real>&, RowCore<Real>>;
   SweepChange<Real> changed;
   const auto relax = [&]<bool mixed>(std::bool_constant<mixed> /*kinds*/) {
     return [&](int i, Row<Real>& row, const RowShare<Team, Real>& share) {
-      constexpr bool may_be_long = mixed && tier > Tier::walker;
-      const OwnCore core = fetch_whole<lying == Lying::fast>(row.core);
-      const Vec3<Real> part = share.template velocity_change<may_be_long>();
+      const OwnCore core = fetch_whole<residence == Residence::fast>(row.core);
+      const Vec3<Real> part = share.template velocity_change<mixed>();
       team.sync();  // every lane has its copy
       const Vec3<Real> change = sum_over(team, part);
-      const Vec3<Real> impulse = mixed ? relax_any<tier, Team>(world, i, i < rows, row, core, change)
+      const Vec3<Real> impulse = mixed ? relax_any<Team>(world, i, i < rows, row, core, change)
                                        : relax_contact(core.contact, core.impulse, change);
       const Vec3<Real> step = impulse - core.impulse;
       const Real speed = mixed ? speed_of_step(core, step)
@@ -54,7 +52,7 @@ DROVES_INLINE SweepChange<Real> sweep(Team team, const World<Real>& world, int r
         changed = {changed.squares + step.x * step.x + step.y * step.y + step.z * step.z,
                    larger(changed.residual, speed)};
       if (i < rows && team.lane() == 0) row.core.impulse = impulse;
-      share.template apply<may_be_long>(mixed ? along_directions(core.kind, step) : step);
+      share.template apply<mixed>(mixed ? along_directions(core.kind, step) : step);
     };
   };
   order.take(team, world, turns.mixed, relax(std::true_type{}));
@@ -63,7 +61,7 @@ DROVES_INLINE SweepChange<Real> sweep(Team team, const World<Real>& world, int r
 }
 
 /// Moves w and the impulses on by `momentum` times their change in the last sweep. Returns synced.
-template <Lying lying, class Team, class Real>
+template <Residence residence, class Team, class Real>
 DROVES_INLINE void extrapolate(Team team, const Model<Real>& model, const World<Real>& world, int rows, Real momentum) {
   for_each(team, rows > 0 ? (model.nv + 3) / 4 : 0, [&](int i) {
     FourDofs<Real>& earlier = reinterpret_cast<FourDofs<Real>*>(world.earlier_w())[i];
@@ -76,7 +74,7 @@ DROVES_INLINE void extrapolate(Team team, const Model<Real>& model, const World<
     earlier = w;
   });
   for_each(team, rows, [&](int i) {
-    RowCore<Real>& core = world.template row<lying>(i).core;
+    RowCore<Real>& core = world.template row<residence>(i).core;
     const Vec3<Real> impulse = core.impulse;
     core.impulse = impulse + (impulse - core.earlier_impulse) * momentum;
     core.earlier_impulse = impulse;
@@ -86,48 +84,45 @@ DROVES_INLINE void extrapolate(Team team, const Model<Real>& model, const World<
 
 /// Calls `sweep(rows)` until all teams in step have ended their sweeps, and extrapolates in between. A team that has
 /// ended gives no rows. Returns synced.
-template <Lying lying, class Team, class Real, class Sweep>
+template <Residence residence, class Team, class Real, class Sweep>
 DROVES_INLINE void sweep_with_momentum(Team team, const Model<Real>& model, const World<Real>& world, int rows,
                                        Settling<Real>& settling, Sweep sweep) {
-  Real run = 0;  // sweeps since the last restart
-  Real squares = boundless<Real>;
+  Momentum<Real> momentum;
   DROVES_DO_NOT_UNROLL
   for (bool more = team.any_in_step(settling.sweeping()); more;) {
     const SweepChange<Real> changed = sweep(settling.sweeping() ? rows : 0);
-    run = changed.squares > squares ? 0 : run + 1;
-    squares = changed.squares;
+    const Real factor = momentum.after_sweep(changed.squares);
     settling.after_sweep(changed.residual);
     more = team.any_in_step(settling.sweeping());
-    // The first two sweeps have no momentum, and the third looks back only to the start of the second.
-    if (more)
-      extrapolate<lying>(team, model, world, settling.sweeping() ? rows : 0,
-                         run > 1 ? quick_quotient(run - 1, run + 2) : 0);
+
+    if (more) extrapolate<residence>(team, model, world, settling.sweeping() ? rows : 0, factor);
   }
 }
 
-template <Tier tier, Lying lying, class Team, class Real>
-DROVES_INLINE void sweep_rows(Team team, const Model<Real>& model, const World<Real>& world, int first_plain, int rows,
-                              Settling<Real>& settling) {
-  RowTurns<lying, Team, Real>(team, world, rows)
+template <Residence residence, class Team, class Real>
+DROVES_INLINE void sweep_rows(Team team, const Model<Real>& model, const World<Real>& world, int first_short_contact,
+                              int rows, Settling<Real>& settling) {
+  RowTurns<residence, Team, Real>(team, world, rows)
       .take(team, world, team.most(rows), [](int /*i*/, const Row<Real>& row, const auto& share) {
-        share.template apply<(tier > Tier::walker)>(along_directions(row.core.kind, row.core.impulse));
+        share.template apply</*may_be_long=*/true>(along_directions(row.core.kind, row.core.impulse));
       });
-  sweep_with_momentum<lying>(team, model, world, rows, settling, [&](int live_rows) {
-    const Turns turns{team.most(smaller(first_plain, live_rows)), team.most(live_rows)};
-    return sweep<tier>(team, world, live_rows, turns, RowTurns<lying, Team, Real>(team, world, live_rows));
+  sweep_with_momentum<residence>(team, model, world, rows, settling, [&](int live_rows) {
+    const Turns turns{team.most(smaller(first_short_contact, live_rows)), team.most(live_rows)};
+    return sweep(team, world, live_rows, turns, RowTurns<residence, Team, Real>(team, world, live_rows));
   });
 }
 
-/// Reads the built rows, which are plain from `first_plain` on; updates their impulses and w. Returns synced.
-template <Tier tier, class Team, class Real>
-DROVES_INLINE void gauss_seidel(Team team, const Model<Real>& model, const World<Real>& world, int first_plain,
+/// Reads the built rows, which are short contacts from `first_short_contact` on; updates their impulses and w. Returns
+/// synced.
+template <class Team, class Real>
+DROVES_INLINE void gauss_seidel(Team team, const Model<Real>& model, const World<Real>& world, int first_short_contact,
                                 int rows, Settling<Real>& settling) {
   if (!team.any_in_step(rows > 0)) return;
   // Shared memory is quicker to reach by its own instructions.
-  if (Team::lanes > 1 && tier < Tier::general && !team.any_in_step(world.spills(rows))) {
-    sweep_rows<tier, Lying::fast>(team, model, world, first_plain, rows, settling);
+  if (Team::in_shared_memory && !team.any_in_step(world.spills(rows))) {
+    sweep_rows<Residence::fast>(team, model, world, first_short_contact, rows, settling);
   } else {
-    sweep_rows<tier, Lying::anywhere>(team, model, world, first_plain, rows, settling);
+    sweep_rows<Residence::anywhere>(team, model, world, first_short_contact, rows, settling);
   }
 }
 

@@ -44,7 +44,7 @@ class IslandSearch {
   }
 
   /// Reads the built rows and w. The result stays in `space`. Returns synced.
-  template <Tier tier, class Team>
+  template <class Team>
   static DROVES_INLINE Islands<Real> choose(Team team, const Model<Real>& model, const World<Real>& world, int rows,
                                             IslandChoice<Real> choice, Workspace& space) {
     const auto starts_group = [&](int i) {
@@ -55,7 +55,7 @@ class IslandSearch {
     IslandSearch search(space, model.trees.size, rows);
     // For now the list holds each row's residual.
     for_each(team, rows, [&](int i) {
-      islands.rows[i] = {i, residual_of<tier>(world, i, velocity_change(world, world.row(i).core))};
+      islands.rows[i] = {i, residual_of(world, i, velocity_change(world, world.row(i).core))};
     });
     for_each(team, model.trees.size, [&](int t) { search.first_edge_[t] = none; });
     team.sync();
@@ -67,12 +67,9 @@ class IslandSearch {
       const BodyInfo first = model.bodies[world.row(i).body];
       const BodyInfo second = world.row(i).other_body == none ? first : model.bodies[world.row(i).other_body];
       const int other_tree = second.depth > 0 ? second.tree : first.tree;
-      Edge edge{{i, 0},
-                {first.tree, other_tree},
-                {none, none},
-                Activity<Real>::template of_bodies<tier>(model, world, world.row(i)),
-                0,
-                false};
+      Edge edge{
+          {i, 0}, {first.tree, other_tree}, {none, none}, Activity<Real>::of_bodies(model, world, world.row(i)), 0,
+          false};
       do {
         edge.activity.include_speeds(world.row(i + edge.group.rows));
         edge.residual = larger(edge.residual, islands.rows[i + edge.group.rows++].tolerance);

@@ -69,13 +69,13 @@ DROVES_INLINE void parallel_gauss_seidel(Team team, const Model<Real>& model, co
 
   for_each_by_colour(team, world, rows,
                      [&](int i) { apply_impulse(world, world.row(i).core, world.row(i).core.impulse); });
-  sweep_with_momentum<Lying::anywhere>(team, model, world, rows, settling, [&](int live_rows) {
+  sweep_with_momentum<Residence::anywhere>(team, model, world, rows, settling, [&](int live_rows) {
     SweepChange<Real> changed;
     for_each_by_colour(team, world, live_rows, [&](int i) {
       Row<Real>& row = world.row(i);
       const RowCore<Real> core = fetch(row.core);
       const Vec3<Real> change = velocity_change(world, core);
-      const Vec3<Real> impulse = relax_row<Tier::general>(world, i, core, row.range, change);
+      const Vec3<Real> impulse = relax_row(world, i, core, row.range, change);
       const Vec3<Real> step = impulse - core.impulse;
       if (!within(step, Real(0))) apply_impulse(world, core, step);
       changed = {changed.squares + dot(step, step), larger(changed.residual, speed_of_step(core, step))};

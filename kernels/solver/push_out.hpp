@@ -14,33 +14,51 @@ template <class Real>
 inline constexpr Real fastest_push_out = Real(1);
 
 template <class Real>
-DROVES_INLINE Real push_out_speed(const Model<Real>& model, Real overlap) {
+DROVES_INLINE Real push_out_speed(const ConstantsFor<Real>& model, Real overlap) {
   // A shallow rest would be left to the velocities.
-  const bool ends = overlap < fastest_push_out<Real> * model.h + Real(1.2) * shallow_overlap<Real>;
-  return ends ? overlap * model.inverse_h : fastest_push_out<Real>;
+  const MaskOf<Real> ends = overlap < fastest_push_out<Real> * model.h + Real(1.2) * shallow_overlap<Real>;
+  return choose(ends, overlap * model.inverse_h, fastest_push_out<Real>);
 }
 
-/// A solved row, as it is for pushing out.
+/// Readies the terms of a solved contact, whose velocity along its normal has gained `change`, for pushing out.
+template <class Real>
+DROVES_INLINE void turn_to_push_out(const ConstantsFor<Real>& model, Real change, Real overlap,
+                                    ContactTerms<Real>& terms) {
+  const Real slack = larger(terms.bias.x + change, Real(0));
+  terms.bias = {slack - push_out_speed(model, overlap), 0, 0};
+  terms.friction = terms.tangent_mass = 0;
+}
+
+/// The same for a joint.
+template <class Real>
+DROVES_INLINE void turn_to_push_out(const ConstantsFor<Real>& model, Real change, JointTerms<Real>& terms,
+                                    JointRange<Real>& range) {
+  terms.velocity = clamp(terms.velocity + change, range.lowest, range.highest);
+  terms.effort = terms.friction = 0;
+  const Real speed = push_out_speed(model, abs(range.overlap));
+  range.lowest += choose(range.overlap > 0, speed, Real(0));
+  range.highest -= choose(range.overlap < 0, speed, Real(0));
+}
+
 template <class Real>
 DROVES_INLINE void turn_to_push_out(const Model<Real>& model, const World<Real>& world, Row<Real>& row) {
   RowCore<Real>& core = row.core;
   const Real change = velocity_change(world, core).x;
-  const bool overlaps = core.event == RowEvent::overlap;
   core.impulse = {};
   if (core.kind == RowKind::contact) {
-    const Real slack = larger(core.contact.bias.x + change, Real(0));
-    core.contact.bias = {slack - (overlaps ? push_out_speed(model, row.place.overlap) : 0), 0, 0};
-    core.contact.friction = core.contact.tangent_mass = 0;
+    turn_to_push_out<Real>(model, change, core.event == RowEvent::overlap ? row.place.overlap : 0, core.contact);
   } else if (core.kind == RowKind::spin) {
     core.spin = {};
   } else {
-    JointRange<Real>& range = row.range;
-    core.joint.velocity = clamp(core.joint.velocity + change, range.lowest, range.highest);
-    core.joint.effort = core.joint.friction = 0;
-    const Real speed = overlaps ? push_out_speed(model, abs(range.overlap)) : 0;
-    range.lowest += range.overlap > 0 ? speed : 0;
-    range.highest -= range.overlap < 0 ? speed : 0;
+    turn_to_push_out(model, change, core.joint, row.range);
   }
+}
+
+/// For how long the solution acts, if its fastest dof has this speed [s].
+template <class Real>
+DROVES_INLINE Real push_out_time(const ConstantsFor<Real>& model, Real speed) {
+  const Real largest_shift = Real(0.2);  // an overlap that cannot be left asks for any [rad]
+  return model.h * largest_shift / larger(model.h * speed, largest_shift);
 }
 
 /// How exactly the overlaps are taken out, as a residual [m/s or rad/s].
@@ -67,14 +85,13 @@ DROVES_LARGE void begin_push_out(Team team, const Model<Real>& model, const Worl
 /// Makes the world's shift of the new solution, and brings the old one back. Overwrites the entries. Returns synced.
 template <class Team, class Real>
 DROVES_LARGE void end_push_out(Team team, const Model<Real>& model, const World<Real>& world, int rows) {
-  constexpr Real largest_shift = Real(0.2);  // an overlap that cannot be left asks for any [rad]
   back_substitute(team, model, world);
-  Real farthest = largest_shift;
-  for_each(team, model.nv, [&](int dof) { farthest = larger(farthest, model.h * abs(world.w()[dof])); });
-  const Real time = model.h * largest_shift / team.largest(farthest);
+  Real speed = 0;
+  for_each(team, model.nv, [&](int dof) { speed = larger(speed, abs(world.dv()[dof])); });
+  const Real time = push_out_time<Real>(model, team.largest(speed));
   for_each(team, model.nv, [&](int dof) {
     const Real solved = world.shift()[dof];
-    world.shift()[dof] = time * world.w()[dof];
+    world.shift()[dof] = time * world.dv()[dof];
     world.w()[dof] = solved;
   });
   for_each(team, rows, [&](int i) { world.row(i) = world.set_aside_rows()[i]; });

@@ -5,7 +5,7 @@
 namespace droves::kernels {
 
 /// One lane's part of a row's Y, and of w. Its first entries stay in registers between the two uses. A row is
-/// long if it has more entries than any of a walker.
+/// long if it has more than `short_row_length` entries.
 template <class Team, class Real>
 class RowShare {
  public:
@@ -18,7 +18,7 @@ class RowShare {
   }
 
   /// Once the rows before this one have changed w.
-  DROVES_INLINE void meet(Real* w) {
+  DROVES_INLINE void read_w(Real* w) {
     w_ = w;
     DROVES_UNROLL
     for (int i = 0; i < held; ++i) held_w_[i] = i * Team::lanes < count_ ? w_[held_[i].dof] : 0;
@@ -52,10 +52,10 @@ class RowShare {
   }
 
  private:
-  /// A row as long as a walker's is read once.
-  static constexpr int held = Team::lanes > walker_row_length ? 1 : walker_row_length / Team::lanes;
+  /// A short row is read once.
+  static constexpr int held = Team::lanes > short_row_length ? 1 : short_row_length / Team::lanes;
   template <bool may_be_long>
-  static constexpr bool may_have_more = may_be_long || held* Team::lanes < walker_row_length;
+  static constexpr bool may_have_more = may_be_long || held* Team::lanes < short_row_length;
 
   const Entry<Real>* entries_;
   int count_;
@@ -71,7 +71,7 @@ class RowShare<SerialTeam, Real> {
   DROVES_INLINE RowShare(SerialTeam /*team*/, const Entry<Real>* entries, int count, const Entry<Real>* /*spare*/)
       : entries_(entries), count_(count) {}
 
-  DROVES_INLINE void meet(Real* w) { w_ = w; }
+  DROVES_INLINE void read_w(Real* w) { w_ = w; }
 
   template <bool may_be_long>
   [[nodiscard]] DROVES_INLINE Vec3<Real> velocity_change() const {

@@ -20,15 +20,16 @@ struct Solution {
 
 /// Gauss-Seidel, and then ADMM for what that leaves. `tolerance` may be 0, for what the rows' activity allows. Returns
 /// whether they have settled.
-template <Tier tier, class Team, class Real>
+template <class Team, class Real>
 DROVES_INLINE bool solve_rows(Team team, const Model<Real>& model, const World<Real>& world,
                               const BuiltRows<Real>& built, int rows, Real tolerance) {
+  constexpr int most_sweeps = 24;
   constexpr int most_iterations = 100;  // of the second stage
-  Settling<Real> settling(model, rows, built.activity, tolerance);
-  if (tier == Tier::general && model.parallel_rows) {
+  Settling<Real> settling(model, rows > 0, built.activity, tolerance, most_sweeps);
+  if (!Team::in_shared_memory && model.parallel_rows) {
     parallel_gauss_seidel(team, model, world, rows, settling);
   } else {
-    gauss_seidel<tier>(team, model, world, built.first_plain, rows, settling);
+    gauss_seidel(team, model, world, built.first_short_contact, rows, settling);
   }
   const bool goes_on = model.solver != Solver::pgs && !settling.settled();
   if (!team.any_in_step(goes_on)) [[likely]]
@@ -36,30 +37,30 @@ DROVES_INLINE bool solve_rows(Team team, const Model<Real>& model, const World<R
   const bool automatic = model.solver == Solver::automatic;
   const AdmmTask<Real> task{
       goes_on ? rows : 0, automatic ? most_iterations : model.iterations, {.all = !automatic, .tolerance = tolerance}};
-  const bool settled = admm<tier>(team, model, world, world.workspace_beside(rows), task);
+  const bool settled = admm(team, model, world, world.workspace_beside(rows), task);
   return goes_on ? settled : settling.settled();
 }
 
 /// Solves the built rows for w, and then, in the few steps that have overlaps, for the world's shift. Returns synced.
-template <Tier tier, class Team, class Real>
+template <class Team, class Real>
 DROVES_INLINE Solution<Real> solve_constraints(Team team, const Model<Real>& model, const World<Real>& world,
                                                const BuiltRows<Real>& built, int rows, bool first_attempt,
                                                bool with_residual) {
   Solution<Real> solution{.rows = rows, .shifted = built.overlaps};
   // A fixed number of sweeps would not restore the balance.
-  const bool shares = tier >= Tier::scene && model.solver != Solver::pgs && built.activity.stacked_rows > 0;
-  if (tier >= Tier::scene && team.any_in_step(shares)) share_loads(team, model, world, shares ? rows : 0);
+  const bool shares = model.solver != Solver::pgs && built.activity.stacked_rows > 0;
+  if (team.any_in_step(shares)) share_loads(team, model, world, shares ? rows : 0);
   const int overlapping_rows = built.overlaps ? rows : 0;
   // A loop, so that one copy of the solver's code serves both.
   DROVES_DO_NOT_UNROLL
   for (bool pushing = false;; pushing = true) {
-    const bool settled = solve_rows<tier>(team, model, world, built, pushing ? overlapping_rows : rows,
-                                          pushing ? push_out_tolerance(model) : 0);
+    const bool settled = solve_rows(team, model, world, built, pushing ? overlapping_rows : rows,
+                                    pushing ? push_out_tolerance(model) : 0);
     if (pushing) [[unlikely]]
       break;
     solution.settled = settled;
     if (first_attempt) team.let_others_catch_up();
-    solution.residual = finish_rows<tier>(team, model, world, rows, with_residual);
+    solution.residual = finish_rows(team, model, world, rows, with_residual);
     if (!team.any_in_step(built.overlaps)) [[likely]]
       return solution;
     begin_push_out(team, model, world, overlapping_rows);

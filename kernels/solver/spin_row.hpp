@@ -6,11 +6,12 @@
 namespace droves::kernels {
 
 template <class Real>
-DROVES_INLINE void complete_spin_row(const Response<Real>& response, const Mat3<Real>& axes,
-                                     const WarmStart<Real>& warm, Real least_mobility, Row<Real>& row) {
+DROVES_INLINE void complete_spin_row(const Contact<Real>& contact, const Response<Real>& response,
+                                     const Mat3<Real>& axes, const WarmStart<Real>& warm, Real least_mobility,
+                                     Row<Real>& row) {
   SpinTerms<Real>& terms = row.core.spin;
   const Sym3<Real>& A = response.A;
-  terms.bias = terms.bias + response.offset;
+  terms = {axes * contact.spin + response.offset, contact.rolling_friction, 0, 0, contact.torsional_friction};
   // Twist and roll are relaxed side by side, so each counts what the other does to it.
   const Real coupling = abs(A.xy) + abs(A.xz);
   terms.normal_inertia = A.xx > least_mobility ? 1 / (A.xx + coupling) : 0;

@@ -22,14 +22,13 @@ struct Activity {
   Real hit_speed = 0;      ///< the fastest that a contact or a limit was closing, beyond what it allows [m/s or rad/s]
   Real sliding_speed = 0;  ///< the fastest of any contact [m/s]
   Real joint_speed = 0;    ///< the fastest of any joint that moves a row [rad/s]
-  Real stacked_rows = 0;   ///< those between two trees that can move
-  bool limbs_only = true;  ///< every row is within one jointed tree, or between one and what cannot move
+  ScalarOf<Real> stacked_rows = 0;  ///< those between two trees that can move
+  bool limbs_only = true;           ///< every row is within one jointed tree, or between one and what cannot move
 
   /// Of an opened row, as far as its bodies tell.
-  template <Tier tier>
   static DROVES_INLINE Activity of_bodies(const Model<Real>& model, const World<Real>& world, const Row<Real>& row) {
     const int tree = model.bodies[row.body].tree;
-    const bool stacked = tier >= Tier::scene && joins_moving_trees(model, row);
+    const bool stacked = joins_moving_trees(model, row);
     const auto path_speed = [&](int body) {
       Real speed = 0;
       DROVES_DO_NOT_UNROLL
@@ -37,20 +36,21 @@ struct Activity {
         speed = larger(speed, abs(world.joint(body).velocity));
       return speed;
     };
-    const Real other = tier >= Tier::scene && row.other_body != none ? path_speed(row.other_body) : 0;
+    const Real other = row.other_body != none ? path_speed(row.other_body) : 0;
     return {0, 0, larger(path_speed(row.body), other), Real(stacked), !stacked && !model.trees[tree].lone()};
   }
 
+  DROVES_INLINE void include_speeds(const ContactTerms<Real>& terms) {
+    hit_speed = larger(hit_speed, -terms.bias.x);
+    sliding_speed = larger(sliding_speed, tangential(terms.bias));
+  }
+  DROVES_INLINE void include_speeds(const JointTerms<Real>& terms, const JointRange<Real>& range) {
+    hit_speed = larger(hit_speed, larger(range.lowest - terms.velocity, terms.velocity - range.highest));
+  }
   /// For a built row.
   DROVES_INLINE void include_speeds(const Row<Real>& row) {
-    if (row.core.kind == RowKind::contact) {
-      const Vec3<Real> velocity = row.core.contact.bias;
-      hit_speed = larger(hit_speed, -velocity.x);
-      sliding_speed = larger(sliding_speed, tangential(velocity));
-    } else if (row.core.kind == RowKind::joint) {
-      const Real velocity = row.core.joint.velocity;
-      hit_speed = larger(hit_speed, larger(row.range.lowest - velocity, velocity - row.range.highest));
-    }
+    if (row.core.kind == RowKind::contact) include_speeds(row.core.contact);
+    if (row.core.kind == RowKind::joint) include_speeds(row.core.joint, row.range);
   }
 
   /// How fast one row may part through its velocity, to leave an overlap that its own motion has made. If nothing was
@@ -68,10 +68,10 @@ struct Activity {
              larger(joint_speed, other.joint_speed), stacked_rows + other.stacked_rows, limbs_only && other.limbs_only};
   }
 
-  template <Tier tier, class Team>
+  template <class Team>
   [[nodiscard]] DROVES_INLINE Activity of_all_lanes(Team team) const {
     return {team.largest(hit_speed), team.largest(sliding_speed), team.largest(joint_speed),
-            tier >= Tier::scene ? Real(team.sum(stacked_rows)) : 0, !team.any(!limbs_only)};
+            ScalarOf<Real>(team.sum(stacked_rows)), !team.any(!limbs_only)};
   }
 
   /// The residual that needs no second stage [m/s or rad/s].
@@ -80,14 +80,16 @@ struct Activity {
     return limbs_only ? larger(small, larger(limb_allowance(joint_speed), Real(0.02) * hit_speed)) : small;
   }
   /// The residual that is not worth another sweep [m/s or rad/s].
-  [[nodiscard]] DROVES_INLINE Real aim() const { return least_residual + of_motion() / (limbs_only ? 20 : 500); }
+  [[nodiscard]] DROVES_INLINE Real aim() const {
+    return least_residual + of_motion() * Real(limbs_only ? 1.0 / 20 : 1.0 / 500);
+  }
 
  private:
-  static constexpr Real least_residual = Real(5e-6);  ///< a little above the rounding of f32
+  static constexpr auto least_residual = ScalarOf<Real>(5e-6);  ///< a little above the rounding of f32
 
   [[nodiscard]] DROVES_INLINE Real of_motion() const {
     // The errors of a stack's contacts add up, and each tilts all that is above it.
-    const Real height = stacked_rows / 8;
+    const ScalarOf<Real> height = stacked_rows / 8;
     return (Real(2e-4) + Real(3e-3) * joint_speed) / (1 + height * height) +
            Real(0.01) * larger(hit_speed, sliding_speed);
   }

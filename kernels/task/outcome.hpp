@@ -13,7 +13,7 @@ DROVES_INLINE void track_foot(const Episode<Real>& episode, int f) {
   const auto duration = Real(episode.settings.step_duration);
   Real* foot = episode.memory() + episode.settings.memory.feet + f * FootMemory::size;
   const bool touching =
-      norm(contact_force_on(episode.model, episode.world, link)) > Real(episode.settings.contact_threshold);
+      norm(contact_load_on(episode.model, episode.world, link).force) > Real(episode.settings.contact_threshold);
   const Real height = height_above_ground(episode.model, link_pose(episode.model, episode.world, link).position);
   const bool was_in_air = foot[FootMemory::air_time] > 0;
   if (touching && was_in_air) foot[FootMemory::flight_time] = foot[FootMemory::air_time];

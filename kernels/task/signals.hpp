@@ -1,25 +1,12 @@
 #pragma once
 
 #include "kernels/query/contact_forces.hpp"
+#include "kernels/query/drive_torque.hpp"
 #include "kernels/sensors/motion.hpp"
-#include "kernels/solver/joint_row.hpp"
 #include "kernels/task/task.hpp"
 
 // What a world can tell between two steps. All of it reads the state in the scratch and the bodies' motions.
 namespace droves::kernels {
-
-/// A drive is implicit, so its law holds at the end of the step. Near its bounds, its row has the impulse.
-template <class Real>
-DROVES_INLINE Real drive_torque(const Model<Real>& model, const World<Real>& world, int joint) {
-  const JointSettings<Real> settings = fetch(world.value(model.values.settings, joint));
-  const JointState<Real> state = world.joint(joint);
-  const Drive<Real> drive = drive_of(model, world, joint, settings, state);
-  const Real impulse =
-      clamp(drive.impulse + model.h * model.h * settings.kp * state.velocity, -drive.effort, drive.effort);
-  const Real held = recall(world, world.counters().warm_starts, RowId::of_joint(joint)).impulse.x;
-  const bool outrun = (impulse > 0 ? state.velocity : -state.velocity) >= settings.velocity_limit;
-  return (held != 0 || outrun ? held : impulse) * model.inverse_h;
-}
 
 template <class Real>
 DROVES_INLINE Real read_joint(const Episode<Real>& episode, Signal signal) {
@@ -111,7 +98,7 @@ DROVES_LARGE Real read(const Episode<Real>& episode, Signal signal) {
   if (signal.kind <= SignalKind::joint_target) return read_joint(episode, signal);
   if (signal.kind <= SignalKind::height) return read_link(episode.model, world, signal);
   if (signal.kind <= SignalKind::touching) {
-    const Real force = part_of(contact_force_on(episode.model, world, signal.subject, signal.other), signal.part);
+    const Real force = part_of(contact_load_on(episode.model, world, signal.subject, signal.other).force, signal.part);
     if (signal.kind == SignalKind::contact_force) return force;
     return force > Real(episode.settings.contact_threshold) ? 1 : 0;
   }

@@ -2,26 +2,49 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 add_library(droves_backend STATIC
-  cpu_avx2.cpp cpu_f32.cpp cpu_f64.cpp cpu_products.cpp memory.cpp stream.cpp threads.cpp)
+  cpu/f32.cpp cpu/f64.cpp cpu/instructions.cpp cpu/limbs_baseline.cpp cpu/limbs_f64.cpp cpu/narrow_phase.cpp
+  cpu/products.cpp memory.cpp stream.cpp threads.cpp)
 target_include_directories(droves_backend SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(droves_backend PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
-# Each file is long to compile, and one is for other instructions than the rest.
+# Each file is long to compile, and some are for other instructions than the rest.
 set_target_properties(droves_backend PROPERTIES UNITY_BUILD OFF)
-# Scratch is reused for records of different types, and sqrt need not set errno.
-target_compile_options(droves_backend PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing;-fno-math-errno>")
+# Scratch is reused for records of different types, sqrt need not set errno, and no call that passes a vector is left.
+target_compile_options(droves_backend PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing;-fno-math-errno;-Wno-psabi>")
 
-if(DROVES_SANITIZE)  # the same source again would show nothing new, and take minutes
-  set_source_files_properties(cpu_avx2.cpp PROPERTIES COMPILE_DEFINITIONS DROVES_BASELINE_ONLY)
+# Here a vector may span several registers, which makes so much code that -O3 takes many minutes over it.
+set_source_files_properties(cpu/limbs_baseline.cpp cpu/limbs_f64.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+
+# A record of vectors is larger than what GCC would take apart, and it would copy one in small pieces.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+  set(records --param=sra-max-scalarization-size-Ospeed=4096 --param=early-inlining-insns=2000
+    --param=max-early-inliner-iterations=8 -mstringop-strategy=vector_loop)
+  set(records_256 ${records} -mmove-max=256 -mstore-max=256)
+  set(records_512 ${records} -mmove-max=512 -mstore-max=512 -mprefer-vector-width=512)
+endif()
+
+# Under a sanitizer the same source again would show nothing new, and take minutes.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND NOT DROVES_SANITIZE)
+  target_sources(droves_backend PRIVATE cpu/limbs_avx2.cpp cpu/limbs_avx512.cpp cpu/team_avx2.cpp)
+  target_compile_definitions(droves_backend PRIVATE DROVES_WITH_AVX)
+  # Optimised in every build type, as nothing in them may stay a function of its own; see cpu/limbs.hpp.
+  set(avx2 -O3 -mavx2 -mfma -mbmi -mbmi2)
+  set_source_files_properties(cpu/limbs_avx2.cpp PROPERTIES COMPILE_OPTIONS "${avx2};${records_256}")
+  set_source_files_properties(cpu/limbs_avx512.cpp PROPERTIES
+    COMPILE_OPTIONS "${avx2};-mavx512f;-mavx512dq;-mavx512vl;${records_512}")
 endif()
 
 if(DROVES_WITH_CUDA)
-  target_sources(droves_backend PRIVATE
-    cuda/backend.cpp cuda/blas.cpp cuda/launch_plan.cpp cuda/runtime.cpp
-    cuda/general_f32.cu cuda/general_f64.cu cuda/mesh_f32.cu cuda/scene_f32.cu
-    cuda/services_f32.cu cuda/services_f64.cu cuda/walker_f32.cu)
+  set(linked_kernels cuda/hand_over_f32.cu cuda/hand_over_f64.cu cuda/limbs_f32.cu cuda/limbs_f64.cu
+    cuda/narrow_phase.cu)
+  target_sources(droves_backend PRIVATE cuda/backend.cpp cuda/blas.cpp cuda/launch_plan.cpp cuda/runtime.cpp
+    cuda/general_f32.cu cuda/general_f64.cu cuda/services_f32.cu cuda/services_f64.cu cuda/small_f32.cu
+    ${linked_kernels})
   # f32 division and square root within 2 ulp, in a few instructions each. Sine and cosine stay accurate.
   target_compile_options(droves_backend PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo;-ftz=true;-prec-div=false;-prec-sqrt=false>")
+  # The limb kernels call what takes minutes to compile, so that is compiled once and linked to them.
+  set_source_files_properties(${linked_kernels} PROPERTIES COMPILE_OPTIONS -rdc=true)
+  set_target_properties(droves_backend PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON)
   # The static runtime looks for the driver only when it is first called, so the program starts without one.
   target_link_libraries(droves_backend PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
   set_source_files_properties(cuda/blas.cpp PROPERTIES

@@ -23,11 +23,12 @@ namespace droves::backend {
 
 /// Something that a team does to each world of a batch.
 template <class Real>
-using Job = std::variant<kernels::StepJob<Real>, kernels::ResetJob<Real>, kernels::LinkPosesJob<Real>,
-                         kernels::ContactForcesJob<Real>, kernels::MassMatrixJob<Real>, kernels::SolveJob<Real>,
-                         kernels::InverseDynamicsJob<Real>, kernels::JacobianJob<Real>, kernels::MomentumJob<Real>,
-                         kernels::TaskFactorJob<Real>, kernels::InvertJob<Real>, kernels::TakeWritesJob<Real>,
-                         kernels::CopyJob, kernels::ActJob<Real>, kernels::TaskJob<Real>, kernels::TrialJob<Real>>;
+using Job =
+    std::variant<kernels::StepJob<Real>, kernels::SenseJob<Real>, kernels::ResetJob<Real>, kernels::LinkPosesJob<Real>,
+                 kernels::ContactForcesJob<Real>, kernels::MassMatrixJob<Real>, kernels::SolveJob<Real>,
+                 kernels::InverseDynamicsJob<Real>, kernels::JacobianJob<Real>, kernels::MomentumJob<Real>,
+                 kernels::TaskFactorJob<Real>, kernels::InvertJob<Real>, kernels::TakeWritesJob<Real>, kernels::CopyJob,
+                 kernels::ActJob<Real>, kernels::TaskJob<Real>, kernels::TrialJob<Real>>;
 
 /// Products A A^T of row-major matrices that stand one after the other.
 template <class Real>
@@ -63,6 +64,7 @@ class Backend {
   /// How many lanes every team of this back end has at least.
   [[nodiscard]] virtual int schedule_width() const = 0;
 
+  [[nodiscard]] virtual bool has_limb_mapping() const = 0;
   /// Allocates what a step needs. Called before any job, and again when the batch gets another array or has
   /// another size, which is never more than the first.
   virtual void prepare(const Context<Real>& context) = 0;
@@ -74,14 +76,22 @@ class Backend {
   virtual void synchronize() = 0;
 };
 
+/// Tests ask for teams, or for limbs wherever the model allows them, to compare the two.
+enum class Mapping { fastest, teams, limbs };
+
 /// `threads` of 0 leaves the choice to OpenMP.
 template <class Real>
-std::unique_ptr<Backend<Real>> make_cpu_backend(int threads);
+std::unique_ptr<Backend<Real>> make_cpu_backend(int threads, Mapping mapping = Mapping::fastest);
+template <>
+std::unique_ptr<Backend<float>> make_cpu_backend(int threads, Mapping mapping);
+template <>
+std::unique_ptr<Backend<double>> make_cpu_backend(int threads, Mapping mapping);
 
 /// Overrides the choices that the CUDA back end makes from the model, for tests.
 struct CudaChoices {
   bool whole_warps = false;
   bool use_shared_memory = true;
+  Mapping mapping = Mapping::fastest;
 };
 
 template <class Real>

@@ -6,6 +6,7 @@
 #include "droves/error.hpp"
 #include "model/convert.hpp"
 #include "model/joint_couplings.hpp"
+#include "model/limbs.hpp"
 #include "model/numbering.hpp"
 #include "model/pairs.hpp"
 #include "model/parameters.hpp"
@@ -107,10 +108,6 @@ void add_schedule(int width, FlatModel<Real>& flat) {
   flat.visits = std::move(schedule.visits);
   flat.schedule_width = width;
   flat.constants.chains = schedule.chains;
-  if (width > 1) return;
-  // A tick of four joints takes about as long as one and a half joints alone.
-  std::vector<kernels::Visit> by_four = schedule_trees(flat.bodies, flat.constants.joints, 4).visits;
-  if (3 * by_four.size() / 4 < 2 * flat.visits.size()) flat.visits_by_four = std::move(by_four);
 }
 
 template <class Real>
@@ -146,24 +143,10 @@ void add_equalities(const scene::Tree& tree, const TreeStart& start, const std::
                             .first_number = flat.basis_size()});
 }
 
-template <class Real>
-kernels::Tier tier_of(const scene::Scene& scene, const FlatModel<Real>& flat) {
-  const kernels::ModelConstants<Real>& constants = flat.constants;
-  if (constants.parallel_rows) return kernels::Tier::general;
-  if (!flat.pairs.empty() || scene.terrain) return kernels::Tier::scene;
-  bool plain = !constants.bouncy && !constants.spin_friction && constants.equalities == 0 &&
-               constants.longest_delay == 0 && scene.sensors.empty();
-  plain = plain && std::ranges::max(flat.bodies, {}, &kernels::BodyInfo::depth).depth <= kernels::walker_row_length;
-  for (int s = 0; s < constants.ground_shapes; ++s) {
-    plain = plain && flat.always(s, [](kernels::ShapeKind kind) { return kind <= kernels::ShapeKind::box; });
-  }
-  return plain ? kernels::Tier::walker : kernels::Tier::mesh;
-}
-
 }  // namespace
 
 template <class Real>
-FlatModel<Real> compile(const scene::Scene& scene, int schedule_width) {
+FlatModel<Real> compile(const scene::Scene& scene, int schedule_width, bool with_limbs) {
   check_size(scene);
   const std::vector<TreeStart> starts = number_trees(scene);
   FlatModel<Real> flat;
@@ -191,11 +174,12 @@ FlatModel<Real> compile(const scene::Scene& scene, int schedule_width) {
   flat.constants.moving_trees = static_cast<int>(
       std::ranges::count_if(flat.couplings, [](const kernels::Coupling& tree) { return tree.dofs > 0; }));
   flat.constants.parallel_rows = flat.constants.moving_trees >= many_trees;
-  flat.constants.tier = tier_of(scene, flat);
+  flat.constants.obstacles = flat.constants.parallel_rows || !flat.pairs.empty() || scene.terrain;
+  if (with_limbs) add_limbs(flat);
   return flat;
 }
 
-template FlatModel<float> compile(const scene::Scene&, int);
-template FlatModel<double> compile(const scene::Scene&, int);
+template FlatModel<float> compile(const scene::Scene&, int, bool);
+template FlatModel<double> compile(const scene::Scene&, int, bool);
 
 }  // namespace droves::model

@@ -8,8 +8,9 @@ struct Scene;
 
 namespace droves::model {
 
-/// Flattens a scene for teams of at least `schedule_width` lanes. Throws InputError if it is too large.
+/// Flattens a scene for teams of at least `schedule_width` lanes, and `with_limbs` also for the limb mapping.
+/// Throws InputError if it is too large.
 template <class Real>
-FlatModel<Real> compile(const scene::Scene& scene, int schedule_width);
+FlatModel<Real> compile(const scene::Scene& scene, int schedule_width, bool with_limbs = false);
 
 }  // namespace droves::model

@@ -5,6 +5,7 @@
 
 #include "kernels/episode/parameters.hpp"
 #include "model/draws.hpp"
+#include "model/flat_limbs.hpp"
 #include "model/terrain.hpp"
 
 namespace droves::model {
@@ -41,7 +42,7 @@ struct FlatModel {
   std::vector<kernels::ShapePair> pairs;
   std::vector<kernels::Visit> visits;
   int schedule_width = 1;
-  std::vector<kernels::Visit> visits_by_four;
+  FlatLimbs<Real> limbs;
 
   std::vector<kernels::SceneParameters<Real>> scene_parameters;
   std::vector<kernels::TreeParameters<Real>> tree_parameters;
@@ -90,7 +91,7 @@ struct FlatModel {
             place(pairs),
             schedule,
             {},
-            {place(visits_by_four), static_cast<int>(visits_by_four.size()) / 4, 4}};
+            limbs.view(place)};
   }
 
   template <class Place>

@@ -44,7 +44,7 @@ RowCount possible_rows(const FlatModel<Real>& flat) {
   for (const auto [a, b] : flat.pairs) {
     const auto is_sphere = [](kernels::ShapeKind kind) { return kind == kernels::ShapeKind::sphere; };
     const int features =
-        flat.always(a, is_sphere) || flat.always(b, is_sphere) ? 2 : kernels::Meeting<Real>::most_features;
+        flat.always(a, is_sphere) || flat.always(b, is_sphere) ? 2 : kernels::ContactPatch<Real>::most_features;
     count.add(features * rows_a_contact, entries(flat.shapes[a].body) + entries(flat.shapes[b].body));
   }
   return count;
@@ -57,7 +57,7 @@ int usual_rows(const FlatModel<Real>& flat) {
     return joint.friction.nominal > 0 || joint.friction.draw != kernels::none;
   });
   const auto free_trees = std::ranges::count_if(flat.trees, &kernels::TreeInfo<Real>::free);
-  return static_cast<int>(1 + (flat.constants.tier >= kernels::Tier::scene ? 6 : 4) * free_trees +
+  return static_cast<int>(1 + (flat.constants.obstacles ? 6 : 4) * free_trees +
                           std::max<std::ptrdiff_t>(rubbing, flat.constants.joints * 2 / 5));
 }
 
@@ -110,7 +110,12 @@ kernels::ScratchLayout lay_out_scratch(const FlatModel<Real>& flat, std::optiona
   using Entry = kernels::Entry<Real>;
   const kernels::ModelConstants<Real>& sizes = flat.constants;
   const RowCount possible = possible_rows(flat);
-  kernels::ScratchLayout layout;
+  kernels::ScratchLayout layout{.joints = sizes.joints,
+                                .trees = static_cast<int>(flat.trees.size()),
+                                .chains = sizes.chains,
+                                .shapes = static_cast<int>(flat.shapes.size()),
+                                .loops = static_cast<int>(flat.loops.size()),
+                                .most_rows = static_cast<int>(possible.rows)};
   layout.fast_rows = std::max(1, fast_rows.value_or(std::min<std::size_t>(usual_rows(flat), possible.rows)));
 
   Cursor cursor;
@@ -118,14 +123,14 @@ kernels::ScratchLayout lay_out_scratch(const FlatModel<Real>& flat, std::optiona
   layout.root_states = cursor.take<kernels::RootState<Real>>(flat.trees.size());
   layout.joint_roundoffs = cursor.take<kernels::JointState<Real>>(sizes.joints);
   layout.root_roundoffs = cursor.take<kernels::RootState<Real>>(flat.trees.size());
-  layout.watches = cursor.take<kernels::JointWatch>(sizes.joints);
+  layout.watches = cursor.take<kernels::JointWatch<Real>>(sizes.joints);
   layout.surged = cursor.append<bool>();
   layout.factors = cursor.take<kernels::JointFactor<Real>>(sizes.joints);
   layout.root_factors = cursor.take<kernels::RootFactor<Real>>(flat.trees.size());
   layout.pivots = cursor.take<Real>(sizes.joints);
-  layout.w = cursor.take<kernels::FourDofs<Real>>((sizes.nv + 3) / 4);
+  layout.by_dof = cursor.take<kernels::FourDofs<Real>>((sizes.nv + 3) / 4);
   layout.basis = cursor.take<Real>(flat.basis_size());
-  layout.colours = cursor.take<std::uint64_t>(sizes.tier >= kernels::Tier::scene ? flat.trees.size() : 0);
+  layout.colours = cursor.take<std::uint64_t>(sizes.obstacles ? flat.trees.size() : 0);
   layout.colour_starts = cursor.take<int>(sizes.parallel_rows ? kernels::last_colour + 2 : 0);
   layout.closures = cursor.take<kernels::Closure<Real>>(flat.loops.size());
   layout.rows = cursor.take<kernels::Row<Real>>(layout.fast_rows);
@@ -133,7 +138,7 @@ kernels::ScratchLayout lay_out_scratch(const FlatModel<Real>& flat, std::optiona
   Cursor overlay = cursor;
   layout.bodies = cursor.take<kernels::BodyScratch<Real>>(flat.bodies.size());
   Cursor collision = cursor;
-  layout.remainders = cursor.take<kernels::Remainder<Real>>(sizes.chains);
+  layout.articulated_chains = cursor.take<kernels::ArticulatedBody<Real>>(sizes.chains);
   const bool terrain = flat.terrain.grid.exists();
   layout.candidates = collision.take<std::uint16_t>(sizes.ground_shapes);
   layout.balls = collision.take<kernels::Ball<Real>>(flat.pairs.empty() ? 0 : flat.shapes.size());

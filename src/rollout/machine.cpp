@@ -9,7 +9,7 @@
 #include <map>
 #include <set>
 
-#include "backend/cpu_avx2.hpp"
+#include "backend/cpu/instructions.hpp"
 #include "backend/cuda/runtime.hpp"
 
 namespace droves::rollout {
@@ -65,8 +65,9 @@ std::string host_name() { return static_cast<const char*>(system_names().nodenam
 
 std::string device_kind(const std::string& device_name) {
   if (device_name.starts_with("cuda")) return "cuda" + device_name.substr(device_name.find(' '));
+  const backend::Instructions instructions = backend::best_instructions();
   return "cpu (" + std::string(static_cast<const char*>(system_names().machine)) +
-         (backend::uses_avx2() ? ", avx2)" : ")");
+         (instructions == backend::Instructions::baseline ? ")" : ", " + name_of(instructions) + ")");
 }
 
 }  // namespace droves::rollout

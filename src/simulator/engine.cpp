@@ -90,7 +90,8 @@ template <class Real>
 Engine<Real>::Engine(const scene::Scene& scene, const BatchSettings& settings,
                      std::unique_ptr<backend::Backend<Real>> backend)
     : storage_(backend->device(), settings.worlds), backend_(std::move(backend)) {
-  const model::FlatModel<Real> flat = model::compile<Real>(scene, backend_->schedule_width());
+  const model::FlatModel<Real> flat =
+      model::compile<Real>(scene, backend_->schedule_width(), backend_->has_limb_mapping());
   const auto place = [&](const auto& table) { return storage_.upload(table); };
   context_ = {flat.model(place), {}, model::lay_out_scratch(flat, settings.fast_rows)};
   parameters_ = flat.parameters(place);
@@ -112,7 +113,7 @@ Engine<Real>::Engine(const scene::Scene& scene, const BatchSettings& settings,
   expect_room(settings.worlds, bytes_per_world, backend_->device(), settings.worlds_origin);
   for_each_array(
       flat, [&](const char* name, auto& data, const Array::Shape& axes) { return storage_.keep(name, data, axes); });
-  sensors_.allocate(storage_);
+  sensors_.allocate(storage_, context_.batch);
   keep_parameters(scene);
   upload_nominal_values(flat, context_.model.values);
 
@@ -120,8 +121,25 @@ Engine<Real>::Engine(const scene::Scene& scene, const BatchSettings& settings,
   context_.batch.first_world = settings.first_world;
   backend_->prepare(context_);
   backend_->run(kernels::ResetJob<Real>{parameters_, nullptr, true, settings.seed, sensors_.tables()});
+  if (sensors_.tables().any()) backend_->get_ready(kernels::SenseJob<Real>{});
   if (parameters_.writables.size > 0) backend_->get_ready(kernels::TakeWritesJob<Real>{});
   backend_->synchronize();  // so that any stream may go on
+}
+
+template <class Real>
+void Engine<Real>::step(int steps, bool with_control, int steps_before, int steps_after,
+                        kernels::Sequence<Real> sequence) {
+  take_writes();
+  for (int done = 0; done < steps;) {
+    // A launch ends with each step that a sensor looks at.
+    const int count = std::min(steps - done, sensors_.steps_until_due(steps + steps_after - done));
+    sequence.steps_before = done;
+    backend_->run(kernels::StepJob<Real>{count, with_control, sequence});
+    done += count;
+    if (sensors_.tables().any())
+      backend_->run(kernels::SenseJob<Real>{sensors_.tables(), count, steps_before + done - 1,
+                                            steps_before + steps + steps_after});
+  }
 }
 
 template <class Real>

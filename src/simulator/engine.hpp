@@ -61,13 +61,12 @@ class Engine {
 
   /// Runs a job on the parameters as users have left them.
   void run(const backend::Job<Real>& job) {
-    if (parameters_.writables.size > 0) backend_->run(kernels::TakeWritesJob<Real>{parameters_});
+    take_writes();
     backend_->run(job);
   }
+  /// The steps before and after are those of the same call, for the sensors.
   void step(int steps, bool with_control, int steps_before = 0, int steps_after = 0,
-            const kernels::Sequence<Real>& sequence = {}) {
-    run(kernels::StepJob<Real>{steps, with_control, sensors_.tables(), steps_before, steps_after, sequence});
-  }
+            kernels::Sequence<Real> sequence = {});
   /// `mask` is on the back end's device, or null for all worlds.
   void reset(const std::uint8_t* mask) { run(kernels::ResetJob<Real>{parameters_, mask, false, 0, sensors_.tables()}); }
   /// Begins the first episode of other worlds, of which there may be fewer than it has room for.
@@ -75,6 +74,9 @@ class Engine {
   void reseed(std::uint64_t seed) { run(kernels::ResetJob<Real>{parameters_, nullptr, true, seed, sensors_.tables()}); }
 
  private:
+  void take_writes() {
+    if (parameters_.writables.size > 0) backend_->run(kernels::TakeWritesJob<Real>{parameters_});
+  }
   template <class Keep>
   void for_each_array(const model::FlatModel<Real>& flat, Keep keep);
   void upload_nominal_values(const model::FlatModel<Real>& flat, kernels::WorldValues<Real>& values);

@@ -2,6 +2,7 @@
 
 #include "droves/error.hpp"
 #include "model/convert.hpp"
+#include "model/layout.hpp"
 #include "scene/scene.hpp"
 
 namespace droves {
@@ -89,6 +90,11 @@ SensorBank<Real>::SensorBank(const scene::Scene& scene, const model::FlatModel<R
     info.ring = tables_.memory_width;
     info.tallies = info.ring + (info.delay + 1) * info.width;
     tables_.memory_width = info.tallies + info.probes * kernels::tallies_of(info.kind);
+    sees_every_step_ |= kernels::tallies_of(info.kind) > 0;
+    longest_delay_ = std::max(longest_delay_, sensor.delay);
+    if (sensor.kind == SensorKind::imu) changes_ = flat.constants.nv;
+    if (sensor.kind == SensorKind::air_time || sensor.kind == SensorKind::contact_list)
+      sites_ = model::warm_capacity(flat);
     if (is_mounted(sensor.kind) || sensor.kind == SensorKind::link_velocity) {
       tables_.pose_delay = std::max(tables_.pose_delay, sensor.delay);
     }
@@ -101,12 +107,16 @@ SensorBank<Real>::SensorBank(const scene::Scene& scene, const model::FlatModel<R
 
 template <class Real>
 std::size_t SensorBank<Real>::bytes_per_world() const {
-  return tables_.any() ? (numbers_ + tables_.memory_width) * sizeof(Real) + sizeof(*tables_.steps) : 0;
+  if (!tables_.any()) return 0;
+  return (numbers_ + tables_.memory_width + changes_) * sizeof(Real) + sites_ * sizeof(kernels::ContactSite<Real>) +
+         sizeof(*tables_.steps);
 }
 
 template <class Real>
-void SensorBank<Real>::allocate(Storage& storage) {
+void SensorBank<Real>::allocate(Storage& storage, kernels::Batch<Real>& batch) {
   if (!tables_.any()) return;
+  if (changes_ > 0) storage.reserve(batch.velocity_change, {changes_});
+  if (sites_ > 0) storage.reserve(batch.contact_sites, {sites_});
   storage.keep("sensor_memory", tables_.memory, {tables_.memory_width});
   storage.keep("sensor_steps", tables_.steps, {});
   std::vector<Real*> pointers(shapes_.size());

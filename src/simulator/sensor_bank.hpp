@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "kernels/sensors/tables.hpp"
@@ -21,8 +22,12 @@ class SensorBank {
   SensorBank(const scene::Scene& scene, const model::FlatModel<Real>& flat, Storage& storage);
 
   [[nodiscard]] std::size_t bytes_per_world() const;
-  /// Called once, before the first reset.
-  void allocate(Storage& storage);
+  /// Called once, before the first reset. The batch gets room for what a step must leave for the sensors.
+  void allocate(Storage& storage, kernels::Batch<Real>& batch);
+  /// Of a call that has so many steps `left`, how many may be taken before a sensor must look.
+  [[nodiscard]] int steps_until_due(int left) const {
+    return sees_every_step_ ? 1 : std::max(left - longest_delay_, 1);
+  }
 
   [[nodiscard]] const kernels::Sensors<Real>& tables() const { return tables_; }
   /// In the order of the scene's sensors.
@@ -33,6 +38,10 @@ class SensorBank {
   std::vector<Array::Shape> shapes_;  ///< of one world's readings
   std::size_t numbers_ = 0;           ///< in all of them
   std::vector<Array> readings_;
+  bool sees_every_step_ = false;
+  int longest_delay_ = 0;
+  int changes_ = 0;  ///< the lengths of the batch's `velocity_change` and `contact_sites`
+  int sites_ = 0;
 };
 
 }  // namespace droves

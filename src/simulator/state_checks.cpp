@@ -37,9 +37,7 @@ std::vector<Record> records_of(const State& state, std::int64_t world, std::stri
 /// Its kind, and friction against spinning, decide how many rows a shape can open.
 template <class Real>
 bool fits(const kernels::ShapeGeometry<Real>& shape, unsigned kinds, const StateBounds& bounds) {
-  const auto resists_spin = [](const kernels::Surface<Real>& surface) {
-    return kernels::rows_for<kernels::Tier::general>(surface) > 1;
-  };
+  const auto resists_spin = [](const kernels::Surface<Real>& surface) { return kernels::rows_for(surface) > 1; };
   if (shape.kind < ShapeKind::sphere || shape.kind > ShapeKind::absent) return false;
   if (shape.kind == ShapeKind::hull && !is_below(shape.hull, bounds.hulls)) return false;
   if (!bounds.spin_friction && (resists_spin(shape.surface) || resists_spin(shape.against_ground))) return false;

@@ -36,6 +36,16 @@ def test_mujoco_gets_the_same_robot_and_targets(name, shared, tmp_path):
     np.testing.assert_allclose(data.ctrl, expected, atol=1e-6)
 
 
+def test_mujoco_gets_the_shapes_that_a_config_gives_its_links(shared, tmp_path):
+    model = mujoco.MjModel.from_binary_path(prepare(SCENES["g1_full"](shared), 1, "cpu", tmp_path).model_file)
+    kinds = mujoco.mjtGeom
+    assert np.bincount(model.geom_type)[[kinds.mjGEOM_PLANE, kinds.mjGEOM_SPHERE, kinds.mjGEOM_CAPSULE]].tolist() == [
+        1,
+        2,
+        31,
+    ]
+
+
 def test_the_yardstick_finds_a_known_depth(shared, tmp_path):
     workload = prepare(SCENES["grasp"](shared) | {"duration": 0.02}, 1, "cpu", tmp_path)
     qpos = workload.array("start")[0].copy()
@@ -48,9 +58,11 @@ def test_the_command_times_both_on_one_core(repo, shared, tmp_path):
     options = ["--on", "core", "--scenes", "go2", "rough", "grasp", "--worlds-a-thread", "4", "--repeats", "2"]
     command = [sys.executable, repo / "tools/compare.py", *options, "--shared", shared, "--json", tmp_path / "all.json"]
     table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert table.count("times as fast") == 3
+    assert table.count("times as fast") == 6
     lines = json.loads((tmp_path / "all.json").read_text())
-    for ours, theirs in zip(lines[::2], lines[1::2], strict=True):
+    for ours, in_f64, theirs in zip(lines[::3], lines[1::3], lines[2::3], strict=True):
+        assert [line["precision"] for line in (ours, in_f64, theirs)] == ["f32", "f64", "f64"]
+        assert in_f64["bytes_per_world"] > ours["bytes_per_world"]
         assert (ours["engine"], theirs["engine"], ours["failed_worlds"]) == ("droves", "MuJoCo", 0)
         assert ours["contacts"] == pytest.approx(theirs["contacts"], rel=0.4)
         assert ours["mean_depth"] < min(theirs["mean_depth"], 3e-4)

@@ -134,7 +134,7 @@ def test_the_loop_copies_and_allocates_nothing(make, torch, actions):
         for action in listed:
             env.step(action)
     names = [event.name for event in profile.events()]
-    assert sum("run_teams" in name for name in names) == 5 * len(listed)
+    assert sum("run_teams" in name or "run_limbs" in name for name in names) == 5 * len(listed)
     assert [name for name in names if any(word in name.lower() for word in ("memcpy", "alloc", "streamsync"))] == []
 
 

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import random
+import re
 import resource
 import shlex
 import shutil
@@ -427,11 +428,13 @@ def test_a_finished_run_that_lost_its_rows_is_not_called_done(cli, repo, tmp_pat
 def test_a_processor_without_avx2_agrees_closely_and_is_another_kind_of_device(cli, repo, tmp_path, monkeypatch):
     words = [*study(repo), "--set", "duration=0.1"]
     cli(*words, "--out", "native")
-    if "avx2" not in (tmp_path / "native/run.json").read_text():
+    vectors = re.search(r"avx2|avx512", (tmp_path / "native/run.json").read_text())
+    if vectors is None:
         pytest.skip("this processor has no AVX2")
     monkeypatch.setenv("DROVES_CPU", "baseline")
     cli(*words, "--out", "baseline")
     native, baseline = (np.genfromtxt(tmp_path / name / "worlds.csv", delimiter=",") for name in ("native", "baseline"))
     np.testing.assert_allclose(native, baseline, rtol=1e-3, atol=1e-3)
     assert rows_of(tmp_path / "native") != rows_of(tmp_path / "baseline")
-    assert "the kind of device was cpu (x86_64, avx2)" in cli(*words, "--out", "native", "--resume", code=2).stderr
+    refusal = cli(*words, "--out", "native", "--resume", code=2).stderr
+    assert f"the kind of device was cpu (x86_64, {vectors[0]})" in refusal

@@ -19,7 +19,7 @@ TEST_CASE("two robots in one world move as each would alone") {
   const std::string dog = "{name: dog, urdf: models/quadruped.urdf, position: [0, 0, 0.4], " + common;
   const std::string arm = "{name: arm, urdf: models/arm.urdf, position: [5, 0, 0.5], " + common;
   const auto settle = [&](const std::string& robots) {
-    Simulator sim(load("{ground: {}, solver: {iterations: 200}, robots: [" + robots + "]}"),
+    Simulator sim(load("{ground: {}, solver: {iterations: 5000}, robots: [" + robots + "]}"),
                   {.device = device, .precision = Precision::f64});
     sim.target().assign(Values(sim.joint_names().size(), 0.02));
     sim.step(60);

@@ -100,8 +100,11 @@ TEMPLATE_TEST_CASE("fast scratch for only two rows gives the same bits", "", flo
 TEMPLATE_TEST_CASE("scratch in device memory gives the bits of scratch in shared memory", "", float, double) {
   if (!gpu_expected()) SKIP("there is no GPU");
   const Config config = any_scene();
-  CHECK(run_engine<TestType>(config, "cuda", {}, {.whole_warps = true, .use_shared_memory = false}) ==
-        run_engine<TestType>(config, "cuda", {}, {.whole_warps = true}));
+  const auto run_teams = [&](bool in_shared) {
+    return run_engine<TestType>(
+        config, "cuda", {}, {.whole_warps = true, .use_shared_memory = in_shared, .mapping = backend::Mapping::teams});
+  };
+  CHECK(run_teams(false) == run_teams(true));
 }
 
 TEST_CASE("a team that takes many worlds in turn gives each the bits that it has alone", "[large]") {

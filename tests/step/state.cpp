@@ -87,7 +87,7 @@ TEST_CASE("a crowd that starts in one place is reported, not cut short") {
   std::string objects;
   for (int i = 0; i < 100; ++i) {
     objects += "{name: b" + std::to_string(i) + ", sphere: 1, position: [" + number(0.01 * i) + ", 0, 0], velocity: [" +
-               number(-std::sqrt(i)) + ", 0, 0]},";
+               number(-0.1 * i) + ", 0, 0]},";
   }
   Simulator sim(load("{solver: {iterations: 1}, objects: [" + objects + "]}"), {.worlds = 1, .device = device});
   sim.step(1);

@@ -62,7 +62,9 @@ Config each_task() {
 }
 
 void check_against_one_lane(const Config& config, std::unique_ptr<backend::Backend<double>> backend) {
-  const std::vector<Values> expected = exercise_task(config, backend::make_cpu_backend<double>(1));
+  const std::vector<Values> expected =
+      exercise_task(config, backend::make_cpu_backend<double>(
+                                1, backend->has_limb_mapping() ? backend::Mapping::fastest : backend::Mapping::teams));
   const std::vector<Values> actual = exercise_task(config, std::move(backend));
   for (std::size_t i = 0; i < expected.size(); ++i) {
     CAPTURE(i);

@@ -72,7 +72,8 @@ Values differences_from_one_lane(const Config& config, std::unique_ptr<backend::
   // Three worlds, so that a team runs past the end of the batch. In a few of a hundred, crowded objects make
   // millimetres of any rounding within these steps, and world 1 is among them.
   const BatchSettings settings{.worlds = 3, .first_world = 3, .fast_rows = 4};
-  const auto expected = exercise<Real>({config.scene(), settings, backend::make_cpu_backend<Real>(1)}, links);
+  const auto expected =
+      exercise<Real>({config.scene(), settings, backend::make_cpu_backend<Real>(1, backend::Mapping::teams)}, links);
   const auto actual = exercise<Real>({config.scene(), settings, std::move(backend)}, links);
   Values differences;
   for (std::size_t i = 0; i < expected.size(); ++i)
@@ -83,7 +84,8 @@ Values differences_from_one_lane(const Config& config, std::unique_ptr<backend::
 template <class Real>
 std::unique_ptr<backend::Backend<Real>> any_gpu_kernel() {
   const int which = GENERATE(0, 1, 2);
-  return backend::make_cuda_backend<Real>(0, {.whole_warps = which == 1, .use_shared_memory = which != 2});
+  return backend::make_cuda_backend<Real>(
+      0, {.whole_warps = which == 1, .use_shared_memory = which != 2, .mapping = backend::Mapping::teams});
 }
 
 TEST_CASE("teams of host threads give what one lane gives", "[threaded]") {

@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "backend/cpu_products.hpp"
+#include "backend/cpu/products.hpp"
 #include "backend/memory.hpp"
 
 namespace droves::test {
@@ -49,6 +49,7 @@ class Warp {
 
 struct ThreadTeam {
   static constexpr int lanes = team_lanes;
+  static constexpr bool in_shared_memory = false;
   Warp* warp;
   int thread;
 
@@ -98,6 +99,7 @@ class ThreadedBackend final : public backend::Backend<double> {
   [[nodiscard]] Device device() const override { return {}; }
   [[nodiscard]] std::string name() const override { return "threads"; }
   [[nodiscard]] int schedule_width() const override { return team_lanes; }
+  [[nodiscard]] bool has_limb_mapping() const override { return false; }
   void prepare(const backend::Context<double>& context) override { context_ = context; }
   void multiply(const backend::GramProducts<double>& work) override { backend::multiply_on_cpu(work, 1); }
   void synchronize() override {}
@@ -122,7 +124,7 @@ class ThreadedBackend final : public backend::Backend<double> {
  private:
   void run_lane(ThreadTeam team, const kernels::TeamScratch& scratch, const backend::Job<double>& job) const {
     for (int first = 0; first < context_.batch.worlds; first += teams) {
-      const kernels::World<double> world(context_.batch, first + team.thread / team_lanes, context_.layout, scratch);
+      const kernels::World<double> world({context_.batch, first + team.thread / team_lanes}, context_.layout, scratch);
       std::visit([&](const auto& chosen) { chosen(team, context_.model, world); }, job);
       team.sync();
     }

@@ -106,7 +106,9 @@ Rows by_hand(const Config& config, std::unique_ptr<backend::Backend<Real>> backe
 
 void check_trials_against_one_lane(std::unique_ptr<backend::Backend<double>> backend) {
   const Config config = busy_study({"duration=0.08", "failure.fast.above=0.6"});
-  const Rows expected = by_hand(config, backend::make_cpu_backend<double>(1));
+  const Rows expected =
+      by_hand(config, backend::make_cpu_backend<double>(
+                          1, backend->has_limb_mapping() ? backend::Mapping::fastest : backend::Mapping::teams));
   const Rows actual = by_hand(config, std::move(backend));
   for (std::size_t c = 0; c < expected.columns.size(); ++c)
     CHECK(relative_difference(actual.columns[c], expected.columns[c]) <= 1e-9);

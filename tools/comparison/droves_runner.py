@@ -14,7 +14,9 @@ class Runner:
     def __init__(self, entry: Entry, workload: Workload) -> None:
         warnings.simplefilter("ignore", droves.ConfigWarning)
         self.order, self.period, self.periods = workload.array("order"), workload.period, workload.periods
-        self.sim = droves.Simulator(workload.scene, entry.worlds, device=entry.device, threads=entry.threads)
+        self.sim = droves.Simulator(
+            workload.scene, entry.worlds, device=entry.device, threads=entry.threads, precision=entry.precision
+        )
         self.start = self.sim.save()
         self.sim.step_with_control(1)
         self.sim.synchronize()

@@ -7,12 +7,18 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Protocol
+from typing import Literal, Protocol
 
 from comparison.workload import Workload
 from validation.engine import Numbers
 
-ENGINES = {"droves": "droves_runner", "MuJoCo": "mujoco_runner", "MuJoCo Warp": "warp_runner"}
+ENGINES = {
+    "droves": "droves_runner",
+    "droves in f64": "droves_runner",
+    "MuJoCo": "mujoco_runner",
+    "MuJoCo Warp": "warp_runner",
+}
+IN_F64 = {"droves in f64", "MuJoCo"}
 TUNED = {"MuJoCo Warp"}  # their modules have a `tune`
 
 
@@ -22,6 +28,10 @@ class Entry:
     device: str
     threads: int  # on the CPU
     worlds: int
+
+    @property
+    def precision(self) -> Literal["f32", "f64"]:
+        return "f64" if self.engine in IN_F64 else "f32"
 
 
 class Runner(Protocol):

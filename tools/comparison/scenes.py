@@ -64,6 +64,7 @@ def grasp(shared: Path) -> Scene:
 SCENES: dict[str, Callable[[Path], Scene]] = {
     "go2": lambda shared: shared_scene(shared, "go2"),
     "g1": lambda shared: shared_scene(shared, "g1"),
+    "g1_full": lambda shared: shared_scene(shared, "g1_full"),
     "rough": rough,
     "h1": h1,
     "grasp": grasp,

@@ -8,6 +8,7 @@ from pathlib import Path
 class Line:
     scene: str
     engine: str
+    precision: str
     machine: str
     where: str
     worlds: int
@@ -23,8 +24,8 @@ class Line:
 
 
 TITLES = (
-    "Scene", "On", "Worlds", "Engine", "M steps/s", "Spread", "droves is", "Start-up", "Bytes a world", "Contacts",
-    "Mean depth", "Greatest", "Failed",
+    "Scene", "On", "Worlds", "Engine", "Precision", "M steps/s", "Spread", "droves is", "Start-up", "Bytes a world",
+    "Contacts", "Mean depth", "Greatest", "Failed",
 )  # fmt: skip
 
 
@@ -34,6 +35,7 @@ def cells(line: Line, ours: Line | None) -> list[str]:
         line.where,
         f"{line.worlds:,}",
         line.engine,
+        line.precision,
         f"{line.median / 1e6:.3g}",
         f"{(line.fastest - line.slowest) / line.median:.0%}",
         f"{ours.median / line.median:.1f} times as fast" if ours and ours is not line else "",

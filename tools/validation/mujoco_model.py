@@ -41,9 +41,13 @@ def read_urdf(path: Path, *, meshes: bool = True) -> Any:
     return spec
 
 
-def joint_settings(robot: Scene, name: str) -> Scene:
-    matches = [settings for pattern, settings in robot.get("joints", {}).items() if fnmatchcase(name, pattern)]
+def matching(by_pattern: Scene, name: str) -> Scene:
+    matches = [settings for pattern, settings in by_pattern.items() if fnmatchcase(name, pattern)]
     return {key: value for settings in matches for key, value in settings.items()}
+
+
+def joint_settings(robot: Scene, name: str) -> Scene:
+    return matching(robot.get("joints", {}), name)
 
 
 def add_drives(spec: Any, robot: Scene) -> None:
@@ -80,20 +84,34 @@ def exclude_fixed_base(spec: Any) -> None:
                 spec.add_exclude(bodyname1=parent.name, bodyname2=child.name)
 
 
+def change_links(spec: Any, robot: Scene) -> None:
+    """Masses, and spheres and capsules in the place of a link's own shapes."""
+    for body in spec.bodies[1:]:
+        settings = matching(robot.get("links", {}), body.name)
+        if "mass" in settings:
+            factor = settings["mass"] / body.mass
+            body.mass, body.inertia, body.fullinertia = (
+                factor * x for x in (body.mass, body.inertia, body.fullinertia)
+            )
+        for geom in list(body.geoms) if "shapes" in settings else []:
+            spec.delete(geom)
+        for shape in settings.get("shapes", []):
+            radius, length = shape.get("capsule") or (shape["sphere"], 0)
+            kind = mujoco.mjtGeom.mjGEOM_CAPSULE if length else mujoco.mjtGeom.mjGEOM_SPHERE
+            body.add_geom(type=kind, size=[radius, length / 2, 0], mass=0, **placement(shape))
+
+
 def robot_spec(robot: Scene) -> Any:
     spec = read_urdf(robot["urdf"], meshes=robot.get("meshes") != "skip")
     add_drives(spec, robot)
     add_equalities(spec, robot)
+    change_links(spec, robot)
     for geom in spec.geoms:
         geom.conaffinity = int(robot.get("self_collision", True))
         if robot.get("cylinders") == "capsule" and geom.type == mujoco.mjtGeom.mjGEOM_CYLINDER:
             geom.type = mujoco.mjtGeom.mjGEOM_CAPSULE
     for body in spec.bodies[1:]:
         body.gravcomp = robot.get("gravity_compensation", 0)
-    for name, settings in robot.get("links", {}).items():
-        body = spec.body(name)
-        factor = settings["mass"] / body.mass
-        body.mass, body.inertia, body.fullinertia = (factor * x for x in (body.mass, body.inertia, body.fullinertia))
     root = spec.worldbody.first_body()
     root.quat = placement(robot)["quat"]
     if robot.get("base") == "floating":
@@ -147,6 +165,12 @@ def add_ground(spec: Any, scene: Scene) -> None:
     set_friction(geom, scene["ground"])
 
 
+def exclude_listed(spec: Any, scene: Scene) -> None:
+    for names in itertools.permutations([body.name for body in spec.bodies[1:]], 2):
+        if any(all(map(fnmatchcase, names, patterns)) for patterns in scene.get("collisions", {}).get("exclude", [])):
+            spec.add_exclude(bodyname1=names[0], bodyname2=names[1])
+
+
 def scene_spec(scene: Scene) -> Any:
     """For a scene of at most one robot, and of boxes, cylinders and spheres."""
     spec = robot_spec(*scene["robots"]) if "robots" in scene else mujoco.MjSpec()
@@ -156,6 +180,7 @@ def scene_spec(scene: Scene) -> Any:
         add_ground(spec, scene)
     for part in scene.get("objects", []):
         add_object(spec, part)
+    exclude_listed(spec, scene)
     return spec
 
 

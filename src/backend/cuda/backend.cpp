@@ -15,16 +15,18 @@ namespace {
 /// The choice depends on the model alone, so a world's bits do not depend on the batch.
 template <class Real>
 Kernel step_kernel(const Context<Real>& context, const CudaChoices& choices) {
+  // On terrain most of a small robot's step is collision detection, for which a team has twice the lanes.
+  const bool teams_are_faster =
+      std::is_same_v<Real, float> && context.model.terrain.exists() && context.model.limbs.size == 0;
+  if (context.model.limbs.size != kernels::none && (choices.mapping == Mapping::limbs || !teams_are_faster))
+    return limbs(context.model.limbs);
   if constexpr (std::is_same_v<Real, double>) return general_f64();
   // Four such worlds fit the shared memory of every supported card. With larger ones an SM holds too few narrow teams
   // to keep busy.
   constexpr int largest_small = 15 * 1024;
   const bool small = context.layout.fast_bytes <= largest_small;
-  const kernels::Tier tier = context.model.tier;
-  if (tier == kernels::Tier::general || !small || !choices.use_shared_memory || choices.whole_warps)
-    return general_f32();
-  if (tier == kernels::Tier::scene) return scene_f32();
-  return tier == kernels::Tier::walker ? walker_f32() : mesh_f32();
+  return small && !context.model.parallel_rows && choices.use_shared_memory && !choices.whole_warps ? small_f32()
+                                                                                                    : general_f32();
 }
 
 template <class Real>
@@ -39,6 +41,8 @@ class CudaBackend final : public Backend<Real> {
     return "cuda:" + std::to_string(index_) + " (" + static_cast<const char*>(properties.name) + ")";
   }
   [[nodiscard]] int schedule_width() const override { return narrowest_team; }
+
+  [[nodiscard]] bool has_limb_mapping() const override { return choices_.mapping != Mapping::teams; }
 
   void prepare(const Context<Real>& context) override {
     context_ = context;

@@ -29,6 +29,7 @@ class LaunchPlan {
   unsigned shared_percent_ = 100;  ///< of the most that an SM can have; the rest is cache
   std::shared_ptr<void> spill_;
   std::shared_ptr<void> fast_;
+  std::shared_ptr<void> lanes_;
 };
 
 }  // namespace droves::backend::cuda

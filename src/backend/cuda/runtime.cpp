@@ -67,7 +67,8 @@ std::optional<std::string> why_unusable(int device) {
     if (auto reason = why_not_listed(device)) return reason;
     const OnDevice on(device);
     cudaFuncAttributes attributes{};
-    const cudaError_t result = cudaFuncGetAttributes(&attributes, walker_f32().function);
+    const cudaError_t result =
+        cudaFuncGetAttributes(&attributes, service_kernel(Job<float>(kernels::TakeWritesJob<float>{})).function);
     if (result == cudaErrorNoKernelImageForDevice || result == cudaErrorInvalidDeviceFunction) {
       cudaGetLastError();
       return "this build has no code for compute capability " + describe_gpu(device).compute_capability +

@@ -15,6 +15,9 @@ template <class Real>
 inline constexpr int service_lanes<kernels::ResetJob<Real>> = 16;
 
 template <class Real>
+inline constexpr int service_lanes<kernels::SenseJob<Real>> = 16;
+
+template <class Real>
 Kernel service_kernel(const Job<Real>& job) {
   return std::visit(
       []<class Chosen>(const Chosen&) -> Kernel {

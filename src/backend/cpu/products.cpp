@@ -1,4 +1,4 @@
-#include "backend/cpu_products.hpp"
+#include "backend/cpu/products.hpp"
 
 #include <Eigen/Core>
 

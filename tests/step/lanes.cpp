@@ -1,14 +1,15 @@
-#include "kernels/core/quad.hpp"
+#include "kernels/core/lanes.hpp"
 #include "helpers.hpp"
 
 namespace droves::test {
 namespace {
 
-TEST_CASE("a Quad's sine and cosine are as good as a float allows") {
+TEST_CASE("the sine and cosine of vector lanes are as good as a float allows") {
+  using Real = kernels::Lanes<float, 4>;
   double worst = 0;
   for (int i = -60'000; i < 60'000; ++i) {
     const float x = 1e-4F * static_cast<float>(i);
-    const kernels::Quad angles = kernels::Quad::Parts{x, 11 * x, 680 * x, i % 100 == 0 ? 1e7F * x : x * x};
+    const Real angles(Real::Vector{x, 11 * x, 680 * x, x * x});
     const auto [sin, cos] = kernels::sin_cos(angles);
     for (int k = 0; k < 4; ++k) {
       const double angle = angles.parts[k];

@@ -2,6 +2,6 @@
 
 namespace droves::backend::cuda {
 
-Kernel walker_f32() { return kernel<8, true, float, kernels::StepJob<float, kernels::Tier::walker>>(); }
+Kernel small_f32() { return kernel<8, true, float>(); }
 
 }  // namespace droves::backend::cuda

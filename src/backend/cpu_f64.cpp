@@ -1,7 +1,0 @@
-#include "backend/cpu.hpp"
-
-namespace droves::backend {
-
-template std::unique_ptr<Backend<double>> make_cpu_backend(int);
-
-}  // namespace droves::backend

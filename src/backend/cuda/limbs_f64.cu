@@ -1,0 +1,7 @@
+#include "backend/cuda/limbs.cuh"
+
+namespace droves::backend::cuda {
+
+Kernel limbs(const kernels::LimbTables<double>& tables) { return limb_kernel(tables); }
+
+}  // namespace droves::backend::cuda
