@@ -143,7 +143,7 @@ struct JointRange {
 
 /// What every sweep reads of a row.
 template <class Real>
-struct alignas(16) RowCore {
+struct alignas(record_alignment<Real>) RowCore {
   Vec3<Real> impulse;
   int first_entry;
   Vec3<Real> earlier_impulse;  ///< one sweep back, for momentum
@@ -158,7 +158,7 @@ struct alignas(16) RowCore {
 };
 
 template <class Real>
-struct alignas(16) Row {
+struct alignas(record_alignment<Real>) Row {
   RowCore<Real> core;
   union {
     ContactPlace<Real> place;

@@ -112,7 +112,9 @@ class World : public WorldData<Real> {
   /// The solved rows, while overlaps are pushed out.
   [[nodiscard]] DROVES_INLINE Row<Real>* set_aside_rows() const { return spilt<Row<Real>>(layout_.set_aside_rows); }
   /// Room in main memory.
-  [[nodiscard]] DROVES_INLINE Workspace workspace() const { return {nullptr, 0, spilt<std::byte>(layout_.workspace)}; }
+  [[nodiscard]] DROVES_INLINE Workspace workspace() const {
+    return {scratch_.entries, 0, spilt<std::byte>(layout_.workspace)};
+  }
   /// The same, but first the fast scratch that the entries of so many built rows leave free.
   [[nodiscard]] DROVES_INLINE Workspace workspace_beside(int rows) const {
     const int end = rows == 0 ? 0 : row(rows - 1).core.first_entry + row(rows - 1).core.entries;

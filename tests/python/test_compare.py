@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -38,12 +39,8 @@ def test_mujoco_gets_the_same_robot_and_targets(name, shared, tmp_path):
 
 def test_mujoco_gets_the_shapes_that_a_config_gives_its_links(shared, tmp_path):
     model = mujoco.MjModel.from_binary_path(prepare(SCENES["g1_full"](shared), 1, "cpu", tmp_path).model_file)
-    kinds = mujoco.mjtGeom
-    assert np.bincount(model.geom_type)[[kinds.mjGEOM_PLANE, kinds.mjGEOM_SPHERE, kinds.mjGEOM_CAPSULE]].tolist() == [
-        1,
-        2,
-        31,
-    ]
+    kinds = Counter(mujoco.mjtGeom(kind).name for kind in model.geom_type)
+    assert kinds == {"mjGEOM_PLANE": 1, "mjGEOM_SPHERE": 2, "mjGEOM_CAPSULE": 31}
 
 
 def test_the_yardstick_finds_a_known_depth(shared, tmp_path):

@@ -28,7 +28,7 @@ constexpr const char* rough_terrain = "terrain: {levels: 1, tile_size: 2, tiles:
 Config random_scene(const Anatomy& anatomy, unsigned seed, const std::string& ground, const std::string& more = "") {
   const RandomRobot robot(anatomy, seed);
   // A limb that is too short to get out of the ground would leave the step without a solution.
-  const double height = robot.reach() + (anatomy.floating ? 0.03 : (anatomy.length > 3 ? -0.01 : 0.017));
+  const double height = robot.reach() + (anatomy.floating ? 0.03 : (anatomy.length > 3 ? -0.01 : 0.045));
   const std::string varied = seed % 2 == 0 ? "" : R"(
   robots.it.delay: {uniform: [0, 0.01]}
   robots.it.links.*.mass: {scale: {uniform: [0.8, 1.2]}}

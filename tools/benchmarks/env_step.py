@@ -39,7 +39,7 @@ def print_profile(step: Callable[[], object]) -> None:
     events = profile.events() or []
     kernels: Counter[str] = Counter()
     for event in events:
-        if job := re.search(r"(\w+)Job", event.name):
+        if job := re.search(r"([A-Z][A-Za-z]*)Job", event.name):
             kernels[job[1]] += event.device_time
     print("microseconds in a step:", ", ".join(f"{name} {total / STEPS:.1f}" for name, total in kernels.items()))
     for what, pattern in (("copies", "memcpy"), ("allocations", r"alloc|\[memory\]")):
