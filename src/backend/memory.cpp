@@ -45,7 +45,7 @@ std::size_t available_host_bytes() {
 
 std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
   // From calloc, so that pages which nothing writes, like most of the spill space, are never backed.
-  constexpr std::size_t alignment = 64;
+  constexpr std::size_t alignment = 128;  // as the limb mapping's scratch asks
   std::size_t space = bytes + alignment;
   void* start = std::calloc(space, 1);
   if (start == nullptr) return nullptr;

@@ -170,7 +170,7 @@ def test_moving_and_turning_the_whole_scene_changes_nothing(tmp_path, rng, devic
 
 
 def test_a_step_in_f32_is_that_in_f64(tmp_path, rng, device):
-    """On the CPU, only f32 walks several chains at once. Three robots make sure that there are several."""
+    """With several robots, so that a team takes the step."""
     robots = [
         random_robot(tmp_path / name, rng) | {"name": name, "position": [9 * i, 0, 0]} for i, name in enumerate("abc")
     ]

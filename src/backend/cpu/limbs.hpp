@@ -16,7 +16,9 @@ template <class Real, int width, int size>
 struct LimbCode {
   struct Pack : kernels::VectorPack<Real, width, kernels::limb_sizes[size].limbs> {};
   using Robot = kernels::LimbRobot<Pack, size>;
-  static constexpr std::size_t fast_bytes = sizeof(typename Robot::FastScratch);
+  static constexpr std::size_t alignment = alignof(typename Robot::Scratch);  // which follows the fast scratch
+  static constexpr std::size_t fast_bytes =
+      (sizeof(typename Robot::FastScratch) + alignment - 1) / alignment * alignment;
 
   [[gnu::flatten]] static void prepare(const Context<Real>& context, std::byte* scratch) {
     Robot(Pack{{0, context.model.limbs, scratch, scratch + fast_bytes}}, context.model, context.batch).copy_constants();
