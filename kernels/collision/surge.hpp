@@ -37,6 +37,12 @@ DROVES_INLINE MaskOf<Real> root_strays(const ConstantsFor<Real>& model, Vec3<Rea
   return model.h * unforeseen_part(velocity, foreseen) > model.contact_margin;
 }
 
+/// Whether a velocity `strays_from` all that was foreseen: the one `before` the step, and that with its last surge.
+template <class Mask, class Velocity, class Strays>
+DROVES_INLINE Mask is_new_surge(Mask surged, Velocity before, Velocity surge, Strays strays_from) {
+  return strays_from(before) && (!surged || strays_from(before + surge));
+}
+
 /// Notes dv as the world's surge if it takes something off the foreseen paths, and returns that in all lanes.
 /// Returns synced.
 template <class Team, class Real>
@@ -48,7 +54,7 @@ DROVES_INLINE bool watch_surges(Team team, const Model<Real>& model, const World
     const auto strays_from = [&](Real foreseen) {
       return joint_strays(model, before + world.dv()[j], foreseen, model.joint_couplings[j].safe_turn);
     };
-    found |= strays_from(before) && (!surged || strays_from(before + world.surge()[j]));
+    found |= is_new_surge(surged, before, world.surge()[j], strays_from);
   });
   for_each(team, running ? model.trees.size : 0, [&](int t) {
     const TreeInfo<Real> tree = fetch(model.trees[t]);
@@ -57,7 +63,7 @@ DROVES_INLINE bool watch_surges(Team team, const Model<Real>& model, const World
     const auto strays_from = [&](Vec3<Real> foreseen) {
       return root_strays(model, before + Vec3<Real>::load(world.dv() + tree.first_dof), foreseen);
     };
-    found |= strays_from(before) && (!surged || strays_from(before + Vec3<Real>::load(world.surge() + tree.first_dof)));
+    found |= is_new_surge(surged, before, Vec3<Real>::load(world.surge() + tree.first_dof), strays_from);
   });
   found = team.any(found);
   team.sync();  // all lanes have read the last surge

@@ -20,10 +20,15 @@ DROVES_INLINE MaskOf<Real> is_sane(const JointState<Real>& state) {
 }
 
 template <class Real>
+DROVES_INLINE MaskOf<Real> is_sane(const Spatial<Real>& velocity) {
+  return all_hold(within(velocity.linear, fastest<Real>), within(velocity.angular, fastest<Real>));
+}
+
+template <class Real>
 DROVES_INLINE MaskOf<Real> is_sane(const RootState<Real>& root) {
   const Real length = squared_norm(root.X_WB.rotation);
   return all_hold(length > Real(1e-12), length < Real(1e12), within(root.X_WB.position, farthest<Real>),
-                  within(root.velocity.linear, fastest<Real>), within(root.velocity.angular, fastest<Real>));
+                  is_sane(root.velocity));
 }
 
 /// A joint's three commands.

@@ -48,8 +48,8 @@ class LimbStep {
     const Mask base_unresolved = base_is_unresolved(robot_.model, velocity.angular, age);
     const Mask unresolved =
         pack.any(any_holds(motions_.unresolved(robot_.model, state_.gravity, euler_error), base_unresolved));
-    const Mask unfit = pack.any(any_holds(diverges_, !is_sane_velocity(velocity),
-                                          all_hold(unresolved, motions_.stiff(robot_.model, state_.gravity))));
+    const Mask unfit = pack.any(
+        any_holds(diverges_, !is_sane(velocity), all_hold(unresolved, motions_.stiff(robot_.model, state_.gravity))));
     const Mask advancing = all_hold(state_.running, !needs_team_, !unfit);
     const bool with_substeps = pack.any_in_step(advancing && unresolved);
     const LimbSubsteps<Robot> substeps(robot_, state_);
@@ -81,10 +81,6 @@ class LimbStep {
  private:
   /// Packs drift apart in the narrow phase and in the sweeps.
   static constexpr int meeting_places = with_narrow_phase ? 2 : 1;
-
-  static DROVES_INLINE Mask is_sane_velocity(const Spatial<Real>& velocity) {
-    return all_hold(within(velocity.linear, fastest<Real>), within(velocity.angular, fastest<Real>));
-  }
 
   /// Finds the contacts, and solves for w.
   DROVES_STAGE void solve_rows() {
@@ -177,18 +173,15 @@ class LimbStep {
     const auto& pack = robot_.pack;
     const auto& model = robot_.model;
     auto& surges = robot_.scratch().surges;
-    const auto is_new = [&](auto before, auto surge, auto strays_from) {
-      return strays_from(before) && (!surged_ || strays_from(before + surge));
-    };
     const Vec3<Real> before = state_.root.velocity.linear;
-    Mask found = is_new(before, pack.load(surges[0]).body.linear, [&](Vec3<Real> foreseen) {
+    Mask found = is_new_surge(surged_, before, pack.load(surges[0]).body.linear, [&](Vec3<Real> foreseen) {
       return root_strays(model, before + root_step_.dv.linear, foreseen);
     });
     DROVES_DO_NOT_UNROLL
     for (int j = 0; j < Robot::joints; ++j) {
       const Real velocity = pack.load(robot_.fast().states[j]).velocity;
       const Real after = velocity + pack.load(robot_.fast().pivot(j)).dv;
-      found = found || is_new(velocity, pack.load(surges[j + 1]).joint, [&](Real foreseen) {
+      found = found || is_new_surge(surged_, velocity, pack.load(surges[j + 1]).joint, [&](Real foreseen) {
                 return joint_strays(model, after, foreseen, robot_.coupling(j).safe_turn);
               });
     }
@@ -212,7 +205,7 @@ class LimbStep {
     pack.step_aside();
     root_step_ = LimbSubsteps<Robot>::take(substeps, chosen, contacts, root_step_);
     pack.step_back();
-    Mask sane = is_sane_velocity(state_.root.velocity + root_step_.dv);
+    Mask sane = is_sane(state_.root.velocity + root_step_.dv);
     DROVES_DO_NOT_UNROLL
     for (int j = 0; j < Robot::joints; ++j)
       sane = sane &&
