@@ -4,7 +4,7 @@ file(GLOB_RECURSE example_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   configs/* models/* tools/examples/* tools/validate.py tools/validation/*)
 list(FILTER example_files EXCLUDE REGEX "__pycache__|/build/|\\.so$")
 
-# src/rollout/installation.cpp knows where they are put.
+# src/machine/installation.cpp knows where they are put.
 if(SKBUILD)
   set(example_folder droves/bundled)
 else()

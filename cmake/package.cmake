@@ -18,7 +18,7 @@ droves_write_exports(${exports} DROVES_${abi_version} DROVES_CXX_${PROJECT_VERSI
 
 # Those that define something of the public headers. All their objects go in, since a linker takes from an archive only
 # what is called.
-set(public_libraries droves_appearance droves_inspect droves_simulator droves_scene)
+set(public_libraries droves_appearance droves_inspect droves_simulator droves_load)
 list(TRANSFORM public_libraries REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE public_objects)
 
 add_library(droves_shared SHARED ${public_objects})

@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(
   cmake g++ ninja-build
-  libassimp-dev libboost-dev libcli11-dev libeigen3-dev libpng-dev libqhull-dev librandom123-dev libtinyxml2-dev
+  libboost-dev libcli11-dev libeigen3-dev libicu-dev libpng-dev libqhull-dev librandom123-dev libtinyxml2-dev
   libprotozero-dev liburdfdom-dev libyaml-cpp-dev nlohmann-json3-dev
 )
 
@@ -65,10 +65,10 @@ install_browser() {
 
 # configure FOLDER [CMAKE_OPTION]...
 # A folder that is already configured keeps its generator, and the options that are not named. A new one compiles
-# several files at a time, which share their headers; that halves the time of a first build.
+# all files of a target at once, which share their headers; that halves the time of a first build.
 configure() {
   install_packages "${build_packages[@]}"
-  local unity=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16)
+  local unity=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
   [[ ! -f $1/CMakeCache.txt ]] || unity=()
   CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$1" "${unity[@]}" "${@:2}"
 }

@@ -20,7 +20,7 @@ mypy
 # as one, since most of the time goes to the libraries' headers. The analyser follows such includes only under a path
 # that has "UnifiedSource" in it.
 folder=build-lint/UnifiedSource
-configure "$folder" "${development_options[@]}" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+configure "$folder" "${development_options[@]}"
 sed -i -E 's/ -m(move-max|store-max|stringop-strategy)=[a-z_0-9]+//g' "$folder/compile_commands.json" # GCC's own
 cp tests/.clang-tidy "$folder/tests/"
 "run-clang-tidy-$llvm" -quiet -p "$folder" -extra-arg=-Wno-unknown-warning-option \

@@ -9,7 +9,7 @@ configure build-address -DDROVES_SANITIZE=address,undefined "${sanitized_options
   -DCMAKE_CXX_FLAGS_NONE=-Wno-maybe-uninitialized
 build build-address
 LSAN_OPTIONS="suppressions=$PWD/tests/leak_suppressions.txt" \
-  with_fixed_addresses ctest --test-dir build-address --output-on-failure --no-tests=error
+  with_fixed_addresses ctest --test-dir build-address --parallel "$(nproc)" --output-on-failure --no-tests=error
 
 configure build -DDROVES_TESTS=ON
 build build --target race_tests

@@ -5,7 +5,7 @@ source "$(dirname "$0")/environment.sh"
 install_packages catch2 git pkg-config "${mpi_packages[@]}" # rsl_rl cannot be imported without git
 install_python_group test
 install_browser
-configure build "${development_options[@]}"
+configure build -DDROVES_CUDA=ON -DDROVES_THIS_CPU=OFF "${development_options[@]}"
 build build
-ctest --test-dir build --output-on-failure --no-tests=error
+ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error
 DROVES_REQUIRE_MPI=1 PYTHONPATH="$PWD/build/python" python -m pytest "$@"

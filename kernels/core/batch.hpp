@@ -20,7 +20,7 @@ struct ContactSite {
   Vec3<Real> normal;  ///< unit, towards that shape
 };
 
-/// A status bit that users never see: a run has ended this world early, and it stands still like one that has failed.
+/// A status bit that users never see: a study has ended this world early, and it stands still like one that has failed.
 inline constexpr std::uint32_t stopped = 1U << 31U;
 
 struct Counters {

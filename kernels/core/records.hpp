@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/core/joint_coefficients.hpp"
 #include "kernels/core/rotation.hpp"
 #include "kernels/core/shape.hpp"
 #include "kernels/core/table.hpp"
@@ -141,16 +142,7 @@ struct alignas(record_alignment<Real>) BodyInertia {
 };
 
 template <class Real>
-struct alignas(record_alignment<Real>) JointSettings {
-  Real kp;              ///< [N m/rad]
-  Real kd;              ///< [N m s/rad]
-  Real effort;          ///< [N m]
-  Real velocity_limit;  ///< [rad/s]
-  Real lower;           ///< [rad]
-  Real upper;           ///< [rad]
-  Real armature;        ///< [kg m^2]
-  Real damping;         ///< [N m s/rad]
-  Real friction;        ///< [N m]
+struct alignas(record_alignment<Real>) JointSettings : JointCoefficients<Real> {
   Real droop;  ///< the speed that a DC motor loses for each unit of torque; 0 for a flat torque curve [rad/(s N m)]
   IntegerOf<Real> delay;  ///< of its commands [steps]
   Real rest;              ///< the target after a reset [rad]

@@ -106,21 +106,17 @@ struct Derivation {
 
   [[nodiscard]] DROVES_INLINE JointSettings<Real> settings(int j) const {
     const JointParameters<Real>& joint = parameters.joints[j];
-    return {
-        .kp = joint.kp(samples),
-        .kd = joint.kd(samples),
-        .effort = joint.effort(samples),
-        .velocity_limit = joint.velocity_limit(samples),
-        .lower = joint.lower,
-        .upper = joint.upper,
-        .armature = joint.armature(samples),
-        .damping = joint.damping(samples),
-        .friction = joint.friction(samples),
-        .droop = joint.stall_torque(samples) < boundless<Real>
-                     ? joint.velocity_limit(samples) / joint.stall_torque(samples)
-                     : 0,
-        .delay = clamp(static_cast<int>(joint.delay(samples) * model.inverse_h + Real(0.5)), 0, model.longest_delay),
-        .rest = joint.rest(samples)};
+    JointSettings<Real> settings{};
+    constexpr int coefficients = sizeof(JointCoefficients<Real>) / sizeof(Real);
+    DROVES_UNROLL
+    for (int i = 0; i < coefficients; ++i)
+      reinterpret_cast<Real*>(&settings)[i] = reinterpret_cast<const Number<Real>*>(&joint)[i](samples);
+    const Real stall_torque = joint.stall_torque(samples);
+    settings.droop = stall_torque < boundless<Real> ? settings.velocity_limit / stall_torque : 0;
+    settings.delay =
+        clamp(static_cast<int>(joint.delay(samples) * model.inverse_h + Real(0.5)), 0, model.longest_delay);
+    settings.rest = joint.rest(samples);
+    return settings;
   }
 
   [[nodiscard]] DROVES_INLINE ShapeGeometry<Real> geometry(int s) const {

@@ -59,10 +59,8 @@ struct LinkParameters {
 };
 
 template <class Real>
-struct JointParameters {
-  Number<Real> kp, kd, armature, damping, friction, effort, velocity_limit, position, rest, stall_torque, delay;
-  Number<Real> velocity;
-  Real lower = 0, upper = 0;
+struct JointParameters : JointCoefficients<Number<Real>> {
+  Number<Real> position, velocity, rest, stall_torque, delay;
   int mimic = none;  ///< the one that it follows
 };
 

@@ -71,7 +71,7 @@ struct Episode {
   const Model<Real>& model;
   const World<Real>& world;
   const Task<Real>& task;
-  /// A run also looks between the ends of actions. It gives the time then, and how long the action has lasted [s].
+  /// A study also looks between the ends of actions. It gives the time then, and how long the action has lasted [s].
   double time = none;
   double action_time = task.settings->step_duration;
   const TaskSettings& settings = *task.settings;

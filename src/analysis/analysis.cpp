@@ -4,7 +4,7 @@
 #include "analysis/statistics.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/wording.hpp"
-#include "scene/text/messages.hpp"
+#include "base/messages.hpp"
 
 namespace droves::analysis {
 namespace {
@@ -35,10 +35,9 @@ std::string outcome_lines(const Study& study, const Statistics& statistics) {
   constexpr std::size_t most_named = 3;
   std::vector<std::string> causes;
   for (const Effect& effect : statistics.rankings.front().effects) {
-    if (effect.is_clear && causes.size() < most_named)
-      causes.push_back(scene::quote(study.columns[effect.parameter].name));
+    if (effect.is_clear && causes.size() < most_named) causes.push_back(quote(study.columns[effect.parameter].name));
   }
-  if (!causes.empty()) text += "failure depends most on " + scene::join(causes) + '\n';
+  if (!causes.empty()) text += "failure depends most on " + join(causes) + '\n';
   return text;
 }
 

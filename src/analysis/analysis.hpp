@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "scene/sampling.hpp"
-#include "simulator/trials.hpp"
+#include "simulator/study_batch.hpp"
 
 namespace droves::analysis {
 
-/// The rows of a run, or the one of a replay, and what is needed to read them.
+/// The rows of a study, or the one of a replay, and what is needed to read them.
 struct Study {
   std::vector<ResultColumn> columns;
   Rows rows;  ///< its hashes and trajectories may be left out

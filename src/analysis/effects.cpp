@@ -5,12 +5,12 @@
 #include <cmath>
 
 #include "analysis/ordering.hpp"
-#include "scene/text/numbers.hpp"
+#include "base/numbers.hpp"
 
 namespace droves::analysis {
 namespace {
 
-using scene::range::infinity;
+using range::infinity;
 constexpr std::int64_t most_equal_groups = 20;
 constexpr std::int64_t most_levels = 32;
 /// With fewer events, or fewer worlds without one, the noise level is a poor guide.

@@ -388,7 +388,7 @@ class Report {
 
   [[nodiscard]] std::string unsettled_steps() const {
     const std::optional<UnsettledSteps>& unsettled = statistics_.unsettled;
-    if (!unsettled) return html::note("The release that made this run did not count unsettled steps.");
+    if (!unsettled) return html::note("The release that made this study did not count unsettled steps.");
     if (unsettled->worlds == 0) return html::note("The contact solver finished every step of every world.");
     const std::string text = count_text(unsettled->worlds) + " of " + worlds_text(study_.rows.worlds()) + " had " +
                              steps_text(unsettled->steps) + " that ended unsettled. " + meaning_of_unsettled_steps +
@@ -420,7 +420,7 @@ std::string facts_section(const Facts& facts) {
   for (const std::string& warning : facts.warnings) warnings += element("p", "Warning: " + html::escaped(warning));
   std::string rows;
   for (const auto& [key, value] : facts.entries) rows += html::row({html::escaped(key), html::name(value)});
-  return html::section("The run", warnings + html::folded("Version, device and timing", html::table({}, rows)));
+  return html::section("The study", warnings + html::folded("Version, device and timing", html::table({}, rows)));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 #include "analysis/ordering.hpp"
 #include "backend/threads.hpp"
-#include "scene/text/numbers.hpp"
+#include "base/numbers.hpp"
 
 namespace droves::analysis {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 using Role = ResultColumn::Role;
 using Values = std::vector<double>;
 
-using scene::range::infinity;
+using range::infinity;
 constexpr std::array quantile_levels{0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99};
 constexpr std::size_t most_listed_worlds = 10;
 

@@ -80,7 +80,7 @@ struct Failure {
 struct Statistics {
   std::int64_t valid_worlds = 0;
   NumericalFailures numerical_failures;
-  std::optional<UnsettledSteps> unsettled;  ///< unknown if the run did not count them
+  std::optional<UnsettledSteps> unsettled;  ///< unknown if the study did not count them
   std::vector<Distribution> columns;
   std::optional<Failure> failure;
   std::optional<Rate> success;

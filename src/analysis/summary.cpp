@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/wording.hpp"
-#include "scene/text/numbers.hpp"
+#include "base/numbers.hpp"
 
 namespace droves::analysis {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Role = ResultColumn::Role;
 
-/// A number that is not finite becomes null, and an odd name cannot cost a finished run.
+/// A number that is not finite becomes null, and an odd name cannot cost a finished study.
 std::string text_of(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace); }
 
 Json interval_json(Interval interval) { return Json::array({interval.low, interval.high}); }
@@ -41,8 +41,8 @@ Json column_json(const ResultColumn& column, const Distribution& distribution) {
     json[column.is_first_time ? "came" : "finite"] = std::move(part);
   }
   for (const Quantile& quantile : distribution.quantiles) {
-    json["quantiles"][scene::exact_text(quantile.level)] = {{"value", quantile.value},
-                                                            {"interval", interval_json(quantile.interval)}};
+    json["quantiles"][exact_text(quantile.level)] = {{"value", quantile.value},
+                                                     {"interval", interval_json(quantile.interval)}};
   }
   return json;
 }
@@ -115,7 +115,7 @@ void add_entries(const std::string& path, const Json& json, Facts& facts) {
   } else if (json.is_string()) {
     facts.entries.emplace_back(path, json.get<std::string>());
   } else if (!json.is_null()) {
-    facts.entries.emplace_back(path, json.is_number_float() ? scene::short_text(json.get<double>()) : text_of(json));
+    facts.entries.emplace_back(path, json.is_number_float() ? short_text(json.get<double>()) : text_of(json));
   }
 }
 

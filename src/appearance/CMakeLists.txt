@@ -1,3 +1,3 @@
-add_library(droves_appearance STATIC appearance.cpp robot_meshes.cpp terrain_meshes.cpp triangles.cpp)
-target_link_libraries(droves_appearance PRIVATE droves_scene)
+droves_add_room(appearance)
+target_link_libraries(droves_appearance PRIVATE droves_formats droves_scene)
 droves_optimise_lightly(droves_appearance)

@@ -77,7 +77,7 @@ struct Appearance::Parts {
   std::vector<scene::LinkIndex> links{};
   std::vector<std::vector<Mesh>> robot_links{};  ///< for each link; empty for an object
   std::map<const scene::Hull*, Mesh> hulled{};   ///< the meshes behind the hulls of objects, without their scale
-  scene::Warnings warnings{};
+  Warnings warnings{};
 
   [[nodiscard]] scene::LinkIndex find(int link) const {
     if (link >= 0 && link < std::ssize(links)) return links[link];
@@ -90,7 +90,7 @@ struct Appearance::Parts {
       try {
         hulled.try_emplace(shape.hull.get(), surfaces.of(shape.hull->file, shape.hull->file));
       } catch (const InputError& error) {
-        scene::warn(warnings, error.what(), "its hull is drawn instead");
+        warn(warnings, error.what(), "its hull is drawn instead");
       }
     }
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <span>
 
-#include "scene/mesh/locate.hpp"
-#include "scene/urdf/visuals.hpp"
+#include "formats/mesh/locate.hpp"
+#include "formats/robot_file.hpp"
 
 namespace droves::appearance {
 namespace {
@@ -18,7 +18,7 @@ std::vector<Mesh> load(const std::vector<scene::Visual>& visuals, scene::MeshLoc
     if (source.mesh.empty()) {
       add_surface(surface_of(source.shape), X_LS, colour.value_or(plain), meshes);
     } else {
-      const std::string subject = source.place + ": visual mesh " + scene::quote(source.mesh);
+      const std::string subject = source.place + ": visual mesh " + quote(source.mesh);
       add_surface(surfaces.of(locator.locate(source.mesh, subject), subject), X_LS, colour.value_or(plain), meshes);
     }
   }
@@ -42,16 +42,16 @@ std::vector<Mesh> stand_in(const scene::Tree& tree, int link, const Colour& colo
   return meshes;
 }
 
-void report(const std::vector<std::string>& faults, const std::string& robot, scene::Warnings& warnings) {
+void report(const std::vector<std::string>& faults, const std::string& robot, Warnings& warnings) {
   if (faults.empty()) return;
   const std::string links = faults.size() == 1 ? "1 link is" : std::to_string(faults.size()) + " links are";
-  scene::warn(warnings, "robot " + scene::quote(robot),
-              links + " drawn as collision shapes, since visuals cannot be read; the first: " + faults.front());
+  warn(warnings, "robot " + quote(robot),
+       links + " drawn as collision shapes, since visuals cannot be read; the first: " + faults.front());
 }
 
 /// Fills in `meshes` for the links that came from one URDF.
 void draw_urdf(const scene::Tree& tree, std::span<const int> links, std::vector<std::vector<Mesh>>& meshes,
-               Surfaces& surfaces, scene::Warnings& warnings) {
+               Surfaces& surfaces, Warnings& warnings) {
   const scene::Link& root = tree.links[links.front()];
   const scene::VisualFiles& files = *root.visual_files;
   std::map<std::string, scene::LinkVisuals> visuals;
@@ -96,7 +96,7 @@ const Mesh& Surfaces::of(const std::filesystem::path& file, const std::string& s
   return known != by_file_.end() ? known->second : by_file_.emplace(file, read_surface(file, subject)).first->second;
 }
 
-std::vector<std::vector<Mesh>> robot_meshes(const scene::Tree& tree, Surfaces& surfaces, scene::Warnings& warnings) {
+std::vector<std::vector<Mesh>> robot_meshes(const scene::Tree& tree, Surfaces& surfaces, Warnings& warnings) {
   std::vector<std::vector<Mesh>> meshes(tree.links.size());
   std::vector<int> links;
   for (std::size_t i = 0; i < tree.links.size(); ++i) {

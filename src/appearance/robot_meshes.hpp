@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "appearance/triangles.hpp"
-#include "scene/text/messages.hpp"
+#include "base/messages.hpp"
 
 namespace droves::appearance {
 
@@ -21,6 +21,6 @@ class Surfaces {
 };
 
 /// What each link of a robot, and of those attached to it, is drawn as.
-std::vector<std::vector<Mesh>> robot_meshes(const scene::Tree& tree, Surfaces& surfaces, scene::Warnings& warnings);
+std::vector<std::vector<Mesh>> robot_meshes(const scene::Tree& tree, Surfaces& surfaces, Warnings& warnings);
 
 }  // namespace droves::appearance

@@ -5,9 +5,9 @@
 #include <numbers>
 #include <numeric>
 
-#include "scene/mesh/read.hpp"
-#include "scene/text/messages.hpp"
-#include "scene/text/numbers.hpp"
+#include "base/messages.hpp"
+#include "base/numbers.hpp"
+#include "formats/mesh/read.hpp"
 
 namespace droves::appearance {
 namespace {
@@ -108,11 +108,10 @@ Mesh surface_of(const scene::Shape& shape) {
 Mesh read_surface(const std::filesystem::path& file, const std::string& subject) {
   Mesh mesh{.vertices = {}, .triangles = {}, .faceted = true};
   for (const Eigen::Vector3d& corner : scene::read_triangles(file, subject)) {
-    if (!(corner.array().abs() <= scene::range::largest).all()) scene::refuse(subject, "a vertex is not finite");
     const std::uint32_t index = add_vertex(corner, mesh);
     if (index % 3 == 2) mesh.triangles.push_back({index - 2, index - 1, index});
   }
-  if (mesh.triangles.empty()) scene::refuse(subject, "it has no triangles");
+
   return welded(mesh);
 }
 

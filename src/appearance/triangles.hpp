@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "droves/appearance.hpp"
-#include "scene/tree.hpp"
+#include "robot/tree.hpp"
 
 // Shapes and mesh files as triangles.
 namespace droves::appearance {

@@ -16,8 +16,8 @@
 #include "kernels/query/solve.hpp"
 #include "kernels/query/task_inertia.hpp"
 #include "kernels/step.hpp"
+#include "kernels/study/job.hpp"
 #include "kernels/task/actions.hpp"
-#include "kernels/trial/job.hpp"
 
 namespace droves::backend {
 
@@ -28,7 +28,7 @@ using Job =
                  kernels::ContactForcesJob<Real>, kernels::MassMatrixJob<Real>, kernels::SolveJob<Real>,
                  kernels::InverseDynamicsJob<Real>, kernels::JacobianJob<Real>, kernels::MomentumJob<Real>,
                  kernels::TaskFactorJob<Real>, kernels::InvertJob<Real>, kernels::TakeWritesJob<Real>, kernels::CopyJob,
-                 kernels::ActJob<Real>, kernels::TaskJob<Real>, kernels::TrialJob<Real>>;
+                 kernels::ActJob<Real>, kernels::TaskJob<Real>, kernels::StudyJob<Real>>;
 
 /// Products A A^T of row-major matrices that stand one after the other.
 template <class Real>

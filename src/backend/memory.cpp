@@ -1,47 +1,17 @@
 #include "backend/memory.hpp"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
-#include <limits>
 
 #include "backend/cuda/runtime.hpp"
+#include "backend/host_memory.hpp"
 #include "droves/error.hpp"
 #include "droves/stream.hpp"
 
 namespace droves::backend {
 namespace {
-
-constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
-
-/// The number after the word `key` in a file of the kernel's, or its first number if there is no key.
-std::size_t read_limit(const char* file, const std::string& key = "", std::size_t unit = 1) {
-  std::ifstream stream(file);
-  stream.imbue(std::locale::classic());
-  std::string word;
-  while (!key.empty() && stream >> word && word != key) {
-  }
-  std::size_t value = 0;
-  return stream >> value ? value * unit : no_limit;
-}
-
-std::size_t available_host_bytes() {
-  std::size_t bytes =
-      std::min({read_limit("/proc/meminfo", "MemAvailable:", 1024),
-                static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
-                read_limit("/sys/fs/cgroup/memory.max"), read_limit("/sys/fs/cgroup/memory/memory.limit_in_bytes")});
-  rlimit address_space{};
-  if (getrlimit(RLIMIT_AS, &address_space) != 0 || address_space.rlim_cur == RLIM_INFINITY) return bytes;
-  const std::size_t used = read_limit("/proc/self/status", "VmSize:", 1024);
-  const std::size_t allowed = address_space.rlim_cur;
-  return std::min(bytes, allowed - (used == no_limit ? 0 : std::min(used, allowed)));
-}
 
 std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
   // From calloc, so that pages which nothing writes, like most of the spill space, are never backed.

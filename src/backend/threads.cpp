@@ -1,6 +1,7 @@
 #include "backend/threads.hpp"
 
 #include <omp.h>
+#include <pthread.h>
 
 #include <algorithm>
 
@@ -13,6 +14,11 @@ using namespace std::chrono_literals;
 constexpr Clock::duration most_at_stake = 50ms;  // savings that may be lost again, and the longest loop to run alone
 constexpr Clock::duration borne_debt = 1ms;
 constexpr int pause_per_debt = 16;  // so that trying threads again costs a sixteenth of the time
+
+/// The child of a fork has none of OpenMP's threads, and would wait for them for ever. They are therefore ended before
+/// a fork, and both processes start new ones when they need them.
+[[maybe_unused]] const int ends_threads_before_forks =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 
 /// Goes on for as long as the whole loop looks like ending within `patience`. Returns how far it got.
 std::int64_t run_alone(std::int64_t count, Clock::duration patience, const LoopBody& body) {

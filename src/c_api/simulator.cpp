@@ -1,7 +1,6 @@
+#include "base/names.hpp"
 #include "c_api/arrays.hpp"
 #include "c_api/handles.hpp"
-#include "model/numbering.hpp"
-#include "scene/text/names.hpp"
 
 namespace droves::c_api {
 namespace {
@@ -17,7 +16,7 @@ std::vector<std::string> listed_names(const Simulator& simulator, int list) {
     case DROVES_LINK_NAMES:
       return simulator.link_names();
     case DROVES_FREE_BODY_NAMES:
-      return scene::names_of(simulator.free_bodies());
+      return names_of(simulator.free_bodies());
     case DROVES_SENSOR_NAMES:
       return simulator.sensor_names();
     case DROVES_SAMPLE_NAMES:
@@ -148,7 +147,7 @@ DrovesResult droves_link_index(const DrovesSimulator* simulator, const char* nam
 DrovesResult droves_free_body(const DrovesSimulator* simulator, const char* name, DrovesFreeBody* body) {
   return guarded([&] {
     const std::vector<droves::FreeBodyInfo>& bodies = unwrap(simulator).free_bodies();
-    const int index = droves::model::index_of(need_text(name, "name"), droves::scene::names_of(bodies), "free body");
+    const int index = droves::index_of(need_text(name, "name"), droves::names_of(bodies), "free body");
     need(body, "body") = {bodies[index].q_index, bodies[index].v_index};
   });
 }

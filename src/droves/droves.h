@@ -3,7 +3,7 @@
 // - A function that can fail returns a DrovesResult. If it fails, a handle that it was to make is null.
 // - A pointer may be null only where a comment says so.
 // - Strings and views that the library returns live as long as the handle that they came from.
-// - One thread at a time may use a handle. An environment and its simulator count as one.
+// - Threads that share a simulator take turns, one call at a time. An environment and its simulator count as one.
 // - Structs that begin with `size` can grow. Start one as `DrovesOptions options = {.size = sizeof options};`.
 #ifndef DROVES_DROVES_H
 #define DROVES_DROVES_H

@@ -12,7 +12,7 @@
 namespace droves {
 
 /// A simulator with the `task` of its config: actions in; observations, rewards and resets out, all on its device.
-/// The arrays are views that each step overwrites. Bad arguments throw InputError. One thread at a time may use it.
+/// The arrays are views that each step overwrites. Bad arguments throw InputError. Threads that share it take turns.
 class Env {
  public:
   /// Fills the array of a `custom` term: (worlds) of u8 for a termination, (worlds) for a reward and (worlds, size) for

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -20,6 +21,10 @@
 namespace droves {
 
 enum class Precision { f32, f64 };
+
+std::string precision_name(Precision precision);
+/// Throws InputError unless the name is `f32` or `f64`.
+Precision parse_precision(const std::string& name);
 
 struct Options {
   std::optional<std::int64_t> worlds{};  ///< default: the config's
@@ -74,7 +79,7 @@ struct Rollout {
 };
 
 /// A batch of independent worlds. On a GPU, work is queued on the current stream (stream.hpp) and calls return at once.
-/// Bad arguments throw InputError. One thread at a time may use a simulator.
+/// Bad arguments throw InputError. Threads that share a simulator take turns, one call at a time.
 class Simulator {
  public:
   explicit Simulator(const Config& config, const Options& options = {});
@@ -142,6 +147,9 @@ class Simulator {
   void step(int steps = 1, StepsAround around = {});
   /// As `step`, but the config's `control` sets the targets.
   void step_with_control(int steps, StepsAround around = {});
+  /// Either of the two, for any number of steps. It takes them in launches of about a tenth of a second, and between
+  /// these tells `progress` how many are done; that may throw to stop the work. A short job on a GPU is only queued.
+  void advance(std::int64_t steps, bool with_control, const std::function<void(std::int64_t)>& progress);
   /// Takes a sequence of (worlds, actions, joints) in one launch. The state has the same bits as after a loop of steps.
   void rollout(const Array& actions, const Rollout& how = {});
   /// Starts a new episode in all worlds: draws again, restores state and targets, clears force and status.
@@ -150,6 +158,8 @@ class Simulator {
   void reset(const Array& mask);
   /// Starts all worlds in their first episode, as if they had been made with this seed.
   void reseed(std::uint64_t seed);
+  /// The same for some worlds, each with its own seed. There is an entry for every world; those without a seed go on.
+  void reseed(std::span<const std::optional<std::uint64_t>> seeds);
   /// Waits for the work on the current stream.
   void synchronize() const;
 
@@ -199,7 +209,7 @@ class Simulator {
 
  private:
   friend class Env;
-  friend class Trials;
+  friend class StudyBatch;
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "droves/array.hpp"
@@ -38,6 +39,9 @@ class State {
   static State read(const std::filesystem::path& file);
   /// The file gets its name only once it is whole. Waits for the work that writes the state.
   void write(const std::filesystem::path& file) const;
+  /// The same two without a file. `source` names the bytes in messages.
+  static State from_bytes(std::string_view bytes, const std::string& source);
+  [[nodiscard]] std::string to_bytes() const;
 
   [[nodiscard]] std::int64_t worlds() const { return rows_.shape()[0]; }
   [[nodiscard]] const Layout& layout() const { return layout_; }

@@ -1,11 +1,9 @@
+#include "base/json.hpp"
 #include "inspect/report.hpp"
-#include "rollout/json.hpp"
 
 // JSON has no infinity, so an absent limit comes out as null.
 namespace droves::inspection {
 namespace {
-
-using rollout::Json;
 
 Json vector_json(const Eigen::Vector3d& vector) { return {vector.x(), vector.y(), vector.z()}; }
 
@@ -82,7 +80,7 @@ std::string json_report(const Report& report) {
   for (const scene::Tree& tree : report.scene.trees) {
     json[tree.is_object ? "objects" : "robots"].push_back(tree_json(tree));
   }
-  return rollout::json_text(json);
+  return json_text(json);
 }
 
 }  // namespace droves::inspection

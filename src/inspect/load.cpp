@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/names.hpp"
 #include "inspect/yaml_text.hpp"
 #include "scene/scene.hpp"
-#include "scene/text/names.hpp"
 
 namespace droves::inspection {
 namespace {
@@ -20,13 +20,15 @@ std::string without_stand_in(std::string message, const std::filesystem::path& u
   return message;
 }
 
-Loaded load_as_told(const std::filesystem::path& urdf, const ModelOptions& options) {
+Loaded load_as_told(const std::filesystem::path& urdf, const ModelOptions& options, const Names& links) {
   std::string robot = "urdf: " + yaml_string(urdf.string());
   if (options.base) robot += ", base: " + yaml_string(*options.base);
   if (options.meshes) robot += ", meshes: " + yaml_string(*options.meshes);
   if (!options.packages.empty()) robot += ", packages: " + yaml_packages(options, std::nullopt);
+  robot += ", links: {";
+  for (const std::string& entry : links) robot += entry + ", ";
   try {
-    Loaded loaded{Config::from_text("{ground: true, robots: [{" + robot + "}]}", ""), {}};
+    Loaded loaded{Config::from_text("{ground: true, robots: [{" + robot + "}}]}", ""), {}, false, links};
     for (const std::string& warning : loaded.config.warnings()) {
       loaded.warnings.push_back(without_stand_in(warning, urdf));
     }
@@ -74,12 +76,12 @@ bool stands_on_massless_root(const scene::Tree& robot) {
 }  // namespace
 
 bool is_config_file(const std::filesystem::path& file) {
-  const std::string extension = scene::lower_case(file.extension());
+  const std::string extension = lower_case(file.extension());
   return extension == ".yaml" || extension == ".yml" || extension == ".json";
 }
 
-Loaded load_robot(const std::filesystem::path& urdf, const ModelOptions& options) {
-  const Loader strictly = [&](const ModelOptions& chosen) { return load_as_told(urdf, chosen); };
+Loaded load_robot(const std::filesystem::path& urdf, const ModelOptions& options, const Names& links) {
+  const Loader strictly = [&](const ModelOptions& chosen) { return load_as_told(urdf, chosen, links); };
   const Loader leniently = [&](const ModelOptions& chosen) { return load_with_or_without_meshes(strictly, chosen); };
   try {
     return leniently(options);

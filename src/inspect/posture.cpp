@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "robot/kinematics.hpp"
+
 namespace droves::inspection {
 namespace {
 
 using Eigen::Isometry3d;
 using Eigen::Vector3d;
-
-Isometry3d joint_pose(const scene::Joint& joint, double position) {
-  if (joint.kind == scene::JointKind::prismatic) return Isometry3d(Eigen::Translation3d(position * joint.axis));
-  return Isometry3d(Eigen::AngleAxisd(position, joint.axis));
-}
 
 /// How far the shape reaches from its origin along a unit `direction` in its own frame.
 double reach(const scene::Shape& shape, const Vector3d& direction) {
@@ -58,16 +55,12 @@ void add_mass(Body& body, const scene::Link& link, const Isometry3d& X_WL) {
 std::vector<Body> make_bodies(const scene::Tree& robot, const std::vector<double>& positions) {
   std::vector<Body> bodies(1);
   std::vector<int> body_of(robot.links.size());
-  std::vector<Isometry3d> X_WL(robot.links.size(), Isometry3d(robot.orientation));
+  const std::vector<Isometry3d> X_WL = scene::link_poses(robot, Isometry3d(robot.orientation), positions);
   for (std::size_t i = 0; i < robot.links.size(); ++i) {
     const scene::Link& link = robot.links[i];
-    if (link.parent >= 0) {
-      X_WL[i] = X_WL[link.parent] * link.X_PL;
-      body_of[i] = body_of[link.parent];
-    }
+    if (link.parent >= 0) body_of[i] = body_of[link.parent];
     if (link.joint >= 0) {
       const scene::Joint& joint = robot.joints[link.joint];
-      X_WL[i] = X_WL[i] * joint_pose(joint, positions[link.joint]);
       bodies[body_of[i]].is_leaf = false;
       Body& added = bodies.emplace_back();
       added.parent = body_of[i];
@@ -94,11 +87,7 @@ std::vector<Body> make_bodies(const scene::Tree& robot, const std::vector<double
 }  // namespace
 
 Posture make_posture(const scene::Tree& robot, std::vector<double> positions) {
-  for (std::size_t j = 0; j < positions.size(); ++j) {
-    if (const auto& mimic = robot.joints[j].mimic) {
-      positions[j] = mimic->multiplier * positions[mimic->leader] + mimic->offset;
-    }
-  }
+  scene::follow_leaders(robot, positions);
   Posture posture;
   posture.bodies = make_bodies(robot, positions);
   posture.positions = std::move(positions);

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "scene/tree.hpp"
+#include "robot/tree.hpp"
 
 namespace droves::inspection {
 

@@ -1,12 +1,14 @@
+
+#include "base/messages.hpp"
+#include "base/numbers.hpp"
 #include "droves/inspect.hpp"
+#include "formats/robot_file.hpp"
 #include "inspect/base_choice.hpp"
 #include "inspect/drive_choice.hpp"
-#include "inspect/load.hpp"
+#include "inspect/mass_estimates.hpp"
 #include "inspect/starting_pose.hpp"
 #include "inspect/yaml_text.hpp"
 #include "scene/scene.hpp"
-#include "scene/text/messages.hpp"
-#include "scene/text/numbers.hpp"
 
 namespace droves {
 namespace inspection {
@@ -26,8 +28,8 @@ struct Plan {
 
 BaseChoice decide_base(const std::filesystem::path& urdf, const scene::Tree& robot, const Posture& posture,
                        const ModelOptions& options) {
-  const Loaded pinned = load_robot(urdf, {"fixed", "skip", {}});
-  if (pinned.config.scene().trees.front().floating) return {true, "its URDF has a floating joint"};
+  Warnings already_given;
+  if (scene::read_robot_file(urdf, already_given).has_floating_joint) return {true, "its URDF has a floating joint"};
   if (options.base) return {robot.floating, "`--base` said so"};
   return choose_base(robot, posture);
 }
@@ -57,6 +59,7 @@ std::string file_lines(const std::filesystem::path& urdf, const Loaded& loaded, 
                        const ModelOptions& options) {
   std::string text = "robots:\n  - name: " + yaml_string(loaded.config.scene().trees.front().name) +
                      "\n    urdf: " + yaml_path(urdf, folder) + "\n";
+
   if (!options.packages.empty()) text += "    packages: " + yaml_packages(options, folder) + "\n";
   if (loaded.lacks_meshes) {
     text +=
@@ -73,15 +76,25 @@ std::string base_lines(const scene::Tree& robot, const Plan& plan) {
   const double height = choose_height(plan.posture, plan.base.floating);
   return "    # The base is " + base + " because " + plan.base.reason + ".\n    # To change that, write `" + other +
          "` here, or run `droves init --base " + other + "` for gains and a height that suit it.\n    base: " + base +
-         "\n    position: [" + scene::short_text(robot.position.x()) + ", " + scene::short_text(robot.position.y()) +
-         ", " + scene::short_text(height == 0 ? 0 : height) + "] # m; high enough that nothing starts in the ground\n";
+         "\n    position: [" + short_text(robot.position.x()) + ", " + short_text(robot.position.y()) + ", " +
+         short_text(height == 0 ? 0 : height) + "] # m; high enough that nothing starts in the ground\n";
+}
+
+std::string link_lines(const Loaded& loaded) {
+  if (loaded.links.empty()) return "";
+  std::string text =
+      "    # The URDF gives these links no inertia. They are estimated as their collision shapes filled with water, "
+      "or\n"
+      "    # without shapes as a small ball. Put the real figures here: kg, m, and kg m^2 as xx yy zz xy xz yz.\n"
+      "    links:\n";
+  for (const std::string& entry : loaded.links) text += "      " + entry + "\n";
+  return text;
 }
 
 std::string joint_line(const scene::Joint& joint, const DriveChoice& drive, double position) {
   return "      " + yaml_string(joint.name) + ": {kp: " + yaml_number(drive.kp) + ", kd: " + yaml_number(drive.kd) +
-         ", armature: " + yaml_number(drive.armature) +
-         (position == 0 ? "" : ", position: " + scene::exact_text(position)) + "}" +
-         (joint.kind == scene::JointKind::prismatic ? " # N/m, N s/m, kg, m\n" : "\n");
+         ", armature: " + yaml_number(drive.armature) + (position == 0 ? "" : ", position: " + exact_text(position)) +
+         "}" + (joint.kind == scene::JointKind::prismatic ? " # N/m, N s/m, kg, m\n" : "\n");
 }
 
 std::string joint_lines(const scene::Tree& robot, const Plan& plan) {
@@ -120,11 +133,11 @@ std::string control_lines(const scene::Tree& robot, const Plan& plan) {
 StarterConfig starter_config(const std::filesystem::path& urdf, const std::optional<std::filesystem::path>& folder,
                              const ModelOptions& options) {
   using namespace inspection;
-  if (is_config_file(urdf)) scene::refuse(urdf.string(), "this seems to be a config already; expected a URDF");
-  const Loaded loaded = load_robot(urdf, options);
+  if (is_config_file(urdf)) refuse(urdf.string(), "this seems to be a config already; expected a URDF");
+  const Loaded loaded = load_with_estimates(urdf, options);
   const scene::Tree& robot = loaded.config.scene().trees.front();
   const Plan plan = make_plan(urdf, robot, options);
-  return {settings_lines() + file_lines(urdf, loaded, folder, options) + base_lines(robot, plan) +
+  return {settings_lines() + file_lines(urdf, loaded, folder, options) + base_lines(robot, plan) + link_lines(loaded) +
               joint_lines(robot, plan) + control_lines(robot, plan),
           loaded.warnings};
 }

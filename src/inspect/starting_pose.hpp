@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "scene/tree.hpp"
+#include "robot/tree.hpp"
 
 // Joint positions to start from. They leave some room to both limits, and have few digits.
 namespace droves::inspection {

@@ -1,15 +1,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/messages.hpp"
+#include "base/numbers.hpp"
 #include "inspect/report.hpp"
-#include "scene/text/messages.hpp"
-#include "scene/text/numbers.hpp"
 
 namespace droves::inspection {
 namespace {
 
 using Row = std::vector<std::string>;
-using scene::short_text;
 
 /// In characters: UTF-8's continuation bytes take no room.
 std::size_t width_of(const std::string& text) {
@@ -51,7 +50,7 @@ std::string link_table(const scene::Tree& tree) {
     if (link.hidden) continue;
     const std::vector<std::string> joints = joints_above(tree, link);
     const std::string otherwise = link.parent >= 0 ? "(welded)" : tree.floating ? "(floating)" : "(fixed)";
-    rows.push_back({std::string(2 * depths[i], ' ') + link.name, joints.empty() ? otherwise : scene::join(joints),
+    rows.push_back({std::string(2 * depths[i], ' ') + link.name, joints.empty() ? otherwise : join(joints),
                     short_text(link.mass)});
   }
   return table(rows);
@@ -89,7 +88,7 @@ std::string shape_table(const scene::Tree& tree) {
 }
 
 std::string tree_text(const scene::Tree& tree) {
-  return (tree.is_object ? "object " : "robot ") + scene::quote(tree.name) + " from " + tree.file + "\n" +
+  return (tree.is_object ? "object " : "robot ") + quote(tree.name) + " from " + tree.file + "\n" +
          (tree.floating ? "floating" : "fixed") + " base, " + std::to_string(count_dofs(tree)) + " dofs, " +
          short_text(total_mass(tree)) + " kg\n" + link_table(tree) + joint_table(tree) + shape_table(tree) + "\n";
 }

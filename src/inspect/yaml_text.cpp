@@ -5,7 +5,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "scene/text/file.hpp"
+#include "base/file.hpp"
+#include "base/messages.hpp"
 
 namespace droves::inspection {
 namespace {
@@ -60,7 +61,9 @@ std::string yaml_number(double value) {
 
 std::string yaml_path(const fs::path& path, const std::optional<fs::path>& folder) {
   const fs::path target = absolute_without_detours(path);
-  return yaml_string(scene::text_of_path(folder ? path_from(*folder, target) : target));
+  const std::string text = folder ? path_from(*folder, target) : target;
+  if (folder) expect_decoded(decode_text(text), path.string());  // or the file could not be read again
+  return yaml_string(text);
 }
 
 std::string yaml_packages(const ModelOptions& options, const std::optional<fs::path>& folder) {

@@ -5,8 +5,8 @@
 #include <map>
 #include <numeric>
 
+#include "base/messages.hpp"
 #include "kernels/episode/sampling.hpp"
-#include "scene/text/messages.hpp"
 
 namespace droves::model {
 namespace {
@@ -69,8 +69,8 @@ kernels::Draw flatten(const scene::Draw& draw) {
 std::vector<std::uint32_t> sobol_directions(std::size_t dimensions, const std::string& file) {
   constexpr std::size_t most = boost::random::default_sobol_table::max_dimension;
   if (dimensions > most) {
-    scene::refuse(file, "draws " + std::to_string(dimensions) + " numbers, and `sampling: sobol` serves at most " +
-                            std::to_string(most) + "; use latin_hypercube");
+    refuse(file, "draws " + std::to_string(dimensions) + " numbers, and `sampling: sobol` serves at most " +
+                     std::to_string(most) + "; use latin_hypercube");
   }
   std::vector<std::uint32_t> directions(dimensions * kernels::sobol_bits);
   if (dimensions == 0) return directions;

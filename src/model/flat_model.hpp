@@ -10,16 +10,6 @@
 
 namespace droves::model {
 
-/// Which of the per-world tables some draw reaches.
-struct Variation {
-  bool environment = false;
-  bool placements = false;
-  bool inertias = false;
-  bool settings = false;
-  bool shapes = false;
-  bool bounds = false;
-};
-
 /// A scene as the flat tables that the kernels read, on the host. See kernels/core/model.hpp for their meaning.
 template <class Real>
 struct FlatModel {
@@ -50,7 +40,7 @@ struct FlatModel {
   std::vector<kernels::JointParameters<Real>> joint_parameters;
   std::vector<kernels::ShapeParameters<Real>> shape_parameters;
   FlatDraws draws;
-  Variation variation;
+  unsigned varying = 0;  ///< the per-world tables that some draw reaches, as bits of scene::derived
 
   /// Whether a shape is, in all its variants, of a kind for which `test` holds.
   template <class Test>

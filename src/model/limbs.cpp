@@ -8,6 +8,7 @@
 #include "kernels/collision/features.hpp"
 #include "kernels/episode/derive.hpp"
 #include "model/limb_plan.hpp"
+#include "scene/properties.hpp"
 
 namespace droves::model {
 namespace {
@@ -206,7 +207,7 @@ template <class Real>
 void add_limbs(FlatModel<Real>& flat) {
   const kernels::ModelConstants<Real>& constants = flat.constants;
   if (flat.trees.size() != 1 || constants.equalities > 0 || constants.spin_friction ||
-      constants.solver == kernels::Solver::admm || flat.variation.bounds)
+      constants.solver == kernels::Solver::admm || (flat.varying & scene::derived::bounds) != 0)
     return;
   if (const std::optional<LimbPlan> plan = plan_limbs(flat.bodies)) LimbCompiler<Real>(*plan, flat).compile();
 }

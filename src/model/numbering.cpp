@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/names.hpp"
 #include "droves/error.hpp"
-#include "scene/text/names.hpp"
 
 namespace droves::model {
 
@@ -63,14 +63,6 @@ int Names::find(std::string_view name) const {
     throw InputError("several robots have a " + subject + "; say which, as in \"" + qualified_[index] + "\"");
   }
   return index_of(name, listed_, kind_);
-}
-
-int index_of(std::string_view name, const std::vector<std::string>& names, const std::string& noun) {
-  const auto found = std::ranges::find(names, name);
-  if (found != names.end()) return static_cast<int>(found - names.begin());
-  const std::string nearest = scene::nearest_name(name, names);
-  throw InputError("there is no " + noun + " \"" + std::string(name) + "\"" +
-                   (nearest.empty() ? "" : "; the nearest name is \"" + nearest + "\""));
 }
 
 }  // namespace droves::model

@@ -21,9 +21,6 @@ struct TreeStart {
 /// An entry for each tree, and a last one with the totals.
 std::vector<TreeStart> number_trees(const scene::Scene& scene);
 
-/// The place of a name in a list. Throws InputError, with the nearest name, if there is no `noun` called so.
-int index_of(std::string_view name, const std::vector<std::string>& names, const std::string& noun);
-
 /// The links or the joints of a scene, as users name them.
 class Names {
  public:

@@ -29,7 +29,8 @@ class OverlapFinder {
         model_(nominal.model),
         start_(starting_solids(nominal)),
         zero_(solids_at(nominal, [&](int j) {
-          return std::clamp(Real(0), nominal.parameters.joints[j].lower, nominal.parameters.joints[j].upper);
+          return std::clamp(Real(0), nominal.parameters.joints[j].lower.nominal,
+                            nominal.parameters.joints[j].upper.nominal);
         })) {}
 
   bool is_modelled(std::span<const kernels::ShapePair> shapes) {
@@ -119,8 +120,8 @@ class OverlapFinder {
         const kernels::JointParameters<Real>& joint = nominal_.parameters.joints[j];
         const double start = nominal_.start_of_joint(j).position;
         const double farthest = model_.frames[j].slides != 0 ? 1 : 2 * kernels::pi<double>;  // [m or rad]
-        const double lower = std::max<double>(joint.lower, start - farthest);
-        const double upper = std::min<double>(joint.upper, start + farthest);
+        const double lower = std::max<double>(joint.lower.nominal, start - farthest);
+        const double upper = std::min<double>(joint.upper.nominal, start + farthest);
         const double uniform = kernels::uniform(kernels::random_bits({}, kernels::Purpose::draw, sample, j).first);
         return static_cast<Real>(lower + (upper - lower) * std::clamp(0.5 + spread * (uniform - 0.5), 0.0, 1.0));
       }));

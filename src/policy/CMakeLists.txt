@@ -1,12 +1,8 @@
-find_package(nlohmann_json 3.9 REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
-add_library(droves_policy STATIC
-  cpu_evaluator.cpp fit.cpp library.cpp network.cpp onnx_file.cpp operators.cpp policy.cpp tracer.cpp)
+droves_add_room(policy)
 target_include_directories(droves_policy SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-target_link_libraries(droves_policy
-  PUBLIC droves_simulator
-  PRIVATE droves_backend droves_scene nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(droves_policy PRIVATE droves_backend droves_scene ${CMAKE_DL_LIBS})
 droves_optimise_lightly(droves_policy cpu_evaluator.cpp)
 # The threads share the worlds, not one product.
 target_compile_definitions(droves_policy PRIVATE EIGEN_DONT_PARALLELIZE)

@@ -4,14 +4,14 @@
 #include <memory>
 #include <vector>
 
-#include "simulator/controller.hpp"
+#include "policy/controller.hpp"
 
 namespace droves::policy {
 
 /// The controller of a `policy` or a `library`. Throws InputError, also for `python`, which the Python module makes.
 std::unique_ptr<Controller> make_controller(const ControllerSetting& setting);
 
-/// The files beside its own that hold a policy's weights, and so are inputs of a run too. Throws InputError.
+/// The files beside its own that hold a policy's weights, and so are inputs of a study too. Throws InputError.
 std::vector<std::filesystem::path> data_files(const scene::Control& control);
 
 }  // namespace droves::policy

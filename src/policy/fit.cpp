@@ -4,17 +4,15 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/messages.hpp"
+#include "base/names.hpp"
+#include "base/numbers.hpp"
 #include "droves/error.hpp"
-#include "scene/text/messages.hpp"
-#include "scene/text/names.hpp"
-#include "scene/text/numbers.hpp"
 
 namespace droves::policy {
 namespace {
 
 using Json = nlohmann::json;
-using scene::Names;
-using scene::quote;
 
 /// The version of Env::describe that is understood.
 constexpr int known_format = 1;
@@ -43,7 +41,7 @@ void compare_joints(const Term& trained, const Term& given, const std::string& n
   const auto [expected, found] = std::ranges::mismatch(trained.joints, given.joints);
   throw InputError("it was trained with the joints of the " + noun + " " + quote(given.type) +
                    " in another order: it has " + quote(*expected) + " where the config has " + quote(*found) +
-                   "; list them as " + scene::join(trained.joints));
+                   "; list them as " + join(trained.joints));
 }
 
 void compare_terms(const Json& trained_list, const Json& given_list, const std::string& noun) {
@@ -67,8 +65,8 @@ void compare_tasks(const Json& trained, const Names& inputs, const ControllerSet
   if (trained.at("format") != known_format) return;
   const double period = trained.at("timestep").get<double>() * trained.at("steps_per_action").get<double>();
   if (std::abs(period - setting.period) > 0.01 * period) {
-    throw InputError("it was trained to act every " + scene::short_text(period) + " s, but the config acts every " +
-                     scene::short_text(setting.period) + " s; change `every` or `timestep`");
+    throw InputError("it was trained to act every " + short_text(period) + " s, but the config acts every " +
+                     short_text(setting.period) + " s; change `every` or `timestep`");
   }
   if (setting.description.empty()) return;
   const Json given = Json::parse(setting.description);
@@ -86,7 +84,7 @@ void compare_tasks(const Json& trained, const Names& inputs, const ControllerSet
 void compare_sizes(const Policy& policy, const ControllerSetting& setting) {
   if (policy.observation_size() != setting.observation_size) {
     throw InputError("it takes " + std::to_string(policy.observation_size()) + " numbers in its " +
-                     scene::name_all("input", policy.inputs()) + ", but the config gives " +
+                     name_all("input", policy.inputs()) + ", but the config gives " +
                      std::to_string(setting.observation_size) + " observations" +
                      (policy.inputs().size() > 1 ? "; if it is recurrent, run it from a Python class" : ""));
   }
@@ -105,9 +103,9 @@ void check_fit(const Policy& policy, const ControllerSetting& setting) {
     const auto entry = policy.metadata().find("droves");
     if (entry != policy.metadata().end()) compare_tasks(Json::parse(entry->second), policy.inputs(), setting);
   } catch (const Json::exception&) {
-    scene::refuse(file, "its metadata \"droves\" is not the description of a task");
+    refuse(file, "its metadata \"droves\" is not the description of a task");
   } catch (const InputError& error) {
-    scene::refuse(file, error.what());
+    refuse(file, error.what());
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "policy/controller.hpp"
 #include "policy/policy.hpp"
-#include "simulator/controller.hpp"
 
 namespace droves::policy {
 

@@ -4,10 +4,10 @@
 
 #include <stdexcept>
 
+#include "base/messages.hpp"
+#include "base/numbers.hpp"
 #include "droves/controller.h"
 #include "droves/stream.hpp"
-#include "scene/text/messages.hpp"
-#include "scene/text/numbers.hpp"
 
 namespace droves::policy {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 std::shared_ptr<void> open_library(const scene::Control& control) {
   // A bare name would be looked for in the system's folders.
   void* library = dlopen(std::filesystem::absolute(control.file).c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) scene::refuse(control.place, std::string("cannot load the library: ") + dlerror());
+  if (library == nullptr) refuse(control.place, std::string("cannot load the library: ") + dlerror());
   return {library, dlclose};
 }
 
@@ -23,11 +23,11 @@ DrovesController functions_in(void* library, const std::string& file) {
   auto* const entry = reinterpret_cast<decltype(droves_controller)*>(dlsym(library, "droves_controller"));
   const DrovesController* functions = entry == nullptr ? nullptr : entry();
   if (functions == nullptr) {
-    scene::refuse(file, "it offers no `droves_controller`; include <droves/controller.h> and define that function");
+    refuse(file, "it offers no `droves_controller`; include <droves/controller.h> and define that function");
   }
   if (functions->version != DROVES_CONTROLLER_VERSION) {
-    scene::refuse(file, "its controller has version " + std::to_string(functions->version) + ", expected " +
-                            std::to_string(DROVES_CONTROLLER_VERSION) + "; build it with this droves/controller.h");
+    refuse(file, "its controller has version " + std::to_string(functions->version) + ", expected " +
+                     std::to_string(DROVES_CONTROLLER_VERSION) + "; build it with this droves/controller.h");
   }
   return *functions;
 }
@@ -47,11 +47,11 @@ class LibraryController final : public Controller {
         library_(open_library(setting.control)),
         functions_(functions_in(library_.get(), file())) {
     if (!acts_on_gpu() && functions_.act == nullptr) {
-      scene::refuse(file(), functions_.act_on_gpu == nullptr ? "its controller has no `act`"
-                                                             : "its controller has only `act_on_gpu`; use a GPU");
+      refuse(file(), functions_.act_on_gpu == nullptr ? "its controller has no `act`"
+                                                      : "its controller has only `act_on_gpu`; use a GPU");
     }
     if (functions_.create == nullptr) return;
-    if (const char* message = functions_.create(&c_setting_, &self_)) scene::refuse(file(), message);
+    if (const char* message = functions_.create(&c_setting_, &self_)) refuse(file(), message);
   }
 
   ~LibraryController() override {
@@ -77,7 +77,7 @@ class LibraryController final : public Controller {
       actions.assign(actions_);
     }
     if (message != nullptr) {
-      throw std::runtime_error(file() + ": `act` failed at " + scene::short_text(time) + " s: " + message);
+      throw std::runtime_error(file() + ": `act` failed at " + short_text(time) + " s: " + message);
     }
   }
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "simulator/controller.hpp"
+#include "policy/controller.hpp"
 
 namespace droves::policy {
 

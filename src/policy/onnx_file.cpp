@@ -7,10 +7,10 @@
 #include <protozero/pbf_reader.hpp>
 #include <string_view>
 
+#include "base/file.hpp"
+#include "base/messages.hpp"
+#include "base/numbers.hpp"
 #include "droves/error.hpp"
-#include "scene/text/file.hpp"
-#include "scene/text/messages.hpp"
-#include "scene/text/numbers.hpp"
 
 // The numbers of the fields are those of onnx.proto.
 namespace droves::policy::onnx {
@@ -19,7 +19,6 @@ namespace {
 using Message = protozero::pbf_reader;
 using Wire = protozero::pbf_wire_type;
 using Entries = std::map<std::string, std::string>;
-using scene::quote;
 
 constexpr std::int64_t most_numbers = std::int64_t{1} << 25;
 constexpr std::size_t most_axes = 16;
@@ -73,7 +72,7 @@ double from_half(Type type, std::uint16_t bits) {
   const int exponent = (bits >> 10) & 31;
   const int fraction = bits & 1023;
   double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-  if (exponent == 31) size = fraction == 0 ? scene::range::infinity : std::nan("");
+  if (exponent == 31) size = fraction == 0 ? range::infinity : std::nan("");
   return bits >> 15 ? -size : size;
 }
 
@@ -248,7 +247,7 @@ class Reader {
       if (numbers_ > most_numbers) throw InputError("the policy has over " + std::to_string(most_numbers) + " weights");
       return constant;
     } catch (const InputError& error) {
-      scene::refuse("tensor " + quote(text_in(message, 8)), error.what());
+      refuse("tensor " + quote(text_in(message, 8)), error.what());
     }
   }
 
@@ -298,7 +297,7 @@ class Reader {
     }
     const std::filesystem::path file = folder_ / location;
     if (!data_.contains(file)) {
-      data_[file] = scene::read_file(file, {}, most_mebibytes);
+      data_[file] = read_file(file, {}, most_mebibytes);
       model_.data_files.push_back(file);
     }
     const std::string_view data = data_.at(file);
@@ -319,19 +318,19 @@ class Reader {
 }  // namespace
 
 Model read_model(const std::filesystem::path& file, const std::string& place) {
-  const std::string content = scene::read_file(file, place, most_mebibytes);
+  const std::string content = read_file(file, place, most_mebibytes);
   if (content.starts_with("PK\3\4")) {
-    scene::refuse(file.string(), "it is a ZIP archive, such as a PyTorch checkpoint; export the policy to ONNX");
+    refuse(file.string(), "it is a ZIP archive, such as a PyTorch checkpoint; export the policy to ONNX");
   }
   if (content.starts_with("version https://git-lfs")) {
-    scene::refuse(file.string(), "it is a Git LFS pointer; fetch the file with `git lfs pull`");
+    refuse(file.string(), "it is a Git LFS pointer; fetch the file with `git lfs pull`");
   }
   try {
     return Reader(file.parent_path()).read(Message(content));
   } catch (const protozero::exception&) {
-    scene::refuse(file.string(), "it is not an ONNX model, or is cut short or damaged");
+    refuse(file.string(), "it is not an ONNX model, or is cut short or damaged");
   } catch (const InputError& error) {
-    scene::refuse(file.string(), error.what());
+    refuse(file.string(), error.what());
   }
 }
 

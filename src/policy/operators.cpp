@@ -5,10 +5,10 @@
 #include <numeric>
 #include <set>
 
+#include "base/messages.hpp"
+#include "base/names.hpp"
 #include "droves/error.hpp"
 #include "policy/tracer.hpp"
-#include "scene/text/messages.hpp"
-#include "scene/text/names.hpp"
 
 namespace droves::policy {
 namespace {
@@ -16,7 +16,6 @@ namespace {
 using enum Operation;
 using onnx::describe;
 using onnx::size_of;
-using scene::quote;
 using Tensors = std::map<std::string, Tensor>;
 
 /// Large enough for any index, and small enough that sums and products of two do not overflow.
@@ -102,7 +101,7 @@ Tensor shape(const Call& call) {
 
 Tensor identity(const Call& call) { return call.tracer.reshape(call.input(), call.input().shape); }
 
-/// A policy is worked out in the run's precision, whatever floating-point types it names.
+/// A policy is worked out in the study's precision, whatever floating-point types it names.
 Tensor cast(const Call& call) {
   const auto type = static_cast<onnx::Type>(to_index(call.number("to", 1)));
   if (type == onnx::Type::boolean) return call(mask, scalar(1), call.input());
@@ -463,7 +462,7 @@ std::string name_of(const onnx::Node& node) {
 
 const std::string& actions_of(const onnx::Model& model) {
   const auto named = std::ranges::find_if(model.outputs, [](const std::string& name) {
-    return scene::contains({"action", "actions", "continuous_actions"}, scene::lower_case(name));
+    return contains({"action", "actions", "continuous_actions"}, lower_case(name));
   });
   return named == model.outputs.end() ? model.outputs.front() : *named;
 }
@@ -488,7 +487,7 @@ void check_operators(const std::vector<const onnx::Node*>& nodes) {
   for (const onnx::Node* node : nodes) {
     if (operators().contains(node->type) || !seen.insert(node->type).second) continue;
     unknown.push_back(quote(node->type) + " (" + name_of(*node) + ")");
-    if (scene::contains({"GRU", "LSTM", "RNN"}, node->type)) {
+    if (contains({"GRU", "LSTM", "RNN"}, node->type)) {
       throw InputError("it is a recurrent policy, with the operator " + unknown.back() +
                        ", and only those without a state are supported; run it from a Python class");
     }
@@ -496,7 +495,7 @@ void check_operators(const std::vector<const onnx::Node*>& nodes) {
   if (unknown.empty()) return;
   const bool is_random = std::ranges::any_of(seen, [](const std::string& type) { return type.starts_with("Random"); });
   throw InputError(
-      (unknown.size() == 1 ? "the operator " + unknown[0] + " is" : "the operators " + scene::join(unknown) + " are") +
+      (unknown.size() == 1 ? "the operator " + unknown[0] + " is" : "the operators " + join(unknown) + " are") +
       " not supported; " + (is_random ? "export the deterministic policy" : "run the policy from a Python class"));
 }
 
@@ -533,7 +532,7 @@ Network translate(const onnx::Model& model) {
     try {
       tensors[node->outputs.front()] = operators().at(node->type)({*node, tensors, tracer});
     } catch (const InputError& error) {
-      scene::refuse(name_of(*node) + " (" + node->type + ")", error.what());
+      refuse(name_of(*node) + " (" + node->type + ")", error.what());
     }
   }
   if (!tensors.contains(output)) throw InputError("no node gives its output " + quote(output));

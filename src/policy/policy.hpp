@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,7 @@
 namespace droves::policy {
 
 struct PolicyOptions {
-  Device device;
+  std::string device = "auto";  ///< `auto`, `cpu`, `cuda` or `cuda:N`
   DataType type = DataType::f32;
   int threads = 0;               ///< on the CPU; 0 leaves the choice to OpenMP
   bool mixed_precision = false;  ///< layers in f32 on a GPU may round their factors to TF32
@@ -26,6 +27,9 @@ class Policy {
   Policy(const std::filesystem::path& file, const std::string& place, const PolicyOptions& options);
 
   [[nodiscard]] const PolicyOptions& options() const { return options_; }
+  [[nodiscard]] Device device() const { return device_; }
+  /// The files beside its own that hold its weights.
+  [[nodiscard]] const std::vector<std::filesystem::path>& data_files() const { return data_files_; }
   [[nodiscard]] int observation_size() const { return observation_size_; }
   [[nodiscard]] int action_size() const { return action_size_; }
   /// The observations are these, side by side.
@@ -37,6 +41,9 @@ class Policy {
 
  private:
   PolicyOptions options_;
+  Device device_;
+  std::vector<std::filesystem::path> data_files_;
+  std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();  ///< the evaluator has one workspace
   int observation_size_ = 0;
   int action_size_ = 0;
   std::vector<std::string> inputs_;

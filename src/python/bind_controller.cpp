@@ -2,12 +2,12 @@
 
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
+#include "base/messages.hpp"
 #include "policy/controllers.hpp"
 #include "policy/policy.hpp"
 #include "python/bindings.hpp"
-#include "scene/text/messages.hpp"
-#include "simulator/choose_device.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -36,7 +36,7 @@ class PythonController final : public Controller {
   PythonController(const ControllerSetting& setting, const nb::object& given) {
     const nb::gil_scoped_acquire gil;
     const nb::module_ module = nb::module_::import_("droves._controller");
-    const scene::Control& control = setting.control;
+    const auto& control = setting.control;
     const nb::object told = module.attr("ControllerSetting")(
         "observation_size"_a = setting.observation_size, "action_size"_a = setting.action_size,
         "most_worlds"_a = setting.most_worlds, "period"_a = setting.period,
@@ -65,7 +65,7 @@ class PythonController final : public Controller {
 
 policy::Policy open_policy(const std::filesystem::path& file, const std::string& device, bool in_f64, int threads,
                            bool mixed_precision) {
-  return {file, "", {choose_device(device), in_f64 ? DataType::f64 : DataType::f32, threads, mixed_precision}};
+  return {file, "", {device, in_f64 ? DataType::f64 : DataType::f32, threads, mixed_precision}};
 }
 
 }  // namespace
@@ -73,9 +73,9 @@ policy::Policy open_policy(const std::filesystem::path& file, const std::string&
 ControllerFactory controller_factory(nb::object given) {
   const bool is_given = !given.is_none();
   return [is_given, held = share(std::move(given))](const ControllerSetting& setting) -> std::unique_ptr<Controller> {
-    if (!is_given && setting.control.type != scene::Control::Type::python) return policy::make_controller(setting);
+    if (!is_given && !setting.is_in_python()) return policy::make_controller(setting);
     if (!is_given && setting.control.file.empty()) {
-      scene::refuse(setting.control.place, "control needs a `file`, or a controller that is given to `droves.run`");
+      refuse(setting.control.place, "control needs a `file`, or a controller that is given to `droves.run`");
     }
     return std::make_unique<PythonController>(setting, *held);
   };
@@ -87,6 +87,7 @@ void bind_policy(nb::module_& module) {
       .def_static("open", &open_policy, "file"_a, "device"_a, "in_f64"_a, "threads"_a, "mixed_precision"_a, without_gil)
       .def_prop_ro("observation_size", &Policy::observation_size)
       .def_prop_ro("action_size", &Policy::action_size)
+      .def("data_files", &Policy::data_files)
       .def("metadata",
            [](const Policy& policy) {
              nb::dict entries;
@@ -95,7 +96,7 @@ void bind_policy(nb::module_& module) {
            })
       .def("zeros",
            [](const Policy& policy, std::int64_t rows, std::int64_t columns) {
-             return Array::zeros(policy.options().type, {rows, columns}, policy.options().device);
+             return Array::zeros(policy.options().type, {rows, columns}, policy.device());
            })
       .def("act", &Policy::act, "observations"_a, "first_world"_a, "actions"_a, without_gil);
 }

@@ -2,7 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
-#include "simulator/controller.hpp"
+#include "policy/controller.hpp"
 
 namespace droves::python {
 

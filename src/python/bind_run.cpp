@@ -4,10 +4,10 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "cli/program.hpp"
 #include "python/bind_controller.hpp"
 #include "python/bindings.hpp"
-#include "rollout/run.hpp"
-#include "tools/cli/program.hpp"
+#include "study/run.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// `warn` must outlive them.
-rollout::Hooks hooks_for(nb::handle controller, const std::string& controller_name, nb::handle warn) {
-  rollout::Hooks hooks;
+study::Hooks hooks_for(nb::handle controller, const std::string& controller_name, nb::handle warn) {
+  study::Hooks hooks;
   // Python handles Ctrl-C only when asked to.
   hooks.progress = [](double /*share*/) {
     const nb::gil_scoped_acquire gil;
@@ -38,21 +38,21 @@ std::string run(const fs::path& file, const std::optional<std::string>& text, co
                 const Options& options, const fs::path& out, bool resume, bool overwrite,
                 std::optional<std::int64_t> chunk, std::optional<std::pair<std::int64_t, std::int64_t>> shard,
                 nb::handle controller, const std::string& controller_name, nb::handle warn) {
-  using rollout::IfUsed;
+  using study::IfUsed;
   const IfUsed if_used = resume ? IfUsed::resume : overwrite ? IfUsed::overwrite : IfUsed::refuse;
-  rollout::RunSettings settings{{file, text, overrides}, options, out, if_used, chunk};
+  study::RunSettings settings{{file, text, overrides}, options, out, if_used, chunk};
   if (shard) settings.shard = {shard->first, shard->second};
-  const rollout::Hooks hooks = hooks_for(controller, controller_name, warn);
+  const study::Hooks hooks = hooks_for(controller, controller_name, warn);
   const nb::gil_scoped_release released;
-  return rollout::run(settings, hooks).summary;
+  return study::run(settings, hooks).summary;
 }
 
 std::string replay(const fs::path& folder, std::int64_t world, const fs::path& out, bool overwrite,
                    const std::string& device, nb::handle controller, const std::string& controller_name,
                    nb::handle warn) {
-  const rollout::Hooks hooks = hooks_for(controller, controller_name, warn);
+  const study::Hooks hooks = hooks_for(controller, controller_name, warn);
   const nb::gil_scoped_release released;
-  return rollout::replay({folder, world, out, overwrite, device}, hooks).summary;
+  return study::replay({folder, world, out, overwrite, device}, hooks).summary;
 }
 
 /// Paths, since those carry bytes that are not UTF-8.

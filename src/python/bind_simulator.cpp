@@ -6,8 +6,6 @@
 
 #include "droves/simulator.hpp"
 #include "python/bindings.hpp"
-#include "rollout/launches.hpp"
-#include "rollout/precision.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -54,7 +52,7 @@ void bind_descriptions(nb::module_& module) {
 
 void construct_options(Options* place, std::optional<std::int64_t> worlds, std::optional<std::uint64_t> seed,
                        const std::string& device, const std::string& precision, int threads, std::int64_t first_world) {
-  new (place) Options{worlds, seed, device, rollout::parse_precision(precision), threads, first_world};
+  new (place) Options{worlds, seed, device, parse_precision(precision), threads, first_world};
 }
 
 void roll_out(Simulator& simulator, const Array& actions, int steps_per_action, int command,
@@ -64,8 +62,7 @@ void roll_out(Simulator& simulator, const Array& actions, int steps_per_action, 
 
 /// Python handles Ctrl-C only when asked to, so it is asked between launches.
 void advance(Simulator& simulator, std::int64_t steps, bool with_control) {
-  const auto targets = with_control ? rollout::Targets::by_control : rollout::Targets::as_they_stand;
-  rollout::advance(simulator, steps, targets, [](std::int64_t /*steps_done*/) {
+  simulator.advance(steps, with_control, [](std::int64_t /*steps_done*/) {
     const nb::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
   });
@@ -84,11 +81,10 @@ void bind_facts(nb::class_<Simulator>& type) {
   type.def_prop_ro("config", [](const Simulator& simulator) { return simulator.config(); })
       .def_prop_ro("worlds", &Simulator::worlds)
       .def_prop_ro("seed", &Simulator::seed)
-      .def_prop_ro("precision",
-                   [](const Simulator& simulator) { return rollout::precision_name(simulator.precision()); })
+      .def_prop_ro("precision", [](const Simulator& simulator) { return precision_name(simulator.precision()); })
       .def_prop_ro("device", &short_device_name)
       .def_prop_ro("device_name", &Simulator::device_name)
-      .def_prop_ro("bytes_per_world", &Simulator::bytes_per_world)
+      .def_prop_ro("bytes_per_world", &Simulator::bytes_per_world, without_gil)
       .def_prop_ro("joint_names", &Simulator::joint_names)
       .def_prop_ro("link_names", &Simulator::link_names)
       .def_prop_ro("sample_names", &Simulator::sample_names)
@@ -106,17 +102,21 @@ void bind_live_state(nb::class_<Simulator>& type) {
       .def("target", &Simulator::target)
       .def("force", &Simulator::force)
       .def("velocity_target", &Simulator::velocity_target)
-      .def("external_force", &Simulator::external_force)
+      .def("external_force", &Simulator::external_force, without_gil)
       .def("status", &Simulator::status)
       .def("residual", &Simulator::residual)
       .def("unsettled_steps", &Simulator::unsettled_steps)
       .def("sensor", &Simulator::sensor, "name"_a)
       .def("samples", &Simulator::samples)
       .def("parameter", &Simulator::parameter, "name"_a)
-      .def("parameter_columns", &Simulator::parameter_columns, "name"_a)
+      .def("parameter_columns", &Simulator::parameter_columns, "name"_a, without_gil)
       .def("rollout", &roll_out, "actions"_a, "steps_per_action"_a, "command"_a, "q"_a.none(), "v"_a.none(),
            without_gil)
-      .def("reseed", &Simulator::reseed, "seed"_a, without_gil)
+      .def("reseed", nb::overload_cast<std::uint64_t>(&Simulator::reseed), "seed"_a, without_gil)
+      .def(
+          "reseed_each",
+          [](Simulator& simulator, const std::vector<std::optional<std::uint64_t>>& seeds) { simulator.reseed(seeds); },
+          "seeds"_a, without_gil)
       .def("advance", &advance, "steps"_a, "with_control"_a, without_gil)
       .def("reset", nb::overload_cast<>(&Simulator::reset), without_gil)
       .def("reset", nb::overload_cast<const Array&>(&Simulator::reset), "mask"_a, without_gil)

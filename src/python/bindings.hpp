@@ -5,6 +5,7 @@
 /// `droves._core` mirrors the C++ API. What makes it pleasant in Python is written in Python, in `droves/`.
 namespace droves::python {
 
+/// For all that takes long, or that waits for its turn on a simulator: the thread whose turn it is may need the GIL.
 inline constexpr nanobind::call_guard<nanobind::gil_scoped_release> without_gil;
 
 void bind_env(nanobind::module_& module);

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "kernels/trial/tables.hpp"
+#include "kernels/study/tables.hpp"
 
 namespace droves::scene {
 
-/// What sets the commands in a run, every `every` steps.
+/// What sets the commands in a study, every `every` steps.
 struct Control {
   enum class Type { hold, random, trajectory, policy, python, library };
 

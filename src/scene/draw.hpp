@@ -5,54 +5,37 @@
 #include <string>
 #include <vector>
 
-#include "scene/tree.hpp"
+#include "robot/tree.hpp"
 
 namespace droves::scene {
 
-/// The numbers that may vary by world.
-enum class Field {
-  // Of the scene.
-  gravity,
-  ground_friction,
-  ground_restitution,
-  ground_torsional_friction,
-  ground_rolling_friction,
+/// Stands for a row of the table in properties.cpp. Only the rows that some code treats apart have a name here.
+enum class Field : int {
   control_scale,
   push_scale,
-  // Of a tree.
   position,
-  orientation,  ///< parts x y z w; normalised after the draw
+  orientation,  ///< normalised after the draw
   velocity,
   angular_velocity,
   scale,
   variant,  ///< uniform from 0 to the number of variants, and rounded down
-  // Of a link.
-  mass,  ///< the link's inertia scales with it
-  com,
-  inertia,  ///< parts xx yy zz xy xz yz
-  friction,
-  restitution,
-  torsional_friction,
-  rolling_friction,
+  mass,     ///< the link's inertia scales with it
+  inertia,
   size,  ///< of an object's shape; parts as in Shape::size
-  // Of a joint.
   kp,
   kd,
-  armature,
-  damping,
-  joint_friction,
-  effort,
   velocity_limit,
   joint_position,
   joint_velocity,
   rest,
   stall_torque,
-  delay,  ///< `highest` is finite, as it sizes a buffer
+  delay,   ///< `highest` is finite, as it sizes a buffer
+  unnamed  ///< the other rows are numbered from here on
 };
 
 /// One number of a scene.
 struct Quantity {
-  Field field = Field::gravity;
+  Field field = Field::unnamed;
   int tree = 0;  ///< index in Scene::trees, where the field has a tree
   int item = 0;  ///< index of the link or the joint in that tree
   int part = 0;  ///< of a vector

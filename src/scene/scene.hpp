@@ -8,13 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "base/csv.hpp"
+#include "robot/tree.hpp"
 #include "scene/control.hpp"
 #include "scene/draw.hpp"
 #include "scene/sampling.hpp"
 #include "scene/sensor.hpp"
 #include "scene/study.hpp"
 #include "scene/terrain.hpp"
-#include "scene/tree.hpp"
 
 namespace droves::scene {
 
@@ -33,7 +34,6 @@ struct LinkPair {
   LinkIndex first, second;
 };
 
-struct CsvTable;
 struct Value;
 
 /// A whole config, checked, with its defaults filled in.

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "kernels/trial/tables.hpp"
+#include "kernels/study/tables.hpp"
 #include "scene/task.hpp"
 
 namespace droves::scene {
 
-/// The trajectories that a run keeps.
+/// The trajectories that a study keeps.
 struct Record {
   std::int64_t first_worlds = 0;       ///< so many,
   std::vector<std::int64_t> worlds{};  ///< and these, in rising order
@@ -17,9 +17,9 @@ struct Record {
   std::vector<std::string> names{};  ///< (signals)
 };
 
-/// What a run does with each world, besides stepping it.
+/// What a study does with each world, besides stepping it.
 struct Study {
-  /// The config's task as a run needs it, or one made up: with the controller's actions and its one group of
+  /// The config's task as a study needs it, or one made up: with the controller's actions and its one group of
   /// observations, if it has any, and with the conditions and metrics as its terminations and rewards.
   Task task;
   bool has_periods = false;            ///< something happens at each of the task's actions

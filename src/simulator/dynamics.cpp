@@ -2,7 +2,7 @@
 #include <cmath>
 #include <limits>
 
-#include "scene/text/names.hpp"
+#include "base/names.hpp"
 #include "simulator/parts.hpp"
 
 namespace droves {
@@ -10,7 +10,7 @@ namespace {
 
 /// A robot's or an object's index, or none for the whole scene.
 int find_tree(const scene::Scene& scene, std::string_view name) {
-  return name.empty() ? kernels::none : model::index_of(name, scene::names_of(scene.trees), "robot or object");
+  return name.empty() ? kernels::none : index_of(name, names_of(scene.trees), "robot or object");
 }
 
 /// Refuses a task whose inertia would be singular in every pose.
@@ -44,18 +44,21 @@ void reserve(Array& room, const Array& like, std::int64_t size) {
 }  // namespace
 
 Array Simulator::mass_matrix(const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
   Array M = parts_->result(out, {parts_->nv(), parts_->nv()});
   parts_->run([&]<class Real>(Real) { return kernels::MassMatrixJob<Real>{reals<Real>(M), false}; });
   return M;
 }
 
 Array Simulator::mass_cholesky(const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
   Array L = parts_->result(out, {parts_->nv(), parts_->nv()});
   parts_->run([&]<class Real>(Real) { return kernels::MassMatrixJob<Real>{reals<Real>(L), true}; });
   return L;
 }
 
 Array Simulator::solve_mass(const Array& b, const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
   Array::Shape axes{parts_->nv()};
   if (b.shape().size() == 3) axes.push_back(b.shape()[2]);
   const Array given = parts_->argument(b, "b", axes);
@@ -70,6 +73,7 @@ Array Simulator::solve_mass(const Array& b, const std::optional<Array>& out) {
 }
 
 Array Simulator::forward_dynamics(const Array& tau, const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
   const Array given = parts_->argument(tau, "tau", {parts_->nv()});
   Array a = parts_->result(out, {parts_->nv()});
   parts_->run([&]<class Real>(Real) { return kernels::SolveJob<Real>{reals<Real>(given), reals<Real>(a), 1, true}; });
@@ -77,12 +81,14 @@ Array Simulator::forward_dynamics(const Array& tau, const std::optional<Array>& 
 }
 
 Array Simulator::bias_forces(const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
   Array bias = parts_->result(out, {parts_->nv()});
   parts_->run([&]<class Real>(Real) { return kernels::InverseDynamicsJob<Real>{nullptr, reals<Real>(bias)}; });
   return bias;
 }
 
 Array Simulator::inverse_dynamics(const Array& a, const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
   const Array given = parts_->argument(a, "a", {parts_->nv()});
   Array tau = parts_->result(out, {parts_->nv()});
   parts_->run([&]<class Real>(Real) {
@@ -92,6 +98,7 @@ Array Simulator::inverse_dynamics(const Array& a, const std::optional<Array>& ou
 }
 
 Array Simulator::jacobian(std::string_view link, const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
   const int index = link_index(link);
   Array J = parts_->result(out, {6, parts_->nv()});
   parts_->run([&]<class Real>(Real) { return kernels::JacobianJob<Real>{reals<Real>(J), index}; });
@@ -99,6 +106,7 @@ Array Simulator::jacobian(std::string_view link, const std::optional<Array>& out
 }
 
 Array Simulator::center_of_mass(std::string_view of, const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
   const int tree = find_tree(config().scene(), of);
   Array centers = parts_->result(out, {3});
   parts_->run([&]<class Real>(Real) { return kernels::MomentumJob<Real>{reals<Real>(centers), nullptr, tree}; });
@@ -106,6 +114,7 @@ Array Simulator::center_of_mass(std::string_view of, const std::optional<Array>&
 }
 
 Array Simulator::momentum(std::string_view of, const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
   const int tree = find_tree(config().scene(), of);
   Array momenta = parts_->result(out, {6});
   parts_->run([&]<class Real>(Real) { return kernels::MomentumJob<Real>{nullptr, reals<Real>(momenta), tree}; });
@@ -113,6 +122,7 @@ Array Simulator::momentum(std::string_view of, const std::optional<Array>& out) 
 }
 
 Array Simulator::operational_space_inertia(const TaskSpace& task, const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
   std::vector<int> links;
   std::ranges::transform(task.links, std::back_inserter(links), [&](const auto& name) { return link_index(name); });
   check_task(task, links, parts_->engine, parts_->nv());

@@ -8,6 +8,7 @@
 #include "model/compile.hpp"
 #include "model/convert.hpp"
 #include "model/layout.hpp"
+#include "scene/properties.hpp"
 #include "simulator/room.hpp"
 
 namespace droves {
@@ -44,17 +45,17 @@ void Engine<Real>::for_each_array(const model::FlatModel<Real>& flat, Keep keep)
   keep("counters", batch.counters, Axes{});
   keep("warm_starts", batch.warm, Axes{batch.warm_capacity});
 
-  const auto keep_table = [&](const char* name, auto& table, bool varies, int size) {
-    table.stride = varies ? size : 0;
+  const auto keep_table = [&](const char* name, auto& table, unsigned bit, int size) {
+    table.stride = (flat.varying & bit) != 0 ? size : 0;
     if (table.varies()) keep(name, table.data, Axes{size});
   };
   kernels::WorldValues<Real>& values = context_.model.values;
-  keep_table("environment", values.environment, flat.variation.environment, 1);
-  keep_table("placements", values.placements, flat.variation.placements, model.trees.size);
-  keep_table("inertias", values.inertias, flat.variation.inertias, model.bodies.size);
-  keep_table("joint_settings", values.settings, flat.variation.settings, model.joints);
-  keep_table("shape_bounds", values.bounds, flat.variation.bounds, model.shapes.size);
-  keep_table("shapes", values.geometry, flat.variation.shapes, model.shapes.size);
+  keep_table("environment", values.environment, scene::derived::environment, 1);
+  keep_table("placements", values.placements, scene::derived::placements, model.trees.size);
+  keep_table("inertias", values.inertias, scene::derived::inertias, model.bodies.size);
+  keep_table("joint_settings", values.settings, scene::derived::settings, model.joints);
+  keep_table("shape_bounds", values.bounds, scene::derived::bounds, model.shapes.size);
+  keep_table("shapes", values.geometry, scene::derived::shapes, model.shapes.size);
 }
 
 template <class Real>
@@ -182,6 +183,18 @@ void Engine<Real>::restart(std::uint32_t first_world, int worlds, std::uint64_t 
   context_.batch.worlds = worlds;
   backend_->prepare(context_);
   reseed(seed);
+}
+
+template <class Real>
+void Engine<Real>::rewind_episodes(std::span<const std::optional<std::uint64_t>> seeds) {
+  std::vector<kernels::RandomKey> keys(seeds.size());
+  const std::size_t bytes = keys.size() * sizeof(kernels::RandomKey);
+  backend::copy(keys.data(), {}, context_.batch.keys, backend_->device(), bytes);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    // A reset counts the episode up, which wraps around to 0.
+    if (const auto seed = seeds[i]) keys[i] = {*seed, keys[i].world, std::numeric_limits<std::uint32_t>::max()};
+  }
+  backend::copy(context_.batch.keys, backend_->device(), keys.data(), {}, bytes);
 }
 
 template class Engine<float>;

@@ -73,6 +73,9 @@ class Engine {
   void restart(std::uint32_t first_world, int worlds, std::uint64_t seed);
   void reseed(std::uint64_t seed) { run(kernels::ResetJob<Real>{parameters_, nullptr, true, seed, sensors_.tables()}); }
 
+  /// Makes the next episode of each world that has a seed the first one of that seed.
+  void rewind_episodes(std::span<const std::optional<std::uint64_t>> seeds);
+
  private:
   void take_writes() {
     if (parameters_.writables.size > 0) backend_->run(kernels::TakeWritesJob<Real>{parameters_});

@@ -1,8 +1,8 @@
 #include "droves/env.hpp"
 
-#include "scene/text/names.hpp"
-#include "simulator/array_checks.hpp"
-#include "simulator/choose_device.hpp"
+#include "backend/array_checks.hpp"
+#include "backend/choose_device.hpp"
+#include "base/names.hpp"
 #include "simulator/parts.hpp"
 #include "simulator/room.hpp"
 #include "simulator/task_bank.hpp"
@@ -45,6 +45,8 @@ struct Env::Parts {
   std::optional<Array> actions{};  ///< room on the device for those from the host
 
   [[nodiscard]] const scene::Task& task() const { return *simulator.config().scene().task; }
+
+  [[nodiscard]] auto take_turn() const { return simulator.parts_->take_turn(); }
 
   /// Calls `work(engine, task)`.
   template <class Work>
@@ -96,12 +98,13 @@ struct Env::Parts {
   }
 
   /// Worlds are dealt over the rows of tiles first, and then over the easiest levels.
-  void deal_levels() const {
+  void deal_levels(std::span<const std::uint8_t> mask) const {
     if (!task().start_levels) return;
     const scene::Terrain& terrain = *simulator.config().scene().terrain;
     const std::int64_t rows = std::ssize(terrain.starts) / terrain.levels;
-    std::vector<double> levels(simulator.worlds());
+    std::vector<double> levels = mask.empty() ? std::vector<double>(simulator.worlds()) : arrays.terrain_level.values();
     for (std::int64_t i = 0; i < simulator.worlds(); ++i) {
+      if (!mask.empty() && mask[i] == 0) continue;
       levels[i] = static_cast<double>((simulator.parts_->settings.first_world + i) / rows % *task().start_levels);
     }
     arrays.terrain_level.assign(levels);
@@ -116,9 +119,9 @@ Env::Env(const Config& config, const Options& options)
         engine.backend().get_ready(kernels::ActJob<Real>{});
       },
       simulator().parts_->engine);
-  parts_->custom_names = scene::names_of(parts_->task().customs);
+  parts_->custom_names = names_of(parts_->task().customs);
   parts_->terms.resize(parts_->custom_names.size());
-  simulator().parts_->before_reseed = [parts = parts_.get()] { parts->deal_levels(); };
+  simulator().parts_->before_reseed = [parts = parts_.get()](auto mask) { parts->deal_levels(mask); };
   simulator().parts_->after_reset = [parts = parts_.get()](const std::uint8_t* mask) {
     parts->go_on(mask, /*after_action=*/false);
   };
@@ -131,21 +134,47 @@ Env& Env::operator=(Env&&) noexcept = default;
 Env::~Env() = default;
 
 Simulator& Env::simulator() { return parts_->simulator; }
-int Env::action_size() const { return static_cast<int>(parts_->task().action_clips.size()); }
-double Env::step_duration() const { return parts_->task().settings.step_duration; }
-int Env::max_episode_steps() const { return parts_->task().settings.max_episode_steps; }
-std::vector<std::string> Env::group_names() const { return parts_->task().group_names; }
-std::vector<std::string> Env::command_names() const { return parts_->task().command_names; }
-std::vector<std::string> Env::reward_names() const { return parts_->task().reward_names; }
-std::vector<std::string> Env::termination_names() const { return parts_->task().termination_names; }
+int Env::action_size() const {
+  const auto turn = parts_->take_turn();
+  return static_cast<int>(parts_->task().action_clips.size());
+}
+double Env::step_duration() const {
+  const auto turn = parts_->take_turn();
+  return parts_->task().settings.step_duration;
+}
+int Env::max_episode_steps() const {
+  const auto turn = parts_->take_turn();
+  return parts_->task().settings.max_episode_steps;
+}
+std::vector<std::string> Env::group_names() const {
+  const auto turn = parts_->take_turn();
+  return parts_->task().group_names;
+}
+std::vector<std::string> Env::command_names() const {
+  const auto turn = parts_->take_turn();
+  return parts_->task().command_names;
+}
+std::vector<std::string> Env::reward_names() const {
+  const auto turn = parts_->take_turn();
+  return parts_->task().reward_names;
+}
+std::vector<std::string> Env::termination_names() const {
+  const auto turn = parts_->take_turn();
+  return parts_->task().termination_names;
+}
 std::vector<std::string> Env::custom_names() const { return parts_->custom_names; }
-std::string Env::describe() const { return describe_task(parts_->simulator.config().scene(), parts_->task()); }
+std::string Env::describe() const {
+  const auto turn = parts_->take_turn();
+  return describe_task(parts_->simulator.config().scene(), parts_->task());
+}
 
 void Env::set_term(std::string_view name, Term term) {
-  parts_->terms[model::index_of(name, parts_->custom_names, "custom term")] = std::move(term);
+  const auto turn = parts_->take_turn();
+  parts_->terms[index_of(name, parts_->custom_names, "custom term")] = std::move(term);
 }
 
 void Env::change(const std::vector<std::string>& overrides) {
+  const auto turn = parts_->take_turn();
   Config& config = simulator().parts_->config;
   const Config changed = with_task(config.changed(overrides));
   const scene::Scene& scene = changed.scene();
@@ -158,6 +187,7 @@ void Env::change(const std::vector<std::string>& overrides) {
 }
 
 void Env::step(const Array& actions) {
+  const auto turn = parts_->take_turn();
   const Array& like = parts_->arrays.reward;
   const Array::Shape shape{simulator().worlds(), action_size()};
   const bool from_host = actions.device() == Device{};
@@ -184,16 +214,19 @@ void Env::reset(const Array& mask) { simulator().reset(mask); }
 void Env::reseed(std::uint64_t seed) { simulator().reseed(seed); }
 
 void Env::observe() {
+  const auto turn = parts_->take_turn();
   parts_->call_customs(CustomRole::observation);
   parts_->run({.observations = true});
 }
 
 Array Env::observations(std::string_view group) const {
-  return parts_->arrays.observations[model::index_of(group, parts_->task().group_names, "group of observations")];
+  const auto turn = parts_->take_turn();
+  return parts_->arrays.observations[index_of(group, parts_->task().group_names, "group of observations")];
 }
 
 Array Env::final_observations(std::string_view group) const {
-  return parts_->arrays.final_observations[model::index_of(group, parts_->task().group_names, "group of observations")];
+  const auto turn = parts_->take_turn();
+  return parts_->arrays.final_observations[index_of(group, parts_->task().group_names, "group of observations")];
 }
 
 Array Env::reward() const { return parts_->arrays.reward; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 #include <variant>
 
 #include "droves/simulator.hpp"
@@ -22,8 +23,8 @@ struct Simulator::Parts {
   std::vector<std::string> sample_names{};
   std::vector<std::string> sensor_names{};
   std::vector<std::string> parameter_names{};
-  /// An Env's part in starting episodes: before a first one, and after any reset with its mask.
-  std::function<void()> before_reseed = [] {};
+  /// An Env's part in starting episodes: before a first one, and after any reset. An empty or null mask means all.
+  std::function<void(std::span<const std::uint8_t>)> before_reseed = [](auto /*host_mask*/) {};
   std::function<void(const std::uint8_t*)> after_reset = [](const std::uint8_t* /*mask*/) {};
   State::Layout layout{};                               ///< as it was when it was last asked for
   std::optional<model::FlatTerrain<double>> terrain{};  ///< for ground_height, made at its first call
@@ -33,6 +34,10 @@ struct Simulator::Parts {
 
   Array task_factors{};  ///< room for operational_space_inertia
   Array task_products{};
+
+  /// Held through every call that uses the batch. An Env's custom terms call back into the simulator.
+  std::unique_ptr<std::recursive_mutex> mutex = std::make_unique<std::recursive_mutex>();
+  [[nodiscard]] std::unique_lock<std::recursive_mutex> take_turn() const { return std::unique_lock(*mutex); }
 
   [[nodiscard]] const StateArrays& arrays() const {
     return std::visit([](const auto& typed) -> const StateArrays& { return typed.arrays(); }, engine);

@@ -1,4 +1,4 @@
-#include "simulator/array_checks.hpp"
+#include "backend/array_checks.hpp"
 #include "simulator/parts.hpp"
 
 namespace droves {
@@ -19,18 +19,21 @@ Array Simulator::Parts::argument(const Array& given, const std::string& role, Ar
 }
 
 Array Simulator::link_poses(const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
   Array poses = parts_->result(out, {std::ssize(link_names()), 7});
   parts_->run([&]<class Real>(Real) { return kernels::LinkPosesJob<Real>{reals<Real>(poses)}; });
   return poses;
 }
 
 Array Simulator::contact_forces(const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
   Array forces = parts_->result(out, {std::ssize(link_names()), 3});
   parts_->run([&]<class Real>(Real) { return kernels::ContactForcesJob<Real>{reals<Real>(forces)}; });
   return forces;
 }
 
 std::vector<double> Simulator::ground_height(std::span<const double> points) const {
+  const auto turn = parts_->take_turn();
   if (points.size() % 2 != 0)
     throw InputError("points has " + std::to_string(points.size()) + " numbers, expected an x and a y for each");
   const scene::Terrain* described = config().scene().terrain.get();

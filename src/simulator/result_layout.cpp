@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
+#include "base/messages.hpp"
 #include "model/numbering.hpp"
-#include "scene/text/messages.hpp"
 
 namespace droves {
 namespace {
@@ -71,7 +71,7 @@ void add_outcome(const scene::Study& study, std::vector<ResultSource>& sources) 
 
 void expect_new_name(const std::string& name, std::set<std::string>& taken, const std::string& file, const char* noun) {
   if (taken.insert(name).second) return;
-  scene::refuse(file, "two columns of the results would be called " + scene::quote(name) + "; rename the " + noun);
+  refuse(file, "two columns of the results would be called " + quote(name) + "; rename the " + noun);
 }
 
 void add_contact_forces(const scene::Scene& scene, scene::Record& record) {

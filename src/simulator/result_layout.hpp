@@ -1,9 +1,9 @@
 #pragma once
 
 #include "scene/scene.hpp"
-#include "simulator/trials.hpp"
+#include "simulator/study_batch.hpp"
 
-// The columns of a run's rows and trajectories, and where their numbers come from.
+// The columns of a study's rows and trajectories, and where their numbers come from.
 namespace droves {
 
 struct ResultSource {

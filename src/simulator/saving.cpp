@@ -1,7 +1,7 @@
 #include <utility>
 
-#include "scene/text/hash.hpp"
-#include "simulator/array_checks.hpp"
+#include "backend/array_checks.hpp"
+#include "base/hash.hpp"
 #include "simulator/parts.hpp"
 #include "simulator/state_checks.hpp"
 #include "simulator/state_layouts.hpp"
@@ -91,12 +91,14 @@ State Simulator::Parts::fitting(const State& state, std::int64_t worlds) {
 }
 
 State Simulator::save(const std::optional<State>& out) {
+  const auto turn = parts_->take_turn();
   State state = parts_->room_for(worlds(), out);
   parts_->copy({.saving = true}, state);
   return state;
 }
 
 State Simulator::save(std::span<const std::int64_t> worlds, const std::optional<State>& out) {
+  const auto turn = parts_->take_turn();
   kernels::CopyJob job = parts_->among(worlds);
   job.saving = true;
   State state = parts_->room_for(std::ssize(worlds), out);
@@ -104,17 +106,23 @@ State Simulator::save(std::span<const std::int64_t> worlds, const std::optional<
   return state;
 }
 
-void Simulator::restore(const State& state) { parts_->copy({}, parts_->fitting(state, worlds())); }
+void Simulator::restore(const State& state) {
+  const auto turn = parts_->take_turn();
+  parts_->copy({}, parts_->fitting(state, worlds()));
+}
 
 void Simulator::restore(const State& state, std::span<const std::int64_t> worlds) {
+  const auto turn = parts_->take_turn();
   parts_->copy(parts_->among(worlds), parts_->fitting(state, std::ssize(worlds)));
 }
 
 void Simulator::restore(const State& state, const Array& mask) {
+  const auto turn = parts_->take_turn();
   parts_->copy({.mask = parts_->chosen(mask)}, parts_->fitting(state, worlds()));
 }
 
 void Simulator::copy_world(std::int64_t world, const std::optional<Array>& mask) {
+  const auto turn = parts_->take_turn();
   std::optional<State>& original = parts_->original;
   // The old room stays with the simulator, as a captured graph may use it.
   if (original && original->layout().parts.size() != parts_->state_layout().parts.size()) {

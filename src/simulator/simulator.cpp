@@ -2,9 +2,9 @@
 
 #include <limits>
 
-#include "scene/text/names.hpp"
-#include "simulator/array_checks.hpp"
-#include "simulator/choose_device.hpp"
+#include "backend/array_checks.hpp"
+#include "backend/choose_device.hpp"
+#include "base/names.hpp"
 #include "simulator/parts.hpp"
 
 namespace droves {
@@ -37,7 +37,7 @@ AnyEngine make_engine(const scene::Scene& scene, const BatchSettings& settings, 
                                                        : backend::make_cuda_backend<Real>(device.index));
 }
 
-void advance(AnyEngine& engine, int steps, bool with_control, StepsAround around) {
+void step_engine(AnyEngine& engine, int steps, bool with_control, StepsAround around) {
   if (steps < 0) throw InputError("the number of steps is " + std::to_string(steps) + ", expected 0 or more");
   if (around.before < 0 || around.after < 0 ||
       std::int64_t{steps} + around.before + around.after > std::numeric_limits<int>::max()) {
@@ -47,7 +47,7 @@ void advance(AnyEngine& engine, int steps, bool with_control, StepsAround around
 }
 
 int parameter_index(std::string_view name, const std::vector<std::string>& names) {
-  if (!names.empty()) return model::index_of(name, names, "parameter");
+  if (!names.empty()) return index_of(name, names, "parameter");
   throw InputError("there is no parameter \"" + std::string(name) +
                    "\"; list those to be written in the config, as in parameters: {mass: robots.*.links.*.mass}");
 }
@@ -73,8 +73,8 @@ Simulator::Simulator(const Config& config, const Options& options) {
     }
   }
   for (const scene::Draw& draw : scene.draws) parts_->sample_names.push_back(draw.name);
-  parts_->sensor_names = scene::names_of(scene.sensors);
-  parts_->parameter_names = scene::names_of(scene.parameters);
+  parts_->sensor_names = names_of(scene.sensors);
+  parts_->parameter_names = names_of(scene.parameters);
 }
 
 Simulator::Simulator(const std::filesystem::path& config_file, const Options& options)
@@ -98,6 +98,7 @@ std::string Simulator::device_name() const {
 }
 
 std::size_t Simulator::bytes_per_world() const {
+  const auto turn = parts_->take_turn();
   return std::visit([](const auto& typed) { return typed.bytes_per_world(); }, parts_->engine);
 }
 
@@ -119,13 +120,14 @@ Array Simulator::status() const { return parts_->arrays().status; }
 Array Simulator::samples() const { return parts_->arrays().samples; }
 
 Array Simulator::external_force() {
+  const auto turn = parts_->take_turn();
   return std::visit([](auto& typed) { return typed.external_force(); }, parts_->engine);
 }
 
 const std::vector<std::string>& Simulator::sensor_names() const { return parts_->sensor_names; }
 
 Array Simulator::sensor(std::string_view name) const {
-  const int index = model::index_of(name, sensor_names(), "sensor");
+  const int index = index_of(name, sensor_names(), "sensor");
   return std::visit([&](const auto& typed) { return typed.readings().at(index); }, parts_->engine);
 }
 
@@ -136,6 +138,7 @@ Array Simulator::parameter(std::string_view name) const {
 }
 
 std::vector<std::string> Simulator::parameter_columns(std::string_view name) const {
+  const auto turn = parts_->take_turn();
   std::vector<std::string> columns;
   for (const auto& column : config().scene().parameters[parameter_index(name, parameter_names())].columns) {
     columns.push_back(sample_names()[column.draw]);
@@ -143,13 +146,18 @@ std::vector<std::string> Simulator::parameter_columns(std::string_view name) con
   return columns;
 }
 
-void Simulator::step(int steps, StepsAround around) { advance(parts_->engine, steps, /*with_control=*/false, around); }
+void Simulator::step(int steps, StepsAround around) {
+  const auto turn = parts_->take_turn();
+  step_engine(parts_->engine, steps, /*with_control=*/false, around);
+}
 
 void Simulator::step_with_control(int steps, StepsAround around) {
-  advance(parts_->engine, steps, /*with_control=*/true, around);
+  const auto turn = parts_->take_turn();
+  step_engine(parts_->engine, steps, /*with_control=*/true, around);
 }
 
 void Simulator::reset() {
+  const auto turn = parts_->take_turn();
   std::visit([](auto& typed) { typed.reset(nullptr); }, parts_->engine);
   parts_->after_reset(nullptr);
 }
@@ -164,19 +172,35 @@ const std::uint8_t* Simulator::Parts::chosen(const Array& given) {
 }
 
 void Simulator::reset(const Array& mask) {
+  const auto turn = parts_->take_turn();
   const std::uint8_t* chosen = parts_->chosen(mask);
   std::visit([&](auto& typed) { typed.reset(chosen); }, parts_->engine);
   parts_->after_reset(chosen);
 }
 
 void Simulator::reseed(std::uint64_t seed) {
-  parts_->before_reseed();
+  const auto turn = parts_->take_turn();
+  parts_->before_reseed({});
   std::visit([&](auto& typed) { typed.reseed(seed); }, parts_->engine);
   parts_->settings.seed = seed;
   parts_->after_reset(nullptr);
 }
 
+void Simulator::reseed(std::span<const std::optional<std::uint64_t>> seeds) {
+  const auto turn = parts_->take_turn();
+  if (std::ssize(seeds) != worlds())
+    throw InputError("there are " + std::to_string(seeds.size()) + " seeds, expected one for each of " +
+                     std::to_string(worlds()) + " worlds");
+  const Array mask = Array::zeros(DataType::u8, {worlds()}, {});
+  const std::span flags(static_cast<std::uint8_t*>(mask.data()), seeds.size());
+  std::ranges::transform(seeds, flags.begin(), [](const auto& seed) { return seed.has_value(); });
+  parts_->before_reseed(flags);
+  std::visit([&](auto& typed) { typed.rewind_episodes(seeds); }, parts_->engine);
+  reset(mask);
+}
+
 void Simulator::rollout(const Array& actions, const Rollout& how) {
+  const auto turn = parts_->take_turn();
   const std::int64_t joints = std::ssize(joint_names());
   if (actions.shape().size() != 3) {
     throw InputError("actions is " + describe_array(actions.type(), actions.shape()) + ", expected (" +
@@ -209,6 +233,15 @@ void Simulator::rollout(const Array& actions, const Rollout& how) {
 
 void Simulator::synchronize() const {
   std::visit([](const auto& typed) { typed.backend().synchronize(); }, parts_->engine);
+}
+
+std::string precision_name(Precision precision) { return precision == Precision::f32 ? "f32" : "f64"; }
+
+Precision parse_precision(const std::string& name) {
+  for (const Precision precision : {Precision::f32, Precision::f64}) {
+    if (name == precision_name(precision)) return precision;
+  }
+  throw InputError("precision is \"" + name + "\", expected f32 or f64");
 }
 
 std::string version() { return DROVES_VERSION; }

@@ -5,10 +5,10 @@
 #include <bit>
 #include <numeric>
 
-#include "scene/text/file.hpp"
-#include "scene/text/hash.hpp"
-#include "simulator/array_checks.hpp"
-#include "simulator/pending_file.hpp"
+#include "backend/array_checks.hpp"
+#include "base/file.hpp"
+#include "base/hash.hpp"
+#include "base/pending_file.hpp"
 #include "simulator/state_fields.hpp"
 #include "simulator/state_format_1.hpp"
 
@@ -67,6 +67,10 @@ State::State(Layout layout, Array rows) : layout_(std::move(layout)), rows_(std:
 
 void State::write(const std::filesystem::path& file) const {
   PendingFile::expect_writable(file);
+  write_whole_file(file, to_bytes());
+}
+
+std::string State::to_bytes() const {
   const std::vector<PackedField> fields = fields_of({layout_, rows_.device() == Device{} ? rows_ : rows_.copy_to({})});
   std::string bytes(magic);
   append(bytes, state_version);
@@ -83,13 +87,16 @@ void State::write(const std::filesystem::path& file) const {
     bytes += field.bytes;
   }
   append(bytes, Hash().add(bytes).value());
-  write_whole_file(file, bytes);
+  return bytes;
 }
 
 State State::read(const std::filesystem::path& file) {
   constexpr std::size_t most_mebibytes = 1 << 20;
-  const std::string bytes = scene::read_file(file, {}, most_mebibytes);
-  StateReader reader(bytes, file.string());
+  return from_bytes(read_file(file, {}, most_mebibytes), file.string());
+}
+
+State State::from_bytes(std::string_view bytes, const std::string& source) {
+  StateReader reader(bytes, source);
   if (!bytes.starts_with(magic)) reader.refuse("is not a saved state of droves");
   reader.take(magic.size());
   const std::uint64_t version = reader.number();
@@ -104,7 +111,7 @@ State State::read(const std::filesystem::path& file) {
   const std::vector<StoredField> fields =
       version == 1 ? read_format_1(reader, layout.precision, worlds) : read_fields(reader, worlds);
   State state = state_from_fields(std::move(layout), static_cast<std::int64_t>(worlds), fields, reader);
-  state.file_ = file.string();
+  state.file_ = source;
   return state;
 }
 

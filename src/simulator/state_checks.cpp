@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/hash.hpp"
 #include "droves/error.hpp"
 #include "kernels/core/world.hpp"
 #include "kernels/solver/contact_row.hpp"
 #include "model/layout.hpp"
-#include "scene/text/hash.hpp"
 
 namespace droves {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "base/messages.hpp"
 #include "kernels/core/batch.hpp"
-#include "scene/text/messages.hpp"
 
 namespace droves {
 namespace {
@@ -70,12 +70,12 @@ FoundParts find_parts(const std::vector<StoredField>& fields, DataType precision
     const std::string name = field.name.substr(0, field.name.find('.'));
     const PartRecord* record = record_of(name, precision);
     if (record == nullptr || std::ranges::count(record->fields, field.name, &RecordField::name) == 0) {
-      reader.refuse("has a field " + scene::quote(field.name) +
+      reader.refuse("has a field " + quote(field.name) +
                     " that this droves does not know; a later release may have written it");
     }
     const RecordField& own = *std::ranges::find(record->fields, field.name, &RecordField::name);
     if (field.width != own.offsets.size() || copier(field.type, own.type) == nullptr) {
-      reader.refuse("the field " + scene::quote(field.name) + " has another type or width than this droves reads");
+      reader.refuse("the field " + quote(field.name) + " has another type or width than this droves reads");
     }
     FoundPart& part = parts.try_emplace({name, field.index}, FoundPart{record, field.records}).first->second;
     reader.expect_intact(part.records == field.records && part.fields.emplace(&own, &field).second);
@@ -95,7 +95,7 @@ void fill_part(const FoundPart& part, const State& state, char* first, const Sta
         char* to = first + world * row_bytes + record * part.record->bytes;
         for (const std::size_t offset : own->offsets) {
           if (!copy(std::exchange(from, from + size), to + offset))
-            reader.refuse("the field " + scene::quote(stored->name) + " has a number that is out of range");
+            reader.refuse("the field " + quote(stored->name) + " has a number that is out of range");
         }
       }
     }
@@ -154,7 +154,7 @@ std::vector<PackedField> fields_of(const State& state) {
   for (const State::Part& part : state.layout().parts) {
     const PartRecord* record = record_of(part.name, state.layout().precision);
     if (record == nullptr || part.words * word_bytes % record->bytes != 0) {
-      throw InputError("the state's layout has a part " + scene::quote(part.name) + " that no simulator saves");
+      throw InputError("the state's layout has a part " + quote(part.name) + " that no simulator saves");
     }
     const std::uint64_t capacity = part.words * word_bytes / record->bytes;
     const std::vector<std::uint64_t> used = part.name == part_name::warm_starts

@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "scene/text/hash.hpp"
+#include "base/hash.hpp"
 
 // Format 1 has, for each part, its words of 32 bits and its name; then a row for each world, with the raw bytes of all
 // parts; and a hash of the header and the rows. The tables below say what those bytes were. They never change.

@@ -10,6 +10,7 @@
 #include "kernels/core/batch.hpp"
 #include "kernels/core/model.hpp"
 #include "kernels/task/task.hpp"
+#include "scene/properties.hpp"
 
 namespace droves {
 namespace {
@@ -77,22 +78,6 @@ constexpr auto members_of(const kernels::Environment<Real>* /*type*/) {
 template <class Real, class T = kernels::BodyInertia<Real>>
 constexpr auto members_of(const kernels::BodyInertia<Real>* /*type*/) {
   return tuple{pair{".mass", &T::mass}, pair{".com", &T::com}, pair{".rotational", &T::rotational}};
-}
-
-template <class Real, class T = kernels::JointSettings<Real>>
-constexpr auto members_of(const kernels::JointSettings<Real>* /*type*/) {
-  return tuple{pair{".kp", &T::kp},
-               pair{".kd", &T::kd},
-               pair{".effort", &T::effort},
-               pair{".velocity_limit", &T::velocity_limit},
-               pair{".lower", &T::lower},
-               pair{".upper", &T::upper},
-               pair{".armature", &T::armature},
-               pair{".damping", &T::damping},
-               pair{".friction", &T::friction},
-               pair{".droop", &T::droop},
-               pair{".delay", &T::delay},
-               pair{".rest", &T::rest}};
 }
 
 template <class Real, class T = kernels::ShapeBound<Real>>
@@ -164,6 +149,32 @@ void add_numbers(const std::string& name, const T& value, const void* record, st
     if (fields.empty() || fields.back().name != name) fields.push_back({name, type_of(value), {}});
     fields.back().offsets.push_back(reinterpret_cast<const char*>(&value) - static_cast<const char*>(record));
   }
+}
+
+/// A joint's coefficients are named by their keys in the config.
+template <class Real>
+void add_numbers(const std::string& name, const kernels::JointSettings<Real>& settings, const void* record,
+                 std::vector<RecordField>& fields) {
+  using Coefficients = kernels::JointCoefficients<Real>;
+  static_assert(sizeof(settings) < sizeof(Coefficients) + 3 * sizeof(Real) + alignof(kernels::JointSettings<Real>),
+                "a member has no name here");
+  kernels::SceneParameters<Real> common;
+  kernels::JointParameters<Real> joint;
+  Names keys(sizeof(Coefficients) / sizeof(Real));
+  const auto name_as = [&](const kernels::Number<Real>* number, const std::string& key) {
+    const auto index = static_cast<std::size_t>(number - reinterpret_cast<const kernels::Number<Real>*>(&joint));
+    if (index < keys.size()) keys[index] = key;
+  };
+  name_as(&joint.lower, "lower");
+  name_as(&joint.upper, "upper");
+  for (const scene::Property& property : scene::properties_in({scene::Section::joint}))
+    name_as(property.access.modelled<Real>({.scene = common, .joint = &joint}, 0), property.name);
+  if (contains(keys, "")) throw std::logic_error("a joint's coefficient has no row in scene/properties.cpp");
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    add_numbers(name + "." + keys[i], reinterpret_cast<const Real*>(&settings)[i], record, fields);
+  add_numbers(name + ".droop", settings.droop, record, fields);
+  add_numbers(name + ".delay", settings.delay, record, fields);
+  add_numbers(name + ".rest", settings.rest, record, fields);
 }
 
 using PartRecords = std::map<std::string, PartRecord, std::less<>>;

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "droves/simulator.hpp"
-#include "kernels/trial/trial.hpp"
+#include "kernels/study/study.hpp"
 #include "scene/scene.hpp"
 
 namespace droves {
 
-/// What is due when in a run. Times are in steps.
+/// What is due when in a study. Times are in steps.
 class Timetable {
  public:
   /// A `record_every` of 0 is never.

@@ -34,10 +34,10 @@ constexpr double chance_of_sliding = (0.53 - 1e-4 / (10 * 0.02) - 0.2) / 0.8;
 constexpr double mean_speed = 10 * 0.02 * (0.53 - 0.2) * (0.53 - 0.2) / 2 / 0.8;
 
 Study study_of(const Config& config, const scene::Sampling& sampling) {
-  Trials trials(config, {.worlds = config.worlds(), .device = "cpu", .threads = 1});
+  StudyBatch batch(config, {.worlds = config.worlds(), .device = "cpu", .threads = 1});
   Study study;
-  study.columns = trials.columns();
-  study.rows = trials.run(0, config.worlds(), [](std::int64_t /*steps_done*/) {});
+  study.columns = batch.columns();
+  study.rows = batch.run(0, config.worlds(), [](std::int64_t /*steps_done*/) {});
   study.sampling = sampling;
   study.threads = 1;
   return study;

@@ -1,5 +1,5 @@
 add_library(droves_readers STATIC readers/readers.cpp readers/samples.cpp)
-target_link_libraries(droves_readers PUBLIC droves_test_files droves_appearance droves_policy droves_rollout droves_scene)
+target_link_libraries(droves_readers PUBLIC droves_test_files droves_appearance droves_policy droves_study)
 target_compile_options(droves_readers PRIVATE -O0)
 
 droves_add_tests(reader_tests droves_readers)

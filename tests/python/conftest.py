@@ -13,6 +13,9 @@ import droves
 
 REPO = Path(__file__).resolve().parents[2]
 
+# JAX would otherwise take most of the GPU's memory from the other tests.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
 # A shell's background job ignores Ctrl-C, and so would the programs that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

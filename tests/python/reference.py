@@ -62,7 +62,7 @@ def random_states(sim, rng):
     return q, v
 
 
-class Urdf:
+class RobotDescription:
     """A URDF file's links and joints, read without droves. Links' inertials can be changed."""
 
     def __init__(self, path):

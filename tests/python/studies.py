@@ -47,7 +47,7 @@ def rows_of(folder):
 
 
 def results_of(folder):
-    """All that must not depend on how a run was cut up."""
+    """All that must not depend on how a study was cut up."""
     summary = json.loads((folder / "summary.json").read_text())
     del summary["timing"], summary["device"]
     return summary, *((folder / name).read_bytes() for name in ("worlds.csv", "hashes.bin", "trajectories.csv"))

@@ -325,3 +325,14 @@ def test_any_name_of_a_folder_or_file_will_do(cli, tmp_path, repo, name):
     cli("run", config, "--out", "out", "--worlds", 2, "--set", f"robots.*.urdf={name}.URDF")
     cli("run", config, "--out", "out", "--worlds", 2, "--set", f"robots.*.urdf={name}.URDF", "--resume")
     cli("replay", "out", "--world", 1, "--out", "again")
+
+
+def test_a_name_that_is_not_utf8_works_until_it_must_be_written_down(cli, tmp_path, repo):
+    folder = tmp_path / "lat\udce9n"
+    folder.mkdir()
+    (folder / "cart.urdf").write_bytes((repo / "models/cart_pole.urdf").read_bytes())
+    cli("init", folder / "cart.urdf", "--out", folder / "cart.yaml", errors="replace")
+    for again in ([], ["--resume"]):
+        cli("run", folder / "cart.yaml", "--out", "out", "--worlds", 2, *again)
+    for command in (["init", folder / "cart.urdf"], ["replay", "out", "--world", 1, "--out", "again"]):
+        assert "are not UTF-8" in cli(*command, code=2, errors="replace").stderr

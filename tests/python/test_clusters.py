@@ -28,7 +28,7 @@ def test_ranks_resume_what_one_process_began(cli, mpirun, executable, repo, tmp_
     run = study(repo)
     cli(*run, "--out", "whole")
     cli(*run, "--out", "out", "--shard", "1/3")
-    assert mpirun(3, executable, *run, "--out", "out", code=2).stderr.count("holds an unfinished run") == 1
+    assert mpirun(3, executable, *run, "--out", "out", code=2).stderr.count("holds an unfinished study") == 1
     assert "20 from before" in mpirun(3, executable, *run, "--out", "out", "--resume", "--chunk", 4).stdout
     assert results_of(tmp_path / "out") == results_of(tmp_path / "whole")
 
@@ -89,6 +89,39 @@ def test_ranks_that_mpi_does_not_join_are_refused(cli, mpirun, repo):
 
 # Shards.
 
+# With this, every process seems to be on a node of its own, whose locks no other sees.
+LOCAL_LOCKS = """
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <stdarg.h>
+int fcntl(int file, int command, ...) {
+  va_list rest;
+  va_start(rest, command);
+  void* argument = va_arg(rest, void*);
+  if (command == F_OFD_GETLK) ((struct flock*)argument)->l_type = F_UNLCK;
+  if (command == F_OFD_GETLK || command == F_OFD_SETLK || command == F_OFD_SETLKW) return 0;
+  return syscall(SYS_fcntl, file, command, argument);
+}
+"""
+
+
+@pytest.mark.parametrize("replacing", [False, True])
+def test_shards_share_a_folder_whose_locks_hold_only_within_a_node(cli, executable, repo, tmp_path, replacing):
+    (tmp_path / "locks.c").write_text(LOCAL_LOCKS)
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "locks.c", "-o", "locks.so"], cwd=tmp_path, check=True)
+    run = [*study(repo), "--threads", 1]
+    cli(*run, "--out", "whole")
+    if replacing:
+        cli(*run, "--out", "out", "--seed", 99)
+    options = {"cwd": tmp_path, "env": os.environ | {"LD_PRELOAD": str(tmp_path / "locks.so")}}
+    words = [executable, *map(str, run), "--quiet", "--out", "out", "--overwrite" if replacing else "--resume"]
+    shards = [subprocess.Popen([*words, "--shard", f"{index}/40"], **options) for index in range(40)]
+    assert [shard.wait(100) for shard in shards] == [0] * 40
+    cli("merge", "out")
+    assert results_of(tmp_path / "out") == results_of(tmp_path / "whole")
+    assert sorted(os.listdir(tmp_path / "out")) == FINISHED
+
 
 @pytest.mark.parametrize("control", ["sobol", "policy"])
 def test_merged_shards_give_the_results_of_one_process(cli, executable, repo, tmp_path, control):
@@ -146,9 +179,9 @@ def test_bad_shards_and_merges_are_refused(cli, repo, tmp_path):
         (["merge", "a"], "no shard has worlds 4 to 7 of 8"),
         (["merge", "a", "b"], "need --out"),
         (["merge", "a", "absent", "--out", "out"], "absent: there is no such folder"),
-        (["merge", "a", "other", "--out", "out"], "other: is not of the same run as a: the seed was 0, and is now 1"),
+        (["merge", "a", "other", "--out", "out"], "other: is not of the same study as a: the seed was 0, and is now 1"),
         (["merge", "a", "damaged", "--out", "out"], "4+4.chunk: is damaged"),
-        (["merge", "a", "whole", "--out", "out"], "whole: holds a finished run"),
+        (["merge", "a", "whole", "--out", "out"], "whole: holds a finished study"),
         (["merge", "a", "b", "--out", "whole"], "--overwrite"),
     ]:
         assert expected in cli(*words, code=2).stderr

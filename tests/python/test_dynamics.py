@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from dynamics_cases import ALL_ROBOTS, WORLDS, assert_close, at_random_states, random_like, robot_entry
 from numpy.testing import assert_array_equal
-from reference import Pinocchio, Urdf
+from reference import Pinocchio, RobotDescription
 
 pytestmark = pytest.mark.filterwarnings("ignore::droves.ConfigWarning")
 
@@ -36,7 +36,7 @@ def states(sim):
 
 def pinocchio_of(robot, sim, urdf=None, armature=0.0):
     floating = robot["base"] == "floating"
-    return Pinocchio(urdf or Urdf(robot["urdf"]), sim.joint_names, floating=floating, armature=armature)
+    return Pinocchio(urdf or RobotDescription(robot["urdf"]), sim.joint_names, floating=floating, armature=armature)
 
 
 def pinocchio_jacobian(reference, q, link):
@@ -79,7 +79,7 @@ def test_each_world_has_its_own_masses_and_the_armature(request, name, links, de
     sim = at_random_states({"robots": [robot], "randomize": draws}, device)
     references = []
     for samples in np.asarray(sim.samples):
-        urdf = Urdf(robot["urdf"])
+        urdf = RobotDescription(robot["urdf"])
         for link in links:
             drawn = samples[sim.sample_names.index(f"robots.{name}.links.{link}.mass")]
             mass, com, inertia = urdf.inertial(link)

@@ -1,15 +1,11 @@
 """Sharing GPU memory with PyTorch, CuPy and JAX."""
 
 import gc
-import os
 
 import numpy as np
 import pytest
 
 import droves
-
-# JAX would otherwise take most of the GPU's memory from the other tests.
-os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 WORLDS = 4096
 EVEN = np.arange(WORLDS) % 2 == 0

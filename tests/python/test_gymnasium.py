@@ -89,6 +89,22 @@ def test_seeds_and_masks(make):
     assert_array_equal(envs.reset(seed=1)[0], first)
 
 
+def test_a_seed_goes_with_a_mask_and_each_world_may_have_its_own(make):
+    envs = VectorEnv(make())
+    firsts, seconds = {}, {}
+    for seed in (1, 2):
+        firsts[seed], seconds[seed] = envs.reset(seed=seed)[0], envs.reset()[0]
+    stepped = envs.step(ACTIONS)[0]
+    even = np.arange(WORLDS) % 2 == 0
+    assert_array_equal(envs.reset(seed=1, options={"reset_mask": even})[0], np.where(even[:, None], firsts[1], stepped))
+
+    assert_array_equal(envs.reset(seed=np.where(even, 2, 1).tolist())[0], np.where(even[:, None], firsts[2], firsts[1]))
+    unseeded_odd = [1 if is_even else None for is_even in even]
+    assert_array_equal(envs.reset(seed=unseeded_odd)[0], np.where(even[:, None], firsts[1], seconds[1]))
+    with pytest.raises(droves.InputError, match="seed has 1 entries"):
+        envs.reset(seed=[1])
+
+
 @pytest.mark.parametrize("mode", [AutoresetMode.SAME_STEP, AutoresetMode.NEXT_STEP])
 def test_gymnasiums_episode_statistics_are_the_envs(make, mode):
     env = make()
@@ -158,6 +174,6 @@ def test_bad_arguments(make):
     with pytest.raises(droves.InputError, match="booleans"):
         VectorEnv(env).reset(options={"reset_mask": [0, 1]})
     with pytest.raises(droves.InputError, match="seed"):
-        VectorEnv(env).reset(seed=list(range(WORLDS)))
+        VectorEnv(env).reset(seed=[-1] * WORLDS)
     with pytest.raises(droves.InputError, match=r"expected \(6, 1\)"):
         VectorEnv(env).step(ACTIONS[1:])

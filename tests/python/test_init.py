@@ -138,3 +138,21 @@ def test_absent_meshes_are_skipped_with_a_comment(cli, tmp_path):
     assert "absent.stl" in result.stderr
     assert "# The collision meshes could not be loaded" in result.stdout
     assert yaml.safe_load(result.stdout)["robots"][0]["meshes"] == "skip"
+
+
+def test_a_urdf_without_inertias_gets_estimates(init, cli):
+    parts = [link("world", 0, None), link("arm", 0), link("hand", 0, None), link("frame", 0, None)]
+    parts += [joint("shoulder", "world", "arm"), joint("wrist", "arm", "hand"), joint("weld", "arm", "frame", "fixed")]
+    config, sim = init(parts)
+    links = config["robots"][0]["links"]
+    assert {name: entry["mass"] for name, entry in links.items()} == {"arm": pytest.approx(1), "hand": 0.1}
+    assert links["arm"]["inertia"][:3] == pytest.approx([1 / 600] * 3, rel=1e-5)
+    sim.step_with_control(400)
+    assert not sim.status.any()
+    assert "have no inertia, so the config has estimates" in cli("init", "robot.urdf", "--overwrite").stderr
+
+
+def test_only_the_inertias_that_are_missed_are_estimated(init):
+    parts = [link("body", 5), link("gimbal", 0, None), link("limb", 2), link("tip", 0)]
+    parts += [joint("a", "body", "gimbal"), joint("b", "gimbal", "limb", axis="1 0 0"), joint("c", "limb", "tip")]
+    assert list(init(parts)[0]["robots"][0]["links"]) == ["tip"]

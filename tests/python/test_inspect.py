@@ -5,7 +5,7 @@ import re
 
 import pytest
 from made_robots import joint, link, mesh, write_pyramid, write_robot
-from reference import Urdf
+from reference import RobotDescription
 from robots import WITH_INERTIAS, urdf_of
 
 import droves
@@ -136,7 +136,7 @@ def test_bad_usage(cli, command, arguments, words):
 
 @pytest.mark.parametrize("name", WITH_INERTIAS)
 def test_no_link_joint_shape_or_mass_of_a_public_robot_is_lost(inspect, shared, name):
-    urdf = Urdf(urdf_of(shared, name))
+    urdf = RobotDescription(urdf_of(shared, name))
     (robot,) = inspect(urdf_of(shared, name))["robots"]
     assert robot["mass"] == pytest.approx(urdf.mass, rel=1e-12)
     assert {link["name"] for link in robot["links"]} == urdf.links.keys()

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from reference import Urdf, load_config, origin_of
+from reference import RobotDescription, load_config, origin_of
 
 import droves
 
@@ -40,7 +40,7 @@ def run(path, device):
 
 @pytest.mark.parametrize(("name", "total_mass"), [("quadruped", 13), ("humanoid", 32), ("arm", 18)])
 def test_inertias_are_those_of_the_visual_shapes(name, total_mass, repo):
-    urdf = Urdf(repo / "models" / f"{name}.urdf")
+    urdf = RobotDescription(repo / "models" / f"{name}.urdf")
     assert urdf.mass == pytest.approx(total_mass)
     for link, element in urdf.links.items():
         mass, com, inertia = urdf.inertial(link)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from reference import Mujoco, Pinocchio, Urdf, load_config, random_states, rotation
+from reference import Mujoco, Pinocchio, RobotDescription, load_config, random_states, rotation
 
 import droves
 
@@ -61,7 +61,7 @@ def assert_accelerations_agree(sim, references):
 @each_reference
 def test_accelerations(urdf_path, library, device):
     sim = airborne(urdf_path, device)
-    reference = library(Urdf(urdf_path), sim.joint_names, armature=ARMATURE)
+    reference = library(RobotDescription(urdf_path), sim.joint_names, armature=ARMATURE)
     assert_accelerations_agree(sim, [reference] * WORLDS)
 
 
@@ -69,7 +69,7 @@ def test_accelerations(urdf_path, library, device):
 def test_accelerations_of_a_branching_robot_with_its_base_fixed(library, repo, device):
     path = repo / "models/humanoid.urdf"
     sim = airborne(path, device, base="fixed")
-    reference = library(Urdf(path), sim.joint_names, floating=False, armature=ARMATURE)
+    reference = library(RobotDescription(path), sim.joint_names, floating=False, armature=ARMATURE)
     assert_accelerations_agree(sim, [reference] * WORLDS)
 
 
@@ -83,7 +83,7 @@ def test_drives_and_damping_are_implicit(urdf_path, library, device):
         name: dict(zip(keys, row, strict=True), effort=1e6) for name, row in zip(names, gains.tolist(), strict=True)
     }
     sim = airborne(urdf_path, device, joints)
-    reference = library(Urdf(urdf_path), names, armature=gains[:, 3])
+    reference = library(RobotDescription(urdf_path), names, armature=gains[:, 3])
     kp, kd, damping = map(reference.on_dofs, gains.T[:3])
 
     q, v = random_states(sim, rng)
@@ -104,7 +104,7 @@ def test_drives_and_damping_are_implicit(urdf_path, library, device):
 
 def test_link_poses(urdf_path, device):
     sim = airborne(urdf_path, device)
-    urdf = Urdf(urdf_path)
+    urdf = RobotDescription(urdf_path)
     assert sorted(sim.link_names) == sorted(urdf.links)
 
     reference = Pinocchio(urdf, sim.joint_names)
@@ -132,10 +132,10 @@ def test_each_world_merges_welded_links_with_its_own_masses(scene, links, shared
     assert len(samples) == 4 * len(links)
     assert all(len(set(values)) == WORLDS for values in samples.values())
 
-    nominal = Urdf(path)
+    nominal = RobotDescription(path)
     references = []
     for k in range(WORLDS):
-        urdf = Urdf(path)
+        urdf = RobotDescription(path)
         for link in links:
             nominal_mass, _, inertia = nominal.inertial(link)
             mass = samples[f"robots.robot.links.{link}.mass"][k]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from reference import Pinocchio, Urdf, load_config, origin_of
+from reference import Pinocchio, RobotDescription, load_config, origin_of
 
 import droves
 
@@ -34,7 +34,7 @@ def settle(config, device, precision):
     sim = droves.Simulator(config | {"randomize": {}}, worlds=1, device=device, precision=precision)
     sim.step(round(10 / config["timestep"]))
     assert not np.asarray(sim.status).any()
-    urdf = Urdf(config["robots"][0]["urdf"])
+    urdf = RobotDescription(config["robots"][0]["urdf"])
     return sim, urdf, urdf.mass * GRAVITY
 
 

@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 import pytest
-from reference import Urdf
+from reference import RobotDescription
 from robots import FLOATING, WITH_INERTIAS, urdf_of
 
 import droves
@@ -83,11 +83,13 @@ def robotiq_2f85_with_masses(shared):
     }
 
 
-def test_a_gripper_without_inertias_is_refused_with_advice(cli, shared, tmp_path):
-    message = cli("init", urdf_of(shared, "robotiq_2f85"), code=2).stderr
+def test_a_gripper_without_inertias_is_refused_with_advice_and_gets_estimates(cli, shared, tmp_path, device):
+    urdf = urdf_of(shared, "robotiq_2f85")
+    message = cli("inspect", urdf, code=2).stderr
     for words in ("robotiq_arg2f_85_model.urdf:", "finger_joint", "left_outer_knuckle", "inertia", "links"):
         assert words in message
-    assert not list(tmp_path.iterdir())
+    assert "10 of its links have no inertia" in cli("init", urdf, "--out", "gripper.yaml").stderr
+    assert_runs_for_ten_seconds(cli, tmp_path / "gripper.yaml", device)
 
 
 def test_that_gripper_runs_with_masses_from_the_config(cli, shared, tmp_path, device):
@@ -98,7 +100,7 @@ def test_that_gripper_runs_with_masses_from_the_config(cli, shared, tmp_path, de
 
 def mimics_of(urdf):
     """(follower, leader, multiplier, offset) for each, read without droves."""
-    tags = {name: joint.find("mimic") for name, joint in Urdf(urdf).joints.items()}
+    tags = {name: joint.find("mimic") for name, joint in RobotDescription(urdf).joints.items()}
     return [
         (name, tag.get("joint"), float(tag.get("multiplier", 1)), float(tag.get("offset", 0)))
         for name, tag in tags.items()

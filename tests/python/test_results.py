@@ -1,4 +1,4 @@
-"""Result folders: the same rows however a run is cut up, resuming, and replays."""
+"""Result folders: the same rows however a study is cut up, resuming, and replays."""
 
 import csv
 import json
@@ -285,7 +285,7 @@ def test_an_input_is_never_replaced(cli, project, tmp_path):
     (project / "cases.csv").rename(project / "worlds.csv")
     before = contents(tmp_path)
     result = cli(*RUN[:-1], "project", "--overwrite", "--set", "samples=worlds.csv", code=2)
-    assert "worlds.csv: is an input of this run" in result.stderr
+    assert "worlds.csv: is an input of this study" in result.stderr
     assert contents(tmp_path) == before
 
 
@@ -293,7 +293,7 @@ def test_overwrite_leaves_nothing_of_the_old_run(cli, repo, project, tmp_path):
     cli(*study(repo), "--out", "out")
     cli(*study(repo), "--out", "out", "--overwrite", "--shard", "0/2")
     assert sorted(os.listdir(tmp_path / "out")) == ["chunks", "resolved.yaml", "run.json"]
-    assert "another unfinished run" in cli(*RUN, code=2).stderr
+    assert "another unfinished study" in cli(*RUN, code=2).stderr
     cli(*RUN, "--overwrite")
     assert sorted(os.listdir(tmp_path / "out")) == [name for name in FINISHED if name != "trajectories.csv"]
 
@@ -305,7 +305,7 @@ def test_overwrite_keeps_old_replays_and_says_so(cli, project, tmp_path):
     for world in (0, 1):
         cli("replay", "out", "--world", world, "--out", f"out/replay-{world}")
     before = contents(tmp_path / "out/replay-0")
-    assert "out: replays of an earlier run are left in it: replay-0 and 1 more" in cli(*RUN, "--overwrite").stderr
+    assert "out: replays of an earlier study are left in it: replay-0 and 1 more" in cli(*RUN, "--overwrite").stderr
     assert contents(tmp_path / "out/replay-0") == before
 
 
@@ -361,7 +361,7 @@ def test_bad_replays_are_refused(cli, project, tmp_path):
         ("half", 0, ["one"], "not finished"),
         ("out", 4, ["one"], "has no world 4, only worlds 0 to 3"),
         ("out", -1, ["one"], "at least 0"),
-        ("out", 0, ["out/.", "--overwrite"], "is the run itself"),
+        ("out", 0, ["out/.", "--overwrite"], "is the study itself"),
         ("out", 0, ["edited"], "--overwrite"),
         ("out", 0, ["half"], "--overwrite"),
         ("hashless", 0, ["one"], "hashes.bin: is missing or damaged"),

@@ -39,7 +39,7 @@ def test_arrays_have_their_shapes_and_types(quadruped, device, precision, dtype)
         (3, links, 3),
     ]
     assert {array.dtype for array in arrays} == {np.dtype(dtype)}
-    assert {type(array) for array in arrays} == {np.ndarray if device == "cpu" else droves.DeviceArray}
+    assert all(isinstance(array, np.ndarray if device == "cpu" else droves.DeviceArray) for array in arrays)
     assert (sim.status.shape, sim.status.dtype) == ((3,), np.int32)
     assert (sim.worlds, sim.precision, sim.timestep, sim.control_period) == (3, precision, 0.005, 4)
     assert sim.device == {"cpu": "cpu", "cuda": "cuda:0"}[device]

@@ -9,7 +9,7 @@ from viewing import STEERED_TASK, write_linear_policy
 import droves
 from droves.view._source import Settings
 
-for package in ("onnx", "onnxruntime", "viser"):
+for package in ("onnx", "viser"):
     pytest.importorskip(package)
 from droves.view._policy_run import PolicyRun  # noqa: E402
 
@@ -34,7 +34,7 @@ def test_the_policy_drives_its_world_as_in_the_batch(quadruped, tmp_path, device
 @pytest.mark.parametrize(
     ("shape", "message"),
     [
-        ((14, 12), 'its input has shape [1, 14], but the observation group "policy" of one world has shape [1, 15]'),
+        ((14, 12), 'it takes 14 observations, but the group "policy" has 15'),
         ((15, 11), "it gives 11 actions, but the task takes 12"),
     ],
 )
@@ -47,5 +47,5 @@ def test_a_policy_for_another_task_is_refused(quadruped, tmp_path, shape, messag
 def test_a_missing_task_or_a_bad_file_is_refused(cli, quadruped, tmp_path):
     (tmp_path / "bad.onnx").write_text("not a model")
     assert "task" in cli("view", quadruped, "--policy", "bad.onnx", code=2).stderr
-    for name, cause in [("bad.onnx", "onnxruntime cannot load it"), ("absent.onnx", "there is no such file")]:
+    for name, cause in [("bad.onnx", "it is not an ONNX"), ("absent.onnx", "cannot read the file: no such file")]:
         assert f"{name}: {cause}" in cli("view", quadruped, "--set", STEERED_TASK, "--policy", name, code=2).stderr

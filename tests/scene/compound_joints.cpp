@@ -1,4 +1,4 @@
-#include "scene/text/names.hpp"
+#include "base/names.hpp"
 #include "workspace.hpp"
 
 namespace droves::test {

@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include "scene/text/names.hpp"
+#include "base/names.hpp"
 #include "workspace.hpp"
 
 namespace droves::test {

@@ -1,11 +1,11 @@
-#include "scene/mesh/hull.hpp"
+#include "formats/mesh/hull.hpp"
 
 #include <algorithm>
 #include <numbers>
 #include <random>
 
 #include "made_meshes.hpp"
-#include "scene/solid.hpp"
+#include "robot/solid.hpp"
 #include "workspace.hpp"
 
 namespace droves::test {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <set>
 
-#include "scene/solid.hpp"
+#include "robot/solid.hpp"
 #include "support/catch.hpp"
 
 namespace droves::test {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "scene/mesh/polytope.hpp"
-#include "scene/tree.hpp"
+#include "formats/mesh/polytope.hpp"
+#include "robot/tree.hpp"
 
 namespace droves::test {
 

@@ -1,5 +1,5 @@
+#include "formats/mesh/read.hpp"
 #include "made_meshes.hpp"
-#include "scene/mesh/read.hpp"
 #include "workspace.hpp"
 
 namespace droves::test {
@@ -104,7 +104,7 @@ TEST_CASE("damaged DAE files are refused") {
   CHECK(changed(" 1.5<", "<") == "line 4: <float_array> has 11 numbers, expected 12");
   CHECK(changed("count='4' stride", "count='40' stride") == "line 5: <accessor> reads past the end of its array");
   CHECK(changed("<p>0", "<p>x") == R"(line 8: <p> holds "x", not a whole number)");
-  CHECK_STARTS(changed("<p>0", "<p>9"), "Assimp cannot read it");
+  CHECK(changed("<p>0", "<p>9") == "line 8: <p> uses vertex 9, but there are 4");
   CHECK(changed("url='#wedge'", "url='#lost'").ends_with("which is not in the file"));
   CHECK(changed("<instance_geometry", "<instance_controller").ends_with("refers to a <geometry>"));
   CHECK(changed("<node>", "<node><skew>45 0 1 0 1 0 0</skew>").ends_with("with its transforms applied"));

@@ -1,6 +1,7 @@
 #include <set>
 
-#include "scene/text/names.hpp"
+#include "base/names.hpp"
+#include "scene/properties.hpp"
 #include "workspace.hpp"
 
 namespace droves::test {
@@ -23,6 +24,11 @@ std::size_t count_streams(const std::vector<Draw>& all) {
   return streams.size();
 }
 
+Field field(Section section, const std::string& name) {
+  const Properties properties = properties_in({section});
+  return std::ranges::find(properties, name, &Property::name)->field;
+}
+
 }  // namespace
 
 TEST_CASE("a draw keeps its operation, distribution and time") {
@@ -39,27 +45,27 @@ TEST_CASE("a draw keeps its operation, distribution and time") {
 
 TEST_CASE("every field can be drawn, from its nominal value") {
   const auto [path, quantity, nominal] = GENERATE(table<std::string, Quantity, double>({
-      {"gravity.z", Quantity{Field::gravity, 0, 0, 2}, -9.81},
-      {"ground.friction", Quantity{Field::ground_friction}, 1},
-      {"ground.restitution", Quantity{Field::ground_restitution}, 0.5},
+      {"gravity.z", Quantity{field(Section::scene, "gravity"), 0, 0, 2}, -9.81},
+      {"ground.friction", Quantity{field(Section::ground, "friction")}, 1},
+      {"ground.restitution", Quantity{field(Section::ground, "restitution")}, 0.5},
       {"control.scale", Quantity{Field::control_scale}, 0.25},
       {"robots.post.position.y", Quantity{Field::position, 1, 0, 1}, 0},
       {"robots.bot.orientation.w", Quantity{Field::orientation, 0, 0, 3}, 1},
       {"objects.crate.velocity.x", Quantity{Field::velocity, 2}, 0},
       {"robots.bot.angular_velocity.z", Quantity{Field::angular_velocity, 0, 0, 2}, 0},
       {"objects.crate.mass", Quantity{Field::mass, 2}, 5},
-      {"robots.bot.links.shin.com.y", Quantity{Field::com, 0, 2, 1}, 0},
+      {"robots.bot.links.shin.com.y", Quantity{field(Section::link, "com"), 0, 2, 1}, 0},
       {"robots.bot.links.trunk.inertia.yy", Quantity{Field::inertia, 0, 0, 1}, 0.5},
-      {"robots.bot.links.foot.friction", Quantity{Field::friction, 0, 3}, 1},
-      {"objects.pill.restitution", Quantity{Field::restitution, 3}, 0},
+      {"robots.bot.links.foot.friction", Quantity{field(Section::surface, "friction"), 0, 3}, 1},
+      {"objects.pill.restitution", Quantity{field(Section::surface, "restitution"), 3}, 0},
       {"objects.crate.box.z", Quantity{Field::size, 2, 0, 2}, 3},
       {"objects.pill.capsule.length", Quantity{Field::size, 3, 0, 1}, 2},
       {"robots.bot.joints.knee.kp", Quantity{Field::kp, 0, 1}, 20},
       {"robots.bot.joints.knee.kd", Quantity{Field::kd, 0, 1}, 0},
-      {"robots.bot.joints.knee.armature", Quantity{Field::armature, 0, 1}, 0},
-      {"robots.bot.joints.knee.damping", Quantity{Field::damping, 0, 1}, 0},
-      {"robots.bot.joints.knee.friction", Quantity{Field::joint_friction, 0, 1}, 0},
-      {"robots.bot.joints.knee.effort", Quantity{Field::effort, 0, 1}, 10},
+      {"robots.bot.joints.knee.armature", Quantity{field(Section::joint, "armature"), 0, 1}, 0},
+      {"robots.bot.joints.knee.damping", Quantity{field(Section::joint, "damping"), 0, 1}, 0},
+      {"robots.bot.joints.knee.friction", Quantity{field(Section::joint, "friction"), 0, 1}, 0},
+      {"robots.bot.joints.knee.effort", Quantity{field(Section::joint, "effort"), 0, 1}, 10},
       {"robots.bot.joints.knee.velocity_limit", Quantity{Field::velocity_limit, 0, 1}, 5},
       {"robots.bot.joints.knee.position", Quantity{Field::joint_position, 0, 1}, 0.5},
       {"robots.bot.joints.knee.rest", Quantity{Field::rest, 0, 1}, 0.5},

@@ -1,7 +1,7 @@
 #include <set>
 
+#include "base/file.hpp"
 #include "made_meshes.hpp"
-#include "scene/text/file.hpp"
 #include "workspace.hpp"
 
 namespace droves::test {

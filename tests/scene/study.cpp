@@ -1,4 +1,4 @@
-#include "scene/text/names.hpp"
+#include "base/names.hpp"
 #include "scene/workspace.hpp"
 
 namespace droves::test {
@@ -83,7 +83,7 @@ TEST_CASE("headers may be in any letter case, unless that leaves a doubt") {
   };
   const scene::Scene scene =
       workspace.load(read("GROUND.Friction,objects.BALL.Position.X,objects.Ab.mass,NOTE\n1,2,3,x"));
-  CHECK(scene::names_of(scene.draws) == Strings{"ground.friction", "objects.Ball.position.x", "objects.Ab.mass"});
+  CHECK(names_of(scene.draws) == Strings{"ground.friction", "objects.Ball.position.x", "objects.Ab.mass"});
   CHECK(workspace.load(read("objects.b*.MASS\n1")).draws.at(0).name == "objects.Ball.mass");
   CHECK(workspace.load(read("objects.Sphere.sphere\n1"), {"objects.Ball.name=Sphere"}).draws.size() == 1);
   CHECK(workspace.error(read("objects.AB.mass\n1")) ==

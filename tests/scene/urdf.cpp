@@ -1,7 +1,7 @@
 #include <cmath>
 #include <thread>
 
-#include "scene/text/names.hpp"
+#include "base/names.hpp"
 #include "workspace.hpp"
 
 namespace droves::test {

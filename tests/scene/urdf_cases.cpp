@@ -1,7 +1,7 @@
 #include <map>
 
+#include "base/names.hpp"
 #include "made_meshes.hpp"
-#include "scene/text/names.hpp"
 #include "workspace.hpp"
 
 // The shared folder's small URDFs, made after faults in other tools. Their dynamics are tested from Python.
@@ -50,12 +50,12 @@ const std::map<std::string, Expectation> parser_cases{
     {"negative_mass_and_inertia", {Outcome::refused, R"(<mass> value is "-2")"}},
     {"negative_radius", {Outcome::refused, R"(<sphere> radius is "-1")"}},
     {"newline_in_joint_origin", {}},
-    {"origin_quat", {Outcome::refused, "give the pose as xyz and rpy"}},
+    {"origin_quat", {}},
     {"rgba_255", {}},
     {"safety_no_k_velocity", {}},
     {"scalar_mesh_scale", {Outcome::refused, R"(scale is "0.001", expected 3 numbers)"}},
     {"spherical", {Outcome::refused, "write a ball joint as three continuous ones"}},
-    {"two_inertials", {Outcome::refused, "a second <inertial>"}},
+    {"two_inertials", {Outcome::warns, "a second <inertial>"}},
     {"two_shapes_one_geometry", {Outcome::refused, "holds a second shape"}},
     {"undeclared_world", {Outcome::refused, R"(add <link name="world"/>)"}},
     {"unnamed_link", {Outcome::refused, "<link> has no name"}},

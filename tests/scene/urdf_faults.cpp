@@ -50,12 +50,17 @@ TEST_CASE("bad numbers in a link are refused") {
 TEST_CASE("what urdfdom would drop is refused") {
   const std::string start = R"(robot.urdf:2: link "a": )";
   CHECK(link_error("<inertial><mass value='1'/></inertial>") == start + "<inertial> has no <inertia>");
-  CHECK(link_error(inertial() + inertial()) == start + "a second <inertial> follows the one on line 2; keep one");
+  CHECK(joint_error("fixed", "<origin xyz='1 0 0'/><origin xyz='2 0 0'/>")
+            .ends_with("a second <origin> follows the one on line 4; keep one"));
   CHECK(link_error("<colision/>") == start + "unknown element <colision>; did you mean <collision>?");
   CHECK_STARTS(link_error(collision("<cone/>")), start + "<geometry> has no sphere, box");
   CHECK_STARTS(link_error(collision("<sphere radius='1'/><box size='1 1 1'/>")), start + "<geometry> holds a second");
-  CHECK_STARTS(joint_error("fixed", "<origin quat_xyzw='1 0 0 0'/>"),
-               R"(robot.urdf:4: joint "j": <origin> has an unknown attribute "quat_xyzw")");
+  CHECK_STARTS(joint_error("fixed", "<origin quat='1 0 0 0'/>"),
+               R"(robot.urdf:4: joint "j": <origin> has an unknown attribute "quat")");
+  CHECK(
+      joint_error("fixed", "<origin rpy='0 0 1' quat_xyzw='1 0 0 0'/>").ends_with("both rpy and quat_xyzw; keep one"));
+  CHECK_STARTS(joint_error("fixed", "<origin quat_xyzw='0 0 0 0'/>"),
+               R"(robot.urdf:4: joint "j": <origin> quat_xyzw is zero)");
   CHECK(joint_error("continuous", "<dynamics dampng='1'/>") ==
         R"(robot.urdf:4: joint "j": <dynamics> has an unknown attribute "dampng"; did you mean "damping"?)");
 }

@@ -12,7 +12,7 @@ endif()
 
 # Built on request. All that the threaded team runs is compiled into these files, so the libraries need no sanitizer.
 if(NOT DROVES_SANITIZE)
-  add_executable(race_tests EXCLUDE_FROM_ALL helpers.cpp task.cpp team.cpp threaded_backend.cpp trials.cpp)
+  add_executable(race_tests EXCLUDE_FROM_ALL helpers.cpp task.cpp team.cpp threaded_backend.cpp study.cpp)
   target_compile_options(race_tests PRIVATE -O0 -g1 -UNDEBUG -fsanitize=thread)
   target_link_options(race_tests PRIVATE -fsanitize=thread)
   target_link_libraries(race_tests PRIVATE droves_test_support droves_simulator droves_backend droves_model Threads::Threads)

@@ -74,7 +74,7 @@ def worlds(_folder: Path, count: int) -> str:
 CASES: dict[str, tuple[Callable[[Path, int], str], str, int]] = {
     "chain": (chain, "links in a chain", 1000),
     "tree": (tree, "links in a tree", 1000),
-    "draws": (draws, "links, each with a drawn mass", 1000),
+    "draws": (draws, "links, each with a randomised mass", 1000),
     "mesh": (mesh, "vertices on a hull", 100_000),
     "terrain": (terrain, "cells of terrain", 1_600_000),
     "rows": (rows, "rows of `samples`", 100_000),
@@ -109,7 +109,9 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.cases) - set(CASES):
         parser.error(f"there is no case {unknown.pop()}")
-    print("| Input | Seconds | Ten times the input | MiB | Ten times the input |\n|---|---|---|---|---|")
+    print(
+        "| Input | Seconds | Seconds for 10 times the input | MiB | MiB for 10 times the input |\n|---|---|---|---|---|"
+    )
     for case in options.cases or CASES:
         size = round(CASES[case][2] * options.scale)
         small, large = (measure(options.droves, case, count) for count in (size, 10 * size))

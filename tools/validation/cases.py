@@ -65,10 +65,12 @@ def slope_cases() -> Iterator[Case]:
 
 
 def single_body_cases() -> Iterator[Case]:
-    yield Case("stop", "Box sliding from 3 m/s", "miss of v²/2μg on its line", 2, "%", single_bodies.stopping)
-    yield Case("glide", "The same with friction 0, 1 s", "miss of v t on its line", 0.1, "%", single_bodies.gliding)
+    yield Case("stop", "Box sliding from 3 m/s", "deviation from v²/2μg on its line", 2, "%", single_bodies.stopping)
+    yield Case(
+        "glide", "The same with friction 0, 1 s", "deviation from v t on its line", 0.1, "%", single_bodies.gliding
+    )
     title = "Ball dropped from 1 m, restitution 0.7"
-    yield Case("bounce", title, "miss of 0.49 m", 0.03, "m", single_bodies.bounce, not_in_mujoco=NO_RESTITUTION)
+    yield Case("bounce", title, "deviation from 0.49 m", 0.03, "m", single_bodies.bounce, not_in_mujoco=NO_RESTITUTION)
     title = "Free asymmetric body at up to 20 rad/s, 10 s"
     yield Case("tumble", title, "change of energy and angular momentum", 1, "%", single_bodies.tumbling)
     title = "2 cm ball at 20 m/s against a thin fixed box"
@@ -91,7 +93,9 @@ def contact_cases() -> Iterator[Case]:
     rows = (("slide", "Box sliding", seams.SLIDING), ("roll", "Ball or wheel rolling", seams.ROLLING))
     for name, title, crossings in rows:
         errors = partial(seams.disturbance, crossings=crossings)
-        yield Case(f"seam_{name}", f"{title} over a flush seam", "miss of its path on one table", 2, "mm", errors)
+        yield Case(
+            f"seam_{name}", f"{title} over a flush seam", "deviation from its path on one table", 2, "mm", errors
+        )
     title = "Ball before a thin wall, struck at 2 to 15 m/s"
     yield Case("struck", title, "strikes that pass", 0, "%", impacts.struck_balls)
     title = "Ball with restitution 1, 20 bounces"
@@ -105,15 +109,19 @@ def motion_cases() -> Iterator[Case]:
     yield Case("pendulum", "Double and triple pendulum, 10 s", "change of energy", 10, "%", trees.pendulums)
     yield Case("trees", "Random trees, fixed and floating, 10 s", "change of energy", 10, "%", trees.random_trees)
     for name, support, carriage in (("fixed", "a fixed point", False), ("carriage", "a driven carriage", True)):
-        title, errors = f"Load on a light line from {support}", partial(ropes.swing_error, carriage=carriage)
-        yield Case(f"sling_{name}", title, "miss of a pendulum's path, over its length", 1, "%", errors)
+        title, errors = f"Load on a light rope from {support}", partial(ropes.swing_error, carriage=carriage)
+        yield Case(f"sling_{name}", title, "deviation from a pendulum's path, over its length", 1, "%", errors)
     title = "Quadruped spinning in flight, limp or driven, 30 s"
     yield Case("flight", title, "drift of its centre of mass", 20, "mm", trees.flight)
     title, reason = "Drive that lowers and raises a load", "has no velocity limit"
-    yield Case("speed_limit", title, "miss of its velocity limit", 2, "%", drives.speed_error, not_in_mujoco=reason)
-    yield Case("far", "Ball rolling at 1 to 6 cm/s, 5 km from the origin", "miss of v t", 2, "%", slow_motion.far_away)
+    yield Case(
+        "speed_limit", title, "deviation from its velocity limit", 2, "%", drives.speed_error, not_in_mujoco=reason
+    )
+    yield Case(
+        "far", "Ball rolling at 1 to 6 cm/s, 5 km from the origin", "deviation from v t", 2, "%", slow_motion.far_away
+    )
     title = "Ball rolling at 1 to 10 mm/s, 50 m away, in steps of 0.2 ms"
-    yield Case("short_steps", title, "miss of v t", 2, "%", slow_motion.short_steps)
+    yield Case("short_steps", title, "deviation from v t", 2, "%", slow_motion.short_steps)
 
 
 def loop_cases() -> Iterator[Case]:

@@ -6,9 +6,14 @@
 namespace droves::backend {
 namespace {
 
-constexpr const char* reason = "this build of droves has no CUDA support; install the CUDA toolkit and build again";
+constexpr const char* reason =
+    "this build of droves has no CUDA support; install the CUDA toolkit, and build again with DROVES_CUDA on";
 
 }  // namespace
+
+int cuda::gpu_count() { return 0; }
+
+bool cuda::is_lost_to_fork() { return false; }
 
 std::vector<cuda::Gpu> cuda::list_gpus() { return {}; }
 

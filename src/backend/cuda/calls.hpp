@@ -2,35 +2,31 @@
 
 #include <cuda_runtime_api.h>
 
-#include <stdexcept>
 #include <string>
 
 #include "droves/stream.hpp"
 
 namespace droves::backend::cuda {
 
-inline void check(cudaError_t result, const char* action) {
-  if (result == cudaSuccess) return;
-  cudaGetLastError();  // so that it is not blamed on someone else's next call
-  throw std::runtime_error(std::string("CUDA failed to ") + action + ": " + cudaGetErrorString(result));
-}
+/// Throws if a call has failed, with advice where the cause is known.
+void check(cudaError_t result, const char* action);
+
+/// The newest release of CUDA that the driver supports, written as 12040 for 12.4. It is 0 without a driver.
+int driver_version();
+/// As in "12.4".
+std::string release_of(int version);
 
 /// Makes a device the current one for a while. The caller's own choice, such as PyTorch's, is put back.
 class OnDevice {
  public:
-  explicit OnDevice(int device) : device_(device) {
-    check(cudaGetDevice(&before_), "find the current device");
-    if (device_ != before_) check(cudaSetDevice(device_), "select the device");
-  }
+  explicit OnDevice(int device);
   OnDevice(const OnDevice&) = delete;
   OnDevice& operator=(const OnDevice&) = delete;
-  ~OnDevice() {
-    if (device_ != before_) cudaSetDevice(before_);
-  }
+  ~OnDevice();
 
  private:
-  int device_;
-  int before_ = 0;
+  int (*set_context_)(void*);
+  void* context_before_ = nullptr;
 };
 
 /// For giving back resources, which Python's collector may do at any time: that must not spoil the capture of a graph.

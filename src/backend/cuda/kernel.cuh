@@ -49,8 +49,12 @@ __global__ void __launch_bounds__(most_block_threads<AlwaysShared>, least_thread
 
 template <int Lanes, bool AlwaysShared, class Real, class Chosen = kernels::StepJob<Real>>
 Kernel kernel() {
-  return {reinterpret_cast<const void*>(&run_teams<Lanes, AlwaysShared, Real, Chosen>), Lanes, Lanes,
-          AlwaysShared ? FastScratch::shared : FastScratch::either, most_block_threads<AlwaysShared>};
+  return {reinterpret_cast<const void*>(&run_teams<Lanes, AlwaysShared, Real, Chosen>),
+          Lanes,
+          Lanes,
+          AlwaysShared ? FastScratch::shared : FastScratch::either,
+          AlwaysShared,
+          most_block_threads<AlwaysShared>};
 }
 
 }  // namespace droves::backend::cuda

@@ -12,11 +12,7 @@ struct TeamMemory {
 };
 
 /// Where a kernel can have its teams' fast scratch.
-enum class FastScratch {
-  shared,  ///< such a kernel also gains from large blocks
-  either,
-  device,  ///< the limb mapping, which gains from them too
-};
+enum class FastScratch { shared, either, device };
 
 /// A precompiled kernel, whose arguments are a Context, a TeamMemory and a job.
 struct Kernel {
@@ -24,6 +20,7 @@ struct Kernel {
   int world_lanes;
   int team_lanes;
   FastScratch fast_scratch;
+  bool keeps_together;  ///< the warps of a block wait for each other, so it gains from large blocks
   int most_block_threads;
   std::size_t warp_bytes = 0;          ///< of the limb mapping's scratch in device memory
   std::size_t warp_shared_bytes = 0;   ///< and in shared memory

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <stdexcept>
 
 #include "backend/cuda/calls.hpp"
 #include "backend/memory.hpp"
@@ -16,7 +17,7 @@ LaunchPlan::LaunchPlan(int device, Kernel kernel, const Needs& needs) : device_(
       attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device) - static_cast<int>(attributes.sharedSizeBytes);
   check(cudaFuncSetAttribute(function_, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared), "load a kernel");
   const auto scratch_of = [&](int threads) { return threads / kernel.team_lanes * needs.fast_bytes; };
-  const bool keeps_together = kernel.fast_scratch != FastScratch::either;
+  const bool keeps_together = kernel.keeps_together;
   const bool in_shared = kernel.fast_scratch == FastScratch::shared ||
                          (kernel.fast_scratch == FastScratch::either && needs.use_shared_memory &&
                           scratch_of(32) <= static_cast<std::size_t>(most_shared));
@@ -60,6 +61,14 @@ LaunchPlan::LaunchPlan(int device, Kernel kernel, const Needs& needs) : device_(
   const auto whole = static_cast<std::size_t>(attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor, device));
   shared_percent_ = static_cast<unsigned>(std::min<std::size_t>((100 * used + whole - 1) / whole, 100));
 
+  // A driver before 12.5 takes that only as a setting of the function, which all of its plans share.
+  launch_takes_percent_ = std::min(CUDART_VERSION, driver_version()) >= 12050;
+  if (!launch_takes_percent_) {
+    check(cudaFuncSetAttribute(function_, cudaFuncAttributePreferredSharedMemoryCarveout,
+                               static_cast<int>(shared_percent_)),
+          "load a kernel");
+  }
+
   if (needs.spill_bytes > 0) spill_ = backend::allocate(where, blocks_ * block_teams * needs.spill_bytes);
   if (!in_shared) fast_ = backend::allocate(where, blocks_ * block_teams * needs.fast_bytes);
   if (kernel.warp_bytes > 0) lanes_ = backend::allocate(where, kernel.warp_bytes * blocks_ * (block_threads_ / 32));
@@ -76,7 +85,7 @@ void LaunchPlan::launch(const void* context, const void* job) const {
   split.id = cudaLaunchAttributePreferredSharedMemoryCarveout;
   split.val.sharedMemCarveout = shared_percent_;
   config.attrs = &split;
-  config.numAttrs = 1;
+  config.numAttrs = launch_takes_percent_ ? 1 : 0;
 #endif
   check(cudaLaunchKernelExC(&config, function_, arguments.data()), "launch a kernel");
 }

@@ -27,6 +27,7 @@ class LaunchPlan {
   int block_threads_ = 32;
   std::size_t shared_bytes_ = 0;
   unsigned shared_percent_ = 100;  ///< of the most that an SM can have; the rest is cache
+  bool launch_takes_percent_ = false;
   std::shared_ptr<void> spill_;
   std::shared_ptr<void> fast_;
   std::shared_ptr<void> lanes_;

@@ -87,6 +87,7 @@ Kernel limb_kernel(const kernels::LimbTables<Real>& tables) {
           .world_lanes = Types::Pack::limbs,
           .team_lanes = narrowest_team,
           .fast_scratch = FastScratch::device,
+          .keeps_together = true,
           .most_block_threads = limb_block_threads,
           .warp_bytes = Types::warp_bytes,
           .warp_shared_bytes = Types::in_shared ? Types::fast_bytes : 0,

@@ -1,19 +1,21 @@
 #include "backend/cuda/runtime.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <cstdlib>
+#include <stdexcept>
 
 #include "backend/cuda/calls.hpp"
-#include "backend/cuda/kernel_table.hpp"
+#include "backend/cuda/launch_plan.hpp"
 
 namespace droves::backend::cuda {
 
 namespace {
 
-/// CUDA writes 12.4 as 12040.
-std::string release_of(int version) {
-  return std::to_string(version / 1000) + '.' + std::to_string(version % 1000 / 10);
-}
+/// Set in the child of a fork.
+bool forked = false;
+[[maybe_unused]] const int notes_forks = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 
 Gpu describe_gpu(int device) {
   cudaDeviceProp properties{};
@@ -23,8 +25,8 @@ Gpu describe_gpu(int device) {
 }
 
 std::optional<std::string> why_not_listed(int device) {
-  int driver = 0;
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "no NVIDIA driver is installed";
+  const int driver = driver_version();
+  if (driver == 0) return "no NVIDIA driver is installed";
   int count = 0;
   const cudaError_t result = cudaGetDeviceCount(&count);
   if (result == cudaSuccess && device < count) return std::nullopt;
@@ -44,19 +46,42 @@ std::optional<std::string> why_not_listed(int device) {
          (visible != nullptr ? std::string(", and CUDA_VISIBLE_DEVICES is \"") + visible + '"' : "");
 }
 
-void free_on_gpu(void* start) {
-  const Releasing releasing;
-  cudaFree(start);
+void free_on_gpu(int device, void* start) {
+  try {
+    const OnDevice on(device);
+    const Releasing releasing;
+    cudaFree(start);
+  } catch (const std::runtime_error&) {
+    return;  // the memory has gone with the context
+  }
+}
+
+/// Launches a kernel on no worlds, in the same way as every other, and waits for it.
+void try_a_launch(int device, const Kernel& kernel, const kernels::TakeWritesJob<float>& job) {
+  const Context<float> nothing{};
+  LaunchPlan(device, kernel, {.worlds = 0, .fast_bytes = 0, .spill_bytes = 0, .use_shared_memory = true})
+      .launch(&nothing, &job);
+  synchronize(device);
 }
 
 }  // namespace
 
-std::vector<Gpu> list_gpus() {
+int gpu_count() {
   int count = 0;
-  if (cudaGetDeviceCount(&count) != cudaSuccess) {
-    cudaGetLastError();  // why_unusable gives the reason
-    return {};
-  }
+  if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
+  cudaGetLastError();  // why_unusable gives the reason
+  return 0;
+}
+
+bool is_lost_to_fork() {
+  if (!forked) return false;
+  const bool lost = cudaSetDevice(0) == cudaErrorInitializationError;
+  cudaGetLastError();
+  return lost;
+}
+
+std::vector<Gpu> list_gpus() {
+  const int count = gpu_count();
   std::vector<Gpu> gpus(count);
   for (int device = 0; device < count; ++device) gpus[device] = describe_gpu(device);
   return gpus;
@@ -67,14 +92,16 @@ std::optional<std::string> why_unusable(int device) {
     if (auto reason = why_not_listed(device)) return reason;
     const OnDevice on(device);
     cudaFuncAttributes attributes{};
-    const cudaError_t result =
-        cudaFuncGetAttributes(&attributes, service_kernel(Job<float>(kernels::TakeWritesJob<float>{})).function);
+    const kernels::TakeWritesJob<float> job{};
+    const Kernel kernel = service_kernel(Job<float>(job));
+    const cudaError_t result = cudaFuncGetAttributes(&attributes, kernel.function);
     if (result == cudaErrorNoKernelImageForDevice || result == cudaErrorInvalidDeviceFunction) {
       cudaGetLastError();
       return "this build has no code for compute capability " + describe_gpu(device).compute_capability +
              "; from 7.5 on, build again with that in CUDAARCHS, without its point";
     }
     check(result, "load this build's code on the GPU");
+    if (!is_capturing(device)) try_a_launch(device, kernel, job);
   } catch (const std::runtime_error& error) {
     return error.what();
   }
@@ -90,7 +117,7 @@ std::shared_ptr<void> allocate(int device, std::size_t bytes) {
     return nullptr;
   }
   check(result, "allocate memory");
-  std::shared_ptr<void> memory(start, free_on_gpu);
+  std::shared_ptr<void> memory(start, [device](void* owned) { free_on_gpu(device, owned); });
   check(cudaMemsetAsync(start, 0, bytes, stream_of(device)), "clear memory");
   return memory;
 }

@@ -15,11 +15,14 @@ struct Gpu {
   std::size_t bytes;
 };
 
-/// All that the driver shows, usable or not. Without a driver that works, none.
+/// How many the driver shows, usable or not. Without a driver that works, none. It makes a context on none of them.
+int gpu_count();
 std::vector<Gpu> list_gpus();
 /// Why cuBLAS cannot be loaded, or nothing if it can.
 std::optional<std::string> why_no_blas();
-/// Why this device cannot be used, or nothing if it can.
+/// Whether this process was forked from one that had started CUDA, which leaves it no GPU.
+bool is_lost_to_fork();
+/// Why this device cannot be used, or nothing if a kernel has run on it.
 std::optional<std::string> why_unusable(int device);
 
 /// Zeroed memory, or null if there is not enough.

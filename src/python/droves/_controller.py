@@ -98,10 +98,10 @@ def _construct(kind: type, arguments: dict[str, Any], setting: ControllerSetting
 
 
 class Adapter:
-    """Stands between the run's arrays and a controller: an object, or a class to make one of."""
+    """Stands between the study's arrays and a controller: an object, or a class to make one of."""
 
     def __init__(self, source: Any, arguments: str, setting: ControllerSetting, probe: Array) -> None:
-        """`probe` is a small array on the run's device; copying it to the host waits for the run's stream."""
+        """`probe` is a small array on the study's device; copying it to the host waits for the study's stream."""
         controller = _construct(source, json.loads(arguments), setting) if isinstance(source, type) else source
         self._name = type(controller).__name__
         if not callable(getattr(controller, "act", None)):

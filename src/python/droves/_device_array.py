@@ -16,7 +16,7 @@ _NO_SYNCHRONIZATION = -1
 
 
 class DeviceArray(NDArrayOperatorsMixin):
-    """A view of GPU memory, for `torch.from_dlpack`, `cupy.from_dlpack` and `jax.numpy.from_dlpack`.
+    """A view of GPU memory, for `torch.from_dlpack` and `cupy.from_dlpack`. JAX must be given a `copy()`.
 
     Indexing, arithmetic and NumPy's functions also work, but copy the whole array to the host and give NumPy arrays.
     So `array[0, 2] = 1` and `array += 1` change the GPU's memory, and `array[0][2] = 1` changes only a copy.
@@ -48,6 +48,11 @@ class DeviceArray(NDArrayOperatorsMixin):
         """A copy on the host. Waits for the queued steps."""
         self._queue.follow()
         return numpy_view(self._array.copy_to_host())
+
+    def copy(self) -> "DeviceArray":
+        """A copy on the GPU, which later steps leave alone."""
+        self._queue.follow()
+        return DeviceArray(self._array.copy(), self._queue)
 
     # Without a copy.
 

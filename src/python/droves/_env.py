@@ -14,7 +14,7 @@ from droves._core import InputError
 from droves._device_array import hand_back
 from droves._exchange import borrow, borrow_input, host_numbers, is_on_gpu, refusals_naming
 from droves._queries import Array, checked_name
-from droves._simulator import Simulator, assign, prepare
+from droves._simulator import Seeds, Simulator, assign, prepare
 
 Term: TypeAlias = Callable[["Env"], object]
 Observations: TypeAlias = dict[str, Array]
@@ -36,7 +36,7 @@ _WRITABLE = ("commands", "episode_steps", "terrain_level")
 class Env:
     """A simulator with the `task` of its config: actions in; observations, rewards and resets out, all on its device.
 
-    Its arrays are views that each step overwrites, so copy what must last. One thread at a time may use it.
+    Its arrays are views that each step overwrites, so copy what must last. Threads that share it take turns.
 
     Args:
         terms: For each term of `type: custom`, by its name, a function that takes this Env and returns the term's
@@ -139,7 +139,7 @@ class Env:
         hand_back(self._sim._queue, actions)
         return self.observations, reward, self.terminated, self.truncated
 
-    def reset(self, mask: object = None, *, seed: int | None = None) -> Observations:
+    def reset(self, mask: object = None, *, seed: Seeds = None) -> Observations:
         """As `Simulator.reset`. Returns `observations`."""
         self._sim.reset(mask, seed=seed)
         return self.observations

@@ -52,6 +52,25 @@ def numpy_view(array: Array) -> NDArray[Any]:
     return np.asarray(array.lend())
 
 
+class ReadOnlyView(np.ndarray[Any, Any]):
+    """DLPack before 1.0 cannot mark an array as read-only, so NumPy refuses such consumers, JAX among them.
+
+    They get a copy of this one.
+    """
+
+    def __dlpack__(self, /, **options: Any) -> Any:
+        array = self.view(np.ndarray)
+        needs_copy = not array.flags.writeable and (options.get("max_version") or (0, 0)) < (1, 0)
+        return (array.copy() if needs_copy and options.get("copy") is not False else array).__dlpack__(**options)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False, /) -> Any:
+        """What is computed from it is an ordinary array."""
+        return array[()] if array.ndim == 0 else array
+
+    def __repr__(self) -> str:
+        return repr(self.view(np.ndarray))
+
+
 def _as_numpy(value: Any) -> NDArray[Any]:
     if is_on_gpu(value):
         return copy_to_numpy(_gpu_capsule(value))

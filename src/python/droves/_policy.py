@@ -1,6 +1,9 @@
 """An ONNX policy, run as a study runs it."""
 
 import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
@@ -16,7 +19,7 @@ from droves._streams import Queue, use_default_stream
 class Policy:
     """An ONNX multilayer perceptron, as a function from a batch of observations to actions.
 
-    One thread at a time may use it.
+    A pickle of it holds the weights, and so needs no file.
 
     Args:
         path: The ONNX file. If it has several inputs, the observations are those side by side.
@@ -49,6 +52,18 @@ class Policy:
         kind, index = self._probe.dlpack_device
         self._on_gpu = kind == DLPACK_CUDA
         self._queue = Queue(index if self._on_gpu else None, self._probe.copy_to_host)
+        # Read now, as a training may soon overwrite them.
+        file = Path(path)
+        self._files = {each.relative_to(file.parent): each.read_bytes() for each in (file, *self._policy.data_files())}
+        self._options = {
+            "device": device,
+            "precision": precision,
+            "mixed_precision": mixed_precision,
+            "threads": threads,
+        }
+
+    def __reduce__(self) -> tuple[Callable[..., "Policy"], tuple[object, ...]]:
+        return _from_files, (self._files, self._options)
 
     @property
     def observation_size(self) -> int:
@@ -80,3 +95,12 @@ class Policy:
         self._policy.act(given, first_world, actions)
         hand_back(self._queue, observations)
         return DeviceArray(actions, self._queue) if self._on_gpu else numpy_view(actions)
+
+
+def _from_files(files: dict[Path, bytes], options: dict[str, Any]) -> Policy:
+    """The first file is the policy's own."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        return Policy(folder / next(iter(files)), **options)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from droves import _core
 from droves._core import InputError
 from droves._device_array import DeviceArray, hand_back
-from droves._exchange import borrow, borrow_per_world, numpy_view, refusals_naming
+from droves._exchange import ReadOnlyView, borrow, borrow_per_world, numpy_view, refusals_naming
 from droves._streams import Queue
 
 Array: TypeAlias = NDArray[Any] | DeviceArray
@@ -129,8 +129,10 @@ class Queries:
     def _view(self, array: _core.Array, *, writable: bool = True) -> Array:
         if self._simulator.device != "cpu":
             return DeviceArray(array, self._queue, writable=writable)
-        view = numpy_view(array)
-        view.flags.writeable = writable
+        if writable:
+            return numpy_view(array)
+        view = numpy_view(array).view(ReadOnlyView)
+        view.flags.writeable = False
         return view
 
 

@@ -79,10 +79,10 @@ def replay(
 ) -> dict[str, Any]:
     """Does what `droves replay` does, and returns its `summary.json`.
 
-    A run that was given a `controller` needs it again.
+    A study that was given a `controller` needs it again.
 
     Raises:
-        RuntimeError: The world ended in another state than in the run. The files are written all the same.
+        RuntimeError: The world ended in another state than in the study. The files are written all the same.
     """
     use_default_stream(str(device))
     summary = _core.replay(

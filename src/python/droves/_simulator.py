@@ -2,7 +2,8 @@
 
 import enum
 import warnings
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +12,12 @@ from droves import _core
 from droves._config import ConfigSource, ConfigWarning, Overrides, load_config
 from droves._core import FreeBody, InputError, Joint
 from droves._device_array import DeviceArray, hand_back
-from droves._exchange import DLPACK_CUDA, borrow, borrow_input, host_numbers, refusals_naming
+from droves._exchange import DLPACK_CUDA, borrow, borrow_input, host_numbers, numpy_view, refusals_naming
 from droves._queries import Array, checked_name, whole_number
 from droves._state import Saving
 from droves._streams import Queue, handle_of, use_default_stream
+
+Seeds: TypeAlias = int | Sequence[int | None] | NDArray[np.integer[Any]] | None
 
 _COMMANDS = ("target", "velocity_target", "force")
 
@@ -35,7 +38,7 @@ class Status(enum.IntFlag):
 
 
 class Simulator(Saving):
-    """A batch of independent worlds. One thread at a time may use it.
+    """A batch of independent worlds. Threads that share it take turns, one call at a time.
 
     Arrays have the world as their first axis. They are NumPy arrays on the CPU and `DeviceArray`s on a GPU.
 
@@ -56,6 +59,7 @@ class Simulator(Saving):
     # With slots, a misspelt `sim.targets = x` is an error instead of a new attribute.
     __slots__ = (
         "__weakref__",
+        "_config",
         "_external_force",
         "_first_world",
         "_force",
@@ -88,6 +92,7 @@ class Simulator(Saving):
         self._first_world = int(first_world)
         kind, index = native.q().dlpack_device
         self._simulator = native
+        self._config = native.config
         self._queue = Queue(index if kind == DLPACK_CUDA else None, native.synchronize)
         self._q = self._view(self._native.q())
         self._v = self._view(self._native.v())
@@ -141,17 +146,17 @@ class Simulator(Saving):
     @property
     def timestep(self) -> float:
         """The length of a step [s]."""
-        return self._simulator.config.timestep
+        return self._config.timestep
 
     @property
     def duration(self) -> float:
         """The config's `duration` [s]. Stepping does not stop there."""
-        return self._simulator.config.duration
+        return self._config.duration
 
     @property
     def control_period(self) -> int:
         """Steps between two actions of the config's `control`."""
-        return self._simulator.config.control_period
+        return self._config.control_period
 
     @property
     def joint_names(self) -> list[str]:
@@ -348,22 +353,30 @@ class Simulator(Saving):
             hand_back(self._queue, array)
         return out
 
-    def reset(self, mask: object = None, *, seed: int | None = None) -> None:
+    def reset(self, mask: object = None, *, seed: Seeds = None) -> None:
         """Starts a new episode in all worlds, or in those where `mask`, a boolean for each world, is true.
 
         Draws `randomize` again, restores the state and the targets, and clears the forces and `status`. With a `seed`,
-        all worlds start as if they had been made with it.
+        those worlds start as if they had been made with it. A list gives each world its own seed, or None for none.
         """
         native = self._native
-        if seed is not None and mask is not None:
-            raise InputError("a seed starts all worlds anew, so it does not go with a mask")
-        if seed is not None:
+        if isinstance(seed, Sequence | np.ndarray) or (seed is not None and mask is not None):
+            self._reset_each(mask, list(seed) if isinstance(seed, Sequence | np.ndarray) else [seed] * self.worlds)
+        elif seed is not None:
             native.reseed(whole_number("seed", seed, lowest=0, bits=64))
         elif mask is None:
             native.reset()
         else:
             native.reset(self._mask(mask))
             hand_back(self._queue, mask)
+
+    def _reset_each(self, mask: object, seeds: Sequence[object]) -> None:
+        if len(seeds) != self.worlds:
+            raise InputError(f"seed has {len(seeds)} entries, expected one for each of {self.worlds} worlds")
+        checked = [None if seed is None else whole_number("seed", seed, lowest=0, bits=64) for seed in seeds]
+        chosen = np.ones(self.worlds, bool) if mask is None else numpy_view(self._mask(mask).copy_to_host())
+        self._native.reseed_each([seed if is_chosen else None for seed, is_chosen in zip(checked, chosen, strict=True)])
+        self.reset(chosen & np.array([seed is None for seed in checked]))
 
     def synchronize(self) -> None:
         """Waits for all queued work."""

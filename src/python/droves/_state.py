@@ -37,6 +37,15 @@ class State:
     def worlds(self) -> int:
         return self._native.worlds
 
+    def __getstate__(self) -> bytes:
+        """A pickle holds what a file would."""
+        if self._queue is not None:
+            self._queue.follow()
+        return self._native.to_bytes()
+
+    def __setstate__(self, stored: bytes) -> None:
+        self._native, self._queue = _core.State.from_bytes(stored), None
+
     def __repr__(self) -> str:
         return f"<droves.State: {self.worlds} worlds>"
 

@@ -11,6 +11,7 @@ from gymnasium.vector.utils import batch_space
 
 from droves._core import InputError
 from droves._env import Env
+from droves._simulator import Seeds
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
@@ -61,13 +62,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        """Resets all worlds, or those of `options["reset_mask"]`. One seed keys all worlds, each in its own way."""
+    def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        """Resets all worlds, or those of `options["reset_mask"]`. The seed is one for all, or a list with one for each.
+
+        A world's random numbers follow from its seed and its index, so two worlds with one seed still differ.
+        """
         if unknown := [key for key in options or {} if key != "reset_mask"]:
             raise InputError(f"options has {unknown}, expected only 'reset_mask'")
         mask = (options or {}).get("reset_mask")
         self.env.reset(mask, seed=seed)
-        super().reset(seed=None if seed is None else int(seed))
+        super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
         if mask is None:
             self._awaiting_reset[:] = False
         else:

@@ -2,11 +2,11 @@
 
 #include <cstring>
 
+#include "base/hash.hpp"
 #include "droves/appearance.hpp"
 #include "policy/policy.hpp"
-#include "rollout/run.hpp"
 #include "scene/scene.hpp"
-#include "scene/text/hash.hpp"
+#include "study/run.hpp"
 
 namespace droves::test {
 namespace {
@@ -33,7 +33,7 @@ void use(const Config& config) {
   Simulator simulator(config, two_worlds);
   simulator.step_with_control(2);
   simulator.contact_forces();
-  if (config.steps() <= 8 && !scene.control.acts()) rollout::make_trials(config, two_worlds, 2, {}).run(0, 2, {});
+  if (config.steps() <= 8 && !scene.control.acts()) study::make_batch(config, two_worlds, 2, {}).run(0, 2, {});
   if (!scene.task || scene.task->actions.empty() || scene.task->groups.empty() || !scene.task->customs.empty()) return;
   Env env(config, two_worlds);
   env.step(Array::zeros(DataType::f32, {2, env.action_size()}, {}));
@@ -62,7 +62,7 @@ void read_urdf(const std::string& bytes) {
 
 void read_config(const std::string& bytes) {
   // As a run loads it, which also writes the resolved config. That must load too.
-  const rollout::Loaded loaded = rollout::load({.file = playground().write("configs/input.yaml", bytes)}, {});
+  const study::Loaded loaded = study::load({.file = playground().write("configs/input.yaml", bytes)}, {});
   if (const std::string cause = refusal([&] { Config::from_text(loaded.inputs.config, loaded.inputs.folder); });
       cause != "no error") {
     throw std::logic_error("the resolved config does not load: " + cause + '\n' + loaded.inputs.config);
@@ -98,7 +98,7 @@ void read_heights(const std::string& bytes) {
 }
 
 void read_onnx(const std::string& bytes) {
-  policy::Policy policy(playground().write("input.onnx", bytes), "", {.device = {}, .threads = 1});
+  policy::Policy policy(playground().write("input.onnx", bytes), "", {.device = "cpu", .threads = 1});
   policy.act(Array::zeros(DataType::f32, {2, policy.observation_size()}, {}), 0,
              Array::zeros(DataType::f32, {2, policy.action_size()}, {}));
 }
@@ -131,10 +131,10 @@ void read_results(const std::string& bytes) {
   const std::size_t end = std::min(bytes.find('\0'), bytes.size());
   fs::remove_all(playground().path() / "run");
   const fs::path file = playground().write("run/run.json", bytes.substr(0, end));
-  const std::string run = std::to_string(Hash().add(rollout::manifest_text(rollout::read_manifest(file))).value());
+  const std::string run = std::to_string(Hash().add(study::manifest_text(study::read_manifest(file))).value());
   const std::string chunk = bytes.substr(std::min(end + 1, bytes.size()));
   playground().write("run/chunks/0+8.chunk", with_hash(chunk, Hash().add(run).add("0+8.chunk").add(chunk)));
-  rollout::merge({.shards = {file.parent_path()}, .folder = file.parent_path(), .threads = 1}, {});
+  study::merge({.shards = {file.parent_path()}, .folder = file.parent_path(), .threads = 1}, {});
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "base/file.hpp"
 #include "fuzz/readers/readers.hpp"
-#include "rollout/run.hpp"
-#include "scene/text/file.hpp"
+#include "study/run.hpp"
 
 namespace droves::test {
 namespace {
@@ -41,7 +41,7 @@ std::vector<std::string> files_in(const std::string& folder, const std::string& 
   }
   std::ranges::sort(paths);
   std::vector<std::string> files(paths.size());
-  std::ranges::transform(paths, files.begin(), [](const auto& path) { return scene::read_file(path, {}); });
+  std::ranges::transform(paths, files.begin(), [](const auto& path) { return read_file(path, {}); });
   return files;
 }
 
@@ -101,14 +101,14 @@ std::vector<std::string> state_samples() {
   for (const std::int64_t world : {0, 1}) {
     const std::filesystem::path file = playground().path() / "sample.state";
     simulator.save(std::span(&world, 1)).write(file);
-    all.push_back(scene::read_file(file, {}));
+    all.push_back(read_file(file, {}));
     all.back().resize(all.back().size() - sizeof(std::uint64_t));
   }
   return all;
 }
 
 std::vector<std::string> old_state_samples() {
-  std::string bytes = scene::read_file(source_folder() / "tests/python/format_1/env.state", {});
+  std::string bytes = read_file(source_folder() / "tests/python/format_1/env.state", {});
   bytes.resize(bytes.size() - sizeof(std::uint64_t));
   return {bytes};
 }
@@ -116,17 +116,17 @@ std::vector<std::string> old_state_samples() {
 /// The first of two shards, made out to be a whole run.
 std::vector<std::string> results_samples() {
   const std::filesystem::path folder = playground().path() / "shard";
-  rollout::run({.source = {.text = small_study},
-                .options = {.device = "cpu", .threads = 1},
-                .folder = folder,
-                .if_used = rollout::IfUsed::overwrite,
-                .shard = rollout::Shard{0, 2}},
-               {});
-  rollout::Manifest manifest = rollout::read_manifest(folder / "run.json");
+  study::run({.source = {.text = small_study},
+              .options = {.device = "cpu", .threads = 1},
+              .folder = folder,
+              .if_used = study::IfUsed::overwrite,
+              .shard = study::Shard{0, 2}},
+             {});
+  study::Manifest manifest = study::read_manifest(folder / "run.json");
   manifest.worlds = 8;
-  std::string chunk = scene::read_file(folder / "chunks/0+8.chunk", {});
+  std::string chunk = read_file(folder / "chunks/0+8.chunk", {});
   chunk.resize(chunk.size() - sizeof(std::uint64_t));
-  return {rollout::manifest_text(manifest) + "\0"s + chunk};
+  return {study::manifest_text(manifest) + "\0"s + chunk};
 }
 
 }  // namespace droves::test

@@ -50,7 +50,7 @@ def look_into_folder(arguments: argparse.Namespace) -> None:
     folder = arguments.config
     arguments.config = folder / "resolved.yaml"
     if not arguments.config.is_file():
-        raise InputError(f"{folder}: it has no resolved.yaml; expected a config, or the folder of a run or a replay")
+        raise InputError(f"{folder}: it has no resolved.yaml; expected a config, or the folder of a study or a replay")
     if not (arguments.trajectory or arguments.policy) and (folder / "trajectories.csv").is_file():
         arguments.trajectory = folder / "trajectories.csv"
 
@@ -72,7 +72,6 @@ def open_source(arguments: argparse.Namespace) -> Source:
 
         return Replay(settings, arguments.trajectory, arguments.world)
     if arguments.policy:
-        require("onnxruntime")
         from droves.view._policy_run import PolicyRun
 
         return PolicyRun(settings, arguments.policy, arguments.world)

@@ -109,7 +109,7 @@ class Picture:
         self._move_centre(frame, style.follow)
         self._world.position = -self._centre
         if self._grid is not None:
-            self._grid.position = np.append(np.round(self._centre[:2]), 0)
+            self._grid.position = np.array([*np.round(self._centre[:2]), 0])
         self._last = frame
 
     def _extent(self, frame: Frame) -> tuple[NDArray[Any], float]:

@@ -5,9 +5,8 @@ from pathlib import Path
 import numpy as np
 import viser
 
-from droves import Env
+from droves import Env, InputError, Policy
 from droves.view._page import set_value
-from droves.view._policy import Policy
 from droves.view._source import Frame, Settings, Source, first_choice
 
 _COMMAND_RANGE = 2.0  # of a slider, until the task draws a command beyond it
@@ -21,8 +20,13 @@ class PolicyRun(Source):
         self._sliders: list[viser.GuiSliderHandle[float]] = []
         self._dragged: dict[int, float] = {}
         self.choose(first_choice(world, self.worlds))
-        sizes = {name: group.shape[1] for name, group in self._env.observations.items()}
-        self._policy = Policy(path, sizes, self._env.action_size)
+        groups = self._env.observations
+        self._group = "policy" if "policy" in groups else next(iter(groups))
+        self._policy = Policy(path, device="cpu", precision=self.sim.precision, threads=1)
+        if (taken := self._policy.observation_size) != (given := groups[self._group].shape[1]):
+            raise InputError(f'{path}: it takes {taken} observations, but the group "{self._group}" has {given}')
+        if (given := self._policy.action_size) != self._env.action_size:
+            raise InputError(f"{path}: it gives {given} actions, but the task takes {self._env.action_size}")
 
     def choose(self, world: int) -> None:
         self._env = Env(**self._settings.only(world))
@@ -38,7 +42,7 @@ class PolicyRun(Source):
             if not np.array_equal(wanted, env.commands):
                 env.commands = wanted
                 env.observe()
-        env.step(self._policy.act(np.asarray(env.observations[self._policy.group])))
+        env.step(self._policy(np.asarray(env.observations[self._group])))
         return env.step_duration
 
     def frame(self) -> Frame:

@@ -1,0 +1,3 @@
+droves_add_room(bench)
+target_link_libraries(droves_bench PUBLIC droves_study PRIVATE droves_backend droves_machine)
+droves_optimise_lightly(droves_bench)

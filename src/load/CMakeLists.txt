@@ -1,0 +1,3 @@
+droves_add_room(load)
+target_link_libraries(droves_load PUBLIC droves_task)
+droves_optimise_lightly(droves_load)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "droves/config.hpp"
+
+namespace droves::study {
+
+/// The overrides that give the config of a study of format 1 the defaults that it had then.
+std::vector<std::string> format_1_defaults(const Config& config);
+
+}  // namespace droves::study

@@ -1,0 +1,84 @@
+#include "task/signals.hpp"
+
+namespace droves::scene {
+namespace {
+
+/// A column's place keys its errors, and sizes are ints.
+constexpr std::int64_t most_numbers = 1 << 24;
+
+Signals read_custom(const Value& entry, TaskReader& reader) {
+  const Value* given = entry.find("size");
+  const int size = given != nullptr ? static_cast<int>(given->as_whole_number(1, 1 << 20)) : 1;
+  kernels::Signal signal = reader.add_custom(entry, CustomTerm::Role::observation, size);
+  Signals signals;
+  for (; signal.part < size; ++signal.part) signals.list.push_back(signal);
+  return signals;
+}
+
+const std::vector<SignalType>& observation_types() {
+  static const std::vector<SignalType> types = [] {
+    std::vector<SignalType> all = signal_types();
+    all.push_back({"custom", {"size"}, read_custom});
+    return all;
+  }();
+  return types;
+}
+
+Slice read_term(const Value& entry, bool exact, TaskReader& reader) {
+  const SignalType& type = type_of(observation_types(), entry);
+  entry.allow_keys(Names{"type", "scale", "offset", "noise", "bias"} + type.keys);
+  const Signals signals = type.read(entry, reader);
+  const std::size_t size = signals.list.size();
+  std::vector<double> scales(size, 1);
+  std::vector<double> offsets(size);
+  std::vector<double> noises(size);
+  std::vector<double> biases(size);
+  for (std::size_t i = 0; i < size && signals.count_from_rest; ++i) offsets[i] = reader.rest(signals.joints[i]);
+  reader.read_numbers(entry, "scale", range::finite, signals.joints, scales);
+  reader.read_numbers(entry, "offset", range::finite, signals.joints, offsets);
+  reader.read_numbers(entry, "noise", range::not_negative, signals.joints, noises);
+  reader.read_numbers(entry, "bias", range::not_negative, signals.joints, biases);
+
+  std::vector<kernels::Column>& columns = reader.task.columns;
+  const auto first = static_cast<int>(columns.size());
+  for (std::size_t i = 0; i < size; ++i) {
+    kernels::Signal signal = signals.list[i];
+    if (!exact && signal.kind == kernels::SignalKind::joint_position) signal.kind = kernels::SignalKind::joint_encoder;
+    columns.push_back({signal, scales[i], offsets[i], exact ? 0 : noises[i], exact ? 0 : biases[i]});
+  }
+  Slice slice{entry.key, type.name, first, static_cast<int>(size), signals.joints, signals.links, signals.frame};
+  if (const Value* parts = entry.find("parts")) {
+    for (const Value& part : one_or_many(*parts)) slice.parts.push_back(part.text);
+  }
+  return slice;
+}
+
+}  // namespace
+
+void read_group(const Value& entry, TaskReader& reader) {
+  entry.allow_keys({"terms", "history", "clip", "exact"});
+  Task& task = reader.task;
+  kernels::Group group{.first_column = static_cast<int>(task.columns.size())};
+  const Value* exact = entry.find("exact");
+  std::vector<Slice>& slices = task.observations.emplace_back();
+  for (const Value* term : entries_of(&required(entry, "terms"))) {
+    slices.push_back(read_term(*term, exact != nullptr && exact->as_flag(), reader));
+  }
+  group.columns = static_cast<int>(task.columns.size()) - group.first_column;
+  if (group.columns == 0) entry.fail("has no terms");
+  if (const Value* history = entry.find("history")) group.history = static_cast<int>(history->as_whole_number(1, 1000));
+  if (group.first_column + std::int64_t{group.columns} * group.history > most_numbers) {
+    entry.fail("is too large: the observations may have at most " + std::to_string(most_numbers) + " numbers");
+  }
+  group.clip = std::min(number_or(entry, "clip", group.clip, range::positive_limit), range::largest);
+  task.groups.push_back(group);
+  task.group_names.push_back(entry.key);
+}
+
+void read_observations(const Value& section, TaskReader& reader) {
+  for (const Value* entry : entries_of(&section)) read_group(*entry, reader);
+  if (reader.task.groups.empty())
+    section.fail("is empty, expected a group such as {policy: {terms: {joint_position: }}}");
+}
+
+}  // namespace droves::scene

@@ -1,0 +1,144 @@
+#include "base/messages.hpp"
+#include "task/study/sections.hpp"
+
+namespace droves::scene {
+namespace {
+
+using kernels::Finish;
+using kernels::Reduction;
+
+/// In the order of Reduction.
+const Names reductions{"final", "min", "max", "mean", "integral", "first_time"};
+
+/// One column of the results.
+struct Metric {
+  std::string name;
+  Formula formula;
+  double weight = 1;
+};
+
+const Value& find_reduction(const Value& entry) {
+  const Value* found = nullptr;
+  for (const Value& part : entry.as_map()) {
+    if (!contains(reductions, part.key)) continue;
+    if (found != nullptr) part.fail("stands beside " + found->key + "; make a metric of each");
+    found = &part;
+  }
+  if (found == nullptr) entry.fail("needs " + join(reductions, "or") + ", as in {min: height}");
+  return *found;
+}
+
+Metric read_reward_metric(const Value& entry, const Value& reduction, const Value& task, TaskReader& reader) {
+  entry.allow_keys({reduction.key, "after", "term"});
+  const Value* rewards = section(task, "rewards");
+  if (entries_of(rewards).empty()) entry.fail("needs a task with `rewards`");
+  const Value& term = *rewards->find(required(entry, "term").as_choice(reader.scene.task.value().reward_names));
+  Metric metric{entry.key, read_reward(term, reader)};
+  refuse_customs(entry, reader);
+  const auto ends_episode = [](const kernels::Item& item) {
+    return item.value.kind == kernels::SignalKind::terminated;
+  };
+  if (std::ranges::any_of(metric.formula.items, ends_episode)) entry.fail("is the outcome itself; use `failure`");
+  return metric;
+}
+
+/// Without bounds, the time at which any signal is not 0.
+Metric read_first_time(const Value& entry, const Signals& signals) {
+  if (read_bounds(entry) || entry.find("within") != nullptr) return {entry.key, beyond_bounds(entry, signals.list)};
+  return {entry.key, each(signals.list, kernels::Shape::absolute)};
+}
+
+std::vector<Metric> read_amounts(const Value& entry, const Signals& signals, const TaskReader& reader) {
+  const Value* given = entry.find("over");
+  const std::string over = given != nullptr ? given->as_choice({"each", "sum", "mean", "min", "max", "norm"}) : "each";
+  const Value* absolute = entry.find("absolute");
+  Formula all = each(signals.list, over == "norm"                               ? kernels::Shape::square
+                                   : absolute != nullptr && absolute->as_flag() ? kernels::Shape::absolute
+                                                                                : kernels::Shape::plain);
+  std::vector<double> targets(signals.list.size());
+  reader.read_numbers(entry, "target", range::finite, signals.joints, targets);
+  for (std::size_t i = 0; i < targets.size(); ++i) all.items[i].offset = targets[i];
+  if (over != "each") {
+    all.finish = over == "norm"  ? Finish::root
+                 : over == "min" ? Finish::least
+                 : over == "max" ? Finish::greatest
+                                 : Finish::sum;
+    return {{entry.key, all, over == "mean" ? 1 / static_cast<double>(targets.size()) : 1}};
+  }
+  std::vector<Metric> metrics;
+  for (const std::string& name : column_names(entry, signals, reader))
+    metrics.push_back({name, {{all.items[metrics.size()]}}});
+  return metrics;
+}
+
+std::vector<Metric> read_metric(const Value& entry, const Value& reduction, const Value& task, TaskReader& reader) {
+  if (reduction.as_choice(names_of(signal_types()) + Names{"reward"}) == "reward") {
+    return {read_reward_metric(entry, reduction, task, reader)};
+  }
+  const SignalType& type = type_named(signal_types(), reduction);
+  const bool is_time = reduction.key == "first_time";
+  entry.allow_keys(Names{reduction.key, "after"} + type.keys +
+                   (is_time ? Names{"below", "above", "within"} : Names{"over", "absolute", "target"}));
+  const Signals signals = type.read(entry, reader);
+  if (signals.list.empty()) entry.fail("has nothing to measure in this scene, under this `control`");
+  return is_time ? std::vector{read_first_time(entry, signals)} : read_amounts(entry, signals, reader);
+}
+
+/// The step from which a formula counts. Before the first step, no contact has a force.
+std::int64_t first_step_of(const Value& entry, const Formula& formula, const Scene& scene) {
+  const auto needs_a_step = [&](const kernels::Item& item) {
+    using Kind = kernels::SignalKind;
+    if (item.value.kind != Kind::sensor)
+      return item.value.kind == Kind::contact_force || item.value.kind == Kind::touching;
+    const SensorKind kind = scene.sensors[item.value.subject].kind;
+    return kind == SensorKind::contact_force || kind == SensorKind::contact_list || kind == SensorKind::joint_torque;
+  };
+  return std::max<std::int64_t>(read_first_step(entry, scene), std::ranges::any_of(formula.items, needs_a_step));
+}
+
+void add_condition(const Value& entry, TaskReader& reader, Study& study) {
+  const Formula formula = read_condition(entry, reader, {"after", "when", "time_out"});
+  if (const Value* time_out = entry.find("time_out"); time_out != nullptr && time_out->as_flag()) {
+    time_out->fail("is only for a task's `terminations`; the duration ends a study's worlds");
+  }
+  add_term(formula, reader.task);
+  refuse_customs(entry, reader);
+  study.gauges.push_back({.first_step = first_step_of(entry, formula, reader.scene)});
+  reader.task.termination_names.push_back(entry.key);
+}
+
+/// A time-out is no failure, and a study cannot call a custom term.
+bool is_failure(const Value& termination) {
+  const Value* time_out = termination.find("time_out");
+  const Value* type = termination.find("type");
+  return (time_out == nullptr || !time_out->as_flag()) && (type != nullptr ? type->text : termination.key) != "custom";
+}
+
+}  // namespace
+
+void read_conditions(const Value& config, const Value& task, TaskReader& reader, Study& study) {
+  for (const Value* entry : entries_of(section(config, "failure"))) add_condition(*entry, reader, study);
+  for (const Value* entry : entries_of(section(task, "terminations"))) {
+    if (config.find("failure") == nullptr && is_failure(*entry)) add_condition(*entry, reader, study);
+  }
+  study.failures = static_cast<int>(study.gauges.size());
+  for (const Value* entry : entries_of(section(config, "success"))) add_condition(*entry, reader, study);
+  reader.task.settings.terminations = static_cast<int>(study.gauges.size());
+}
+
+void read_metrics(const Value* section, const Value& task, TaskReader& reader, Study& study) {
+  for (const Value* entry : entries_of(section)) {
+    if (entry->key.empty()) refuse(entry->place, "a metric needs a name");
+    const Value& reduction = find_reduction(*entry);
+    const auto kind = static_cast<Reduction>(std::ranges::find(reductions, reduction.key) - reductions.begin());
+    for (const Metric& metric : read_metric(*entry, reduction, task, reader)) {
+      add_term(metric.formula, reader.task).weight = metric.weight;
+      const bool weighs_by_time =
+          kind == Reduction::mean || kind == Reduction::integral;  // so the start counts nothing
+      study.gauges.push_back({kind, first_step_of(*entry, weighs_by_time ? Formula{} : metric.formula, reader.scene)});
+      reader.task.reward_names.push_back(metric.name);
+    }
+  }
+}
+
+}  // namespace droves::scene

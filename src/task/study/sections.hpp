@@ -1,0 +1,24 @@
+#pragma once
+
+#include "task/terms.hpp"
+
+// The parts of a study, in the order in which they are read. `task` is the config's, or an empty value.
+namespace droves::scene {
+
+/// The task's, or else one command for each joint.
+void add_actions(const Value& control, const Value& task, TaskReader& reader);
+/// A group of the task's, or else the sensors' readings, or else q and v.
+void add_observations(const Value& control, const Value& task, TaskReader& reader);
+
+void read_conditions(const Value& config, const Value& task, TaskReader& reader, Study& study);
+void read_metrics(const Value* section, const Value& task, TaskReader& reader, Study& study);
+void read_record(const Value& section, TaskReader& reader, Study& study);
+
+/// Refuses a term of the task that has a custom part, and was read for `entry`.
+void refuse_customs(const Value& entry, const TaskReader& reader);
+/// The step from which an entry counts, by its `after` or `when`.
+std::int64_t read_first_step(const Value& entry, const Scene& scene);
+/// A name for each of an entry's signals: the entry's own, with what tells it from the others.
+Names column_names(const Value& entry, const Signals& signals, const TaskReader& reader);
+
+}  // namespace droves::scene

@@ -1,0 +1,161 @@
+#include <array>
+
+#include "base/messages.hpp"
+#include "task/compile.hpp"
+#include "task/study/sections.hpp"
+
+namespace droves::scene {
+namespace {
+
+using Kind = kernels::SignalKind;
+
+/// Of a signal among others of its entry, all of one kind.
+std::string label_of(std::size_t place, const Signals& signals, const TaskReader& reader) {
+  constexpr std::array vector_parts{"x", "y", "z", "length", "level_length"};
+  const kernels::Signal& signal = signals.list[place];
+  if (!signals.joints.empty()) return reader.joint_name(signal.subject);
+  if (signal.kind == Kind::command) return reader.task.command_names[signal.part];
+  if (signal.kind == Kind::sample) return reader.scene.draws[signal.part].name;
+  if (signals.links.empty())
+    return std::to_string(signal.part - (signal.kind == Kind::memory ? reader.task.settings.memory.actions : 0));
+  const std::size_t parts = signals.list.size() / signals.links.size();
+  std::string link = signals.links.size() > 1 ? reader.link_name(signals.links[place / parts]) : "";
+  if (parts == 1) return link;
+  const bool is_w = signal.kind == Kind::orientation && signal.part == 3;
+  return (link.empty() ? "" : link + ".") + (is_w ? "w" : vector_parts.at(signal.part));
+}
+
+bool is_acceleration(const kernels::Signal& signal) { return signal.kind == Kind::joint_acceleration; }
+
+/// An acceleration is that over the last action, so it has a value only at the end of one.
+void check_accelerations(const Value& config, Study& study) {
+  const int period = study.task.settings.steps_per_action;
+  const auto check = [&](bool is_used, int every, const char* key) {
+    study.has_periods |= is_used;
+    if (!is_used || every % period == 0) return;
+    config.fail(std::string("measures joint_acceleration, so its ") + key + " must be a multiple of the " +
+                std::to_string(period) + " steps of an action");
+  };
+  check(std::ranges::any_of(study.task.items, is_acceleration, &kernels::Item::value), study.measure_every,
+        "measure_every");
+  check(std::ranges::any_of(study.record.signals, is_acceleration), study.record.every, "record.every");
+}
+
+void check_period(const Value& control, const Value& task, const Scene& scene) {
+  const Value* own = control.find("every");
+  if (own == nullptr || task.find("every") == nullptr || !scene.control.acts()) return;
+  const int period = scene.task.value().settings.steps_per_action;
+  if (own->as_count() != period)
+    own->fail("differs from task.every, which is " + std::to_string(period) + "; give only that");
+}
+
+void check_trajectory(const Value& control, const TaskReader& reader) {
+  const auto acts = [&](const kernels::FollowedCommand& column) {
+    return column.command == kernels::JointCommand::force ||
+           has_gain(reader, column.joint, column.command == kernels::JointCommand::target ? Field::kp : Field::kd);
+  };
+  const Control& given = reader.scene.control;
+  if (given.type != Control::Type::trajectory || std::ranges::any_of(given.columns, acts)) return;
+  control.fail("would have no effect: a target needs kp, and a velocity target kd; set it under the robot's `joints`");
+}
+
+void check_random_control(const Value& control, const TaskReader& reader, Warnings& warnings) {
+  if (reader.scene.control.type != Control::Type::random || reader.joint_parts().empty()) return;
+  for (int joint = 0; joint < std::ssize(reader.joint_parts()); ++joint) {
+    if (has_gain(reader, joint, Field::kp)) return;
+  }
+  warn(warnings, control.place, "random targets have no effect, as no joint has a kp; set it under a robot's `joints`");
+}
+
+}  // namespace
+
+void refuse_customs(const Value& entry, const TaskReader& reader) {
+  if (reader.task.customs.empty()) return;
+  entry.fail("needs the custom term " + quote(reader.task.customs.front().name) + ", which only an Env can be given");
+}
+
+std::int64_t read_first_step(const Value& entry, const Scene& scene) {
+  const Value* when = entry.find("when");
+  const bool at_end = when != nullptr && when->as_choice({"ever", "end"}) == "end";
+  const Value* after = entry.find("after");
+  if (at_end && after != nullptr) after->fail("does not go with `when: end`");
+  if (after == nullptr) return at_end ? scene.steps_in(scene.duration) : 0;
+  const double seconds = after->as_number(range::not_negative);
+  if (seconds > scene.duration) after->fail("is later than the end, at " + short_text(scene.duration) + " s");
+  return scene.steps_in(seconds);
+}
+
+Names column_names(const Value& entry, const Signals& signals, const TaskReader& reader) {
+  if (signals.list.size() == 1) return {entry.key};
+  Names names;
+  for (std::size_t i = 0; i < signals.list.size(); ++i) names.push_back(entry.key + "." + label_of(i, signals, reader));
+  return names;
+}
+
+void read_record(const Value& section, TaskReader& reader, Study& study) {
+  section.allow_keys({"worlds", "every", "signals"});
+  Record& record = study.record;
+  const Value& worlds = required(section, "worlds");
+  constexpr std::uint64_t most_worlds = std::uint64_t{1} << 32U;
+  if (worlds.kind == Value::Kind::map) {
+    worlds.allow_keys({"first"});
+    record.first_worlds = static_cast<std::int64_t>(required(worlds, "first").as_whole_number(0, most_worlds));
+  } else {
+    for (const Value& world : one_or_many(worlds)) {
+      record.worlds.push_back(static_cast<std::int64_t>(world.as_whole_number(0, most_worlds - 1)));
+    }
+    std::ranges::sort(record.worlds);
+  }
+  const Value* every = section.find("every");
+  record.every = every != nullptr ? every->as_count() : study.measure_every;
+  for (const Value* entry : entries_of(section.find("signals"))) {
+    const SignalType& type = type_of(signal_types(), *entry);
+    entry->allow_keys(Names{"type"} + type.keys);
+    const Signals signals = type.read(*entry, reader);
+    if (signals.list.empty()) entry->fail("has nothing to record in this scene, under this `control`");
+    record.signals.insert(record.signals.end(), signals.list.begin(), signals.list.end());
+    record.names = record.names + column_names(*entry, signals, reader);
+  }
+}
+
+void read_study(const Value& config, Scene& scene) {
+  const Value nothing{.place = scene.file};
+  const auto part = [&](std::string_view key) -> const Value& {
+    const Value* found = section(config, key);
+    return found != nullptr ? *found : nothing;
+  };
+  const Value& task = part("task");
+  const bool acts = scene.control.acts();
+  check_period(part("control"), task, scene);
+
+  Study study;
+  study.has_periods = acts || scene.task;
+  study.task.tree = choose_robot(task, scene);
+  TaskReader reader(scene, study.task);
+  const Value* every = config.find("measure_every");
+  if (every != nullptr) study.measure_every = every->as_count();
+  read_task_settings(task, study.has_periods ? scene.control.every : study.measure_every, reader);
+  if (every == nullptr) study.measure_every = study.task.settings.steps_per_action;
+  check_trajectory(part("control"), reader);
+  check_random_control(part("control"), reader, scene.warnings);
+  if (acts) add_actions(part("control"), task, reader);
+  read_events(task, reader);
+  if (acts) add_observations(part("control"), task, reader);
+  read_conditions(config, task, reader, study);
+  read_metrics(section(config, "metrics"), task, reader, study);
+  if (const Value* record = section(config, "record")) read_record(*record, reader, study);
+  check_accelerations(config, study);
+
+  if (const Value* flag = config.find("early_stop")) {
+    study.early_stop = flag->as_flag();
+    if (study.early_stop && study.task.settings.terminations == 0) flag->fail("needs `failure` or `success`");
+  }
+  if (!study.record.worlds.empty() && study.record.worlds.back() >= scene.worlds) {
+    warn(scene.warnings, part("record").place,
+         "record.worlds has " + std::to_string(study.record.worlds.back()) + ", and the last world is " +
+             std::to_string(scene.worlds - 1));
+  }
+  scene.study = std::move(study);
+}
+
+}  // namespace droves::scene

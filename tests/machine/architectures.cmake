@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+include(${CMAKE_CURRENT_LIST_DIR}/../../cmake/architectures.cmake)
+
+function(expect wanted)
+  droves_default_architectures(chosen ${ARGN})
+  if(NOT chosen STREQUAL wanted)
+    message(FATAL_ERROR "for ${ARGN} it chose ${chosen}, expected ${wanted}")
+  endif()
+endfunction()
+
+set(cuda_12_0 sm_70 sm_75 sm_80 sm_86 sm_87 sm_89 sm_90)
+set(cuda_13_0 sm_75 sm_80 sm_86 sm_87 sm_88 sm_89 sm_90 sm_100 sm_110 sm_103 sm_120 sm_121)
+expect("75-real;80-real;86-real;90" x86_64 ${cuda_12_0})
+expect("75-real;80-real;86-real;87-real;90" aarch64 ${cuda_12_0})
+expect("75-real;80-real;86-real;90-real;100-real;120" x86_64 ${cuda_13_0})
+expect("75-real;80-real;86-real;87-real;90-real;100-real;110-real;120" aarch64 ${cuda_13_0})
