@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <clocale>
 #include <limits>
 #include <numeric>
 
@@ -81,7 +82,12 @@ std::vector<std::string_view> split_at_spaces(std::string_view text) {
 }
 
 bool matches_glob(const std::string& pattern, const std::string& name) {
-  return fnmatch(pattern.c_str(), name.c_str(), FNM_NOESCAPE) == 0;
+  // What `?` matches depends on the locale, which the calling program may have set.
+  static const locale_t utf8 = newlocale(LC_ALL_MASK, "C.UTF-8", nullptr);
+  const locale_t before = uselocale(utf8);
+  const bool matches = fnmatch(pattern.c_str(), name.c_str(), FNM_NOESCAPE) == 0;
+  uselocale(before);
+  return matches;
 }
 
 int index_of(std::string_view name, const Names& names, const std::string& noun) {

@@ -1,5 +1,6 @@
 #include "config/yaml.hpp"
 
+#include <yaml-cpp/binary.h>
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
@@ -10,6 +11,7 @@
 #include <set>
 #include <sstream>
 
+#include "base/file.hpp"
 #include "base/messages.hpp"
 
 namespace droves::scene {
@@ -59,6 +61,11 @@ class Builder final : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { finish({.place = place_of(mark)}, anchor); }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
+    if (tag == "tag:yaml.org,2002:binary") {
+      const std::vector<unsigned char> bytes = YAML::DecodeBase64(text);
+      return finish({.kind = Value::Kind::scalar, .place = place_of(mark), .text = {bytes.begin(), bytes.end()}},
+                    anchor);
+    }
     check_tag(tag, mark);
     expect_decoded(text, place_of(mark));
     const bool is_quoted = tag == "!" || tag.ends_with(":str");
@@ -185,6 +192,9 @@ bool is_flat(const Value& value) { return value.items.empty() && value.entries.e
 void emit(const Value& value, YAML::Emitter& yaml) {
   if (value.kind == Value::Kind::empty) {
     yaml << YAML::Null;
+  } else if (value.kind == Value::Kind::scalar && decode_text(value.text) != value.text) {
+    yaml << YAML::Binary(reinterpret_cast<const unsigned char*>(value.text.data()),
+                         value.text.size());  // a folder's name
   } else if (value.kind == Value::Kind::scalar) {
     const bool needs_quotes = parse_number(value.text) || contains({"true", "false"}, lower_case(value.text));
     yaml << (value.is_quoted && needs_quotes ? YAML::DoubleQuoted : YAML::Auto) << value.text;

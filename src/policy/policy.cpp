@@ -72,7 +72,7 @@ void Policy::act(const Array& observations, std::int64_t first_world, const Arra
   expect_array(observations, "observations", options_.type, {worlds, observation_size_}, device_);
   expect_array(actions, "actions", options_.type, {worlds, action_size_}, device_);
   if (first_world < 0) throw InputError("first_world is " + std::to_string(first_world) + ", expected 0 or more");
-  const std::scoped_lock turn(*mutex_);
+  const auto turn = turns_->take();
   evaluator_->run(observations, first_world, actions);
 }
 

@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "base/turns.hpp"
 #include "droves/array.hpp"
 #include "policy/evaluator.hpp"
 
@@ -43,7 +43,7 @@ class Policy {
   PolicyOptions options_;
   Device device_;
   std::vector<std::filesystem::path> data_files_;
-  std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();  ///< the evaluator has one workspace
+  std::unique_ptr<Turns> turns_ = std::make_unique<Turns>();  ///< the evaluator has one workspace
   int observation_size_ = 0;
   int action_size_ = 0;
   std::vector<std::string> inputs_;

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
+
 #include <variant>
 
+#include "base/turns.hpp"
 #include "droves/simulator.hpp"
 #include "model/numbering.hpp"
 #include "simulator/engine.hpp"
@@ -36,8 +37,8 @@ struct Simulator::Parts {
   Array task_products{};
 
   /// Held through every call that uses the batch. An Env's custom terms call back into the simulator.
-  std::unique_ptr<std::recursive_mutex> mutex = std::make_unique<std::recursive_mutex>();
-  [[nodiscard]] std::unique_lock<std::recursive_mutex> take_turn() const { return std::unique_lock(*mutex); }
+  std::unique_ptr<Turns> turns = std::make_unique<Turns>();
+  [[nodiscard]] Turns::Turn take_turn() const { return turns->take(); }
 
   [[nodiscard]] const StateArrays& arrays() const {
     return std::visit([](const auto& typed) -> const StateArrays& { return typed.arrays(); }, engine);

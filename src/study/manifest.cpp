@@ -55,7 +55,7 @@ Inputs inputs_from(const Json& json) {
   Inputs inputs;
   json.at("title").get_to(inputs.title);
   inputs.config_file = file_from(json.at("config_file"));
-  inputs.folder = json.at("folder").get<std::string>();
+  inputs.exact_folder = inputs.folder = json.at("folder").get<std::string>();
   for (const Json& line : json.at("config")) inputs.config += line.get<std::string>() + '\n';
   for (const Json& file : json.at("files")) inputs.files.push_back(file_from(file));
   json.at("given_controller").get_to(inputs.given_controller);
@@ -128,7 +128,9 @@ Loaded load(const ConfigSource& source, const Hooks& hooks) {
     inputs.files.erase(inputs.files.begin());
   }
   // As they will be read back, which changes names that are not UTF-8.
-  return {config, inputs_from(Json::parse(json_text(inputs_json(inputs))))};
+  inputs = inputs_from(Json::parse(json_text(inputs_json(inputs))));
+  inputs.exact_folder = log.folder;
+  return {config, inputs};
 }
 
 Manifest describe_study(const Loaded& loaded, const StudyBatch& batch, std::optional<std::int64_t> replayed_world) {

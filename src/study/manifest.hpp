@@ -31,6 +31,7 @@ struct Inputs {
   std::string config;            ///< with the overrides applied
   std::vector<InputFile> files;
   std::string given_controller;
+  std::filesystem::path exact_folder{};  ///< `folder` with any bytes that JSON cannot hold; not stored
 };
 
 struct Loaded {

@@ -106,7 +106,8 @@ ResultFolder::ResultFolder(fs::path path, Manifest wanted, IfUsed if_used, std::
   }
 
   if (!is_there(path_ / file_name::config)) {
-    write_whole_file(path_ / file_name::config, scene::folder_line(manifest_.inputs.folder) + manifest_.inputs.config);
+    write_whole_file(path_ / file_name::config,
+                     scene::folder_line(manifest_.inputs.exact_folder) + manifest_.inputs.config);
   }
 }
 

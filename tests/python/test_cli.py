@@ -336,3 +336,11 @@ def test_a_name_that_is_not_utf8_works_until_it_must_be_written_down(cli, tmp_pa
         cli("run", folder / "cart.yaml", "--out", "out", "--worlds", 2, *again)
     for command in (["init", folder / "cart.urdf"], ["replay", "out", "--world", 1, "--out", "again"]):
         assert "are not UTF-8" in cli(*command, code=2, errors="replace").stderr
+
+
+def test_a_study_in_a_folder_whose_name_is_latin_1_is_replayed(tmp_path):
+    config = tmp_path / os.fsdecode(b"d\xe4t") / "ball.yaml"
+    config.parent.mkdir()
+    config.write_text("ground: {}\nobjects: [{name: ball, sphere: 0.1, position: [0, 0, 1]}]")
+    droves.run(config, tmp_path / "study", device="cpu")
+    assert droves.replay(tmp_path / "study", 0, tmp_path / "replay")["replay"]["matches"]

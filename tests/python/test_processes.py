@@ -29,6 +29,24 @@ def test_a_forked_child_steps_after_its_parent_has(quadruped):
     assert_array_equal(final_q(quadruped), expected)
 
 
+def test_a_child_forked_in_the_middle_of_a_step_is_told_so(quadruped):
+    script = f"""
+import os, threading, time, droves
+sim = droves.Simulator({str(quadruped)!r}, 64, device="cpu", threads=1)
+threading.Thread(target=sim.step, args=[10**8], daemon=True).start()
+time.sleep(0.5)
+if os.fork() == 0:
+    try:
+        sim.step()
+    except droves.InputError as error:
+        print(error, flush=True)
+    os._exit(0)
+os._exit(os.wait()[1])
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=100, check=True)
+    assert "forked while another thread" in result.stdout
+
+
 def test_a_forked_child_is_told_why_it_has_no_gpu(quadruped, gpu):
     script = f"""
 import os, droves

@@ -63,6 +63,19 @@ TEST_CASE("a DAE node is instanced by its id, wherever it stands") {
   CHECK(measure("a.dae", file) == Numbers{1, 0, 0, 1.5, 1, 1.5, 0.125});
 }
 
+TEST_CASE("a DAE node may look at a point") {
+  const std::string nodes = "<node><lookat>1 0 0  1 0 -2  -1 0 0</lookat><instance_geometry url='#wedge'/></node>";
+  CHECK(measure("a.dae", wedge_dae("", nodes)) == Numbers{0, 0, 0, 1, 0.5, 1.5, 0.125});
+}
+
+TEST_CASE("the meshes of a DAE file may use the same ids within") {
+  const std::string file = wedge_dae("");
+  const std::size_t start = file.find("<geometry");
+  const std::string geometry = file.substr(start, file.find("</library_geometries>") - start);
+  const std::string other = replaced(replaced(geometry, "'wedge'", "'other'"), "1.5", "9");
+  CHECK(measure("a.dae", replaced(file, "<geometry", other + "<geometry")) == wedge);
+}
+
 TEST_CASE("the length of a DAE rotation's axis does not count") {
   const std::string nodes = "<node><rotate>0 0 2 90</rotate><instance_geometry url='#wedge'/></node>";
   CHECK(measure("a.dae", wedge_dae("", nodes)) == Numbers{-1, 0, 0, 0, 0.5, 1.5, 0.125});

@@ -50,9 +50,15 @@ TEST_CASE("xacro that would add links is refused, and xacro that might is warned
   workspace.write("more.xacro", robot({link("b")}));
   CHECK_STARTS(workspace.error(), "robot.urdf:3: <xacro:include> is xacro, not URDF");
 
-  const std::string bearing = GENERATE("<xacro:macro name='m'><link name='x'/></xacro:macro><xacro:m/>",
-                                       "<xacro:macro name='m'><xacro:m/></xacro:macro><xacro:m/>",
-                                       "<xacro:unless value='0'><joint name='j'/></xacro:unless>");
+  Workspace nested(robot({link("a"), "<xacro:include filename='parts/more.xacro'/>"}));
+  nested.write("parts/more.xacro", robot({link("b")}));
+  CHECK_STARTS(nested.error(), "robot.urdf:3: <xacro:include> is xacro, not URDF");
+
+  const std::string bearing =
+      GENERATE("<xacro:macro name='m'><link name='x'/></xacro:macro><xacro:m/>",
+               "<xacro:macro name='m'/><xacro:macro name='m'><link name='x'/></xacro:macro><xacro:m/>",
+               "<xacro:macro name='m'><xacro:m/></xacro:macro><xacro:m/>",
+               "<xacro:unless value='0'><joint name='j'/></xacro:unless>");
   CHECK(Workspace(robot({link("a"), bearing})).error().ends_with("xacro FILE > robot.urdf"));
 }
 

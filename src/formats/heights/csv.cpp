@@ -47,8 +47,9 @@ double height_in(const std::string& field, const std::string& subject) {
 using Cells = std::vector<Names>;
 
 /// Whether fields count up from 0 or 1, as the labels that a data frame gives its columns and rows.
-bool count_up(const Names& fields) {
-  const std::size_t first = fields.front() == "1" ? 1 : 0;
+bool count_up(const Names& fields, std::size_t highest_start = 1) {
+  const auto first =
+      static_cast<std::size_t>(std::clamp<double>(csv_number(fields.front()).value_or(0), 0, highest_start));
   for (std::size_t i = 0; i < fields.size(); ++i) {
     if (fields[i] != std::to_string(first + i)) return false;
   }
@@ -58,7 +59,7 @@ bool count_up(const Names& fields) {
 /// Whether the `first` row or column holds such labels, and no heights. A ramp counts up too, but so does its `next`.
 bool are_labels(const Names& first, const Names& next, bool has_fractions, const std::string& subject,
                 Warnings& warnings) {
-  if (first.size() < 2 || !count_up(first) || first == next) return false;
+  if (first.size() < 2 || !count_up(first) || count_up(next, 2)) return false;
   const bool is_plain = first.size() >= (has_fractions ? 3 : 8);
   warn(warnings, subject,
        "it counts " + first[0] + ", " + first[1] + ", ... as the labels of a data frame do, " +
@@ -71,6 +72,7 @@ bool are_labels(const Names& first, const Names& next, bool has_fractions, const
 std::pair<std::size_t, std::size_t> skip_labels(const Cells& cells, const std::string& subject, Warnings& warnings) {
   if (cells.size() < 2 || cells[0].size() < 2) return {0, 0};
   if (cells[0][0].empty() && count_up({cells[0].begin() + 1, cells[0].end()})) return {1, 1};
+  if (cells[0].size() + 1 == cells[1].size() && count_up(cells[0])) return {1, 1};  // with no label for the index
   Names first_column;
   Names next_column;
   bool has_fractions = false;

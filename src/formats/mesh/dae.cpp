@@ -39,15 +39,27 @@ class Collada {
     for (const Element* child : children(element)) note_ids(*child);
   }
 
-  /// Exporters often give a mesh and its node one id, so the element must also be of one of these kinds.
+  /// Exporters often give a mesh and its node one id, so the element must also be of one of these kinds. Some use the
+  /// same ids within each mesh, so the innermost element that holds any match decides.
   [[nodiscard]] const Element& referred_to(const Element& element, const char* name, const Names& kinds) const {
     const std::string reference = attribute(element, name);
     const auto [first, last] = by_reference_.equal_range(reference);
     if (first == last) fail(element, "refers to " + quote(reference) + ", which is not in the file");
-    const auto found =
-        std::find_if(first, last, [&](const auto& entry) { return contains(kinds, entry.second->Name()); });
-    if (found == last) fail(element, "refers to a <" + std::string(first->second->Name()) + ">");
-    return *found->second;
+    for (const tinyxml2::XMLNode* scope = &element; scope != nullptr; scope = scope->Parent()) {
+      const auto matches = [&](const auto& entry) {
+        return contains(kinds, entry.second->Name()) && lies_in(entry.second, scope);
+      };
+      const auto found = std::find_if(first, last, matches);
+      if (found == last) continue;
+      if (std::any_of(std::next(found), last, matches)) expect_decoded(reference, subject_);
+      return *found->second;
+    }
+    fail(element, "refers to a <" + std::string(first->second->Name()) + ">");
+  }
+
+  static bool lies_in(const tinyxml2::XMLNode* node, const tinyxml2::XMLNode* scope) {
+    while (node != nullptr && node != scope) node = node->Parent();
+    return node != nullptr;
   }
 
   /// The <x> of an <instance_x>.
@@ -113,7 +125,13 @@ class Collada {
   [[nodiscard]] Eigen::Affine3d transform(const Element& element) const {
     const std::string kind = element.Name();
     Eigen::Affine3d X = Eigen::Affine3d::Identity();
-    if (kind == "skew" || kind == "lookat") fail(element, unreadable);
+    if (kind == "skew") fail(element, unreadable);
+    if (kind == "lookat") {
+      const Eigen::Matrix3d eye_target_up(numbers(element, 9).data());
+      const Eigen::Vector3d back = (eye_target_up.col(0) - eye_target_up.col(1)).normalized();
+      const Eigen::Vector3d right = eye_target_up.col(2).cross(back).normalized();
+      X.affine() << right, back.cross(right), back, eye_target_up.col(0);
+    }
     if (kind == "matrix") X.affine() = Eigen::Matrix4d(numbers(element, 16).data()).transpose().topRows<3>();
     if (kind == "translate") X.translate(Eigen::Vector3d(numbers(element, 3).data()));
     if (kind == "scale") X.scale(Eigen::Vector3d(numbers(element, 3).data()));
@@ -128,7 +146,7 @@ class Collada {
   void add_node(const Element& node, Eigen::Affine3d X_FN, int depth) {
     const std::vector<const Element*> parts = children(node);
     if (depth > 200 || (visits_ += parts.size()) > 2'000'000) fail(node, "is nested without end");
-    if (node.FirstChildElement("instance_camera") != nullptr && node.FirstChildElement("lookat") != nullptr) return;
+
     for (const Element* part : parts) X_FN = X_FN * transform(*part);
     for (const Element* part : parts) {
       const std::string kind = part->Name();

@@ -31,7 +31,9 @@ class Expansion {
     if (contains({"property", "arg", "macro"}, kind)) return Bearing::none;  // each use is judged where it stands
     if (kind == "if" || kind == "unless") return of_children(element);
     if (kind == "include") return of_file(attribute(element, "filename"));
-    for (const XMLElement* macro : children(*element.GetDocument()->RootElement())) {
+    std::vector<const XMLElement*> macros = children(*element.GetDocument()->RootElement());
+    std::ranges::reverse(macros);  // the last definition counts
+    for (const XMLElement* macro : macros) {
       if (unprefixed(macro->Name()) == "macro" && unprefixed(attribute(*macro, "name")) == kind)
         return of_children(*macro);
     }
@@ -48,7 +50,9 @@ class Expansion {
   }
 
   Bearing of_file(const std::string& name) {
-    const std::filesystem::path included = file_.parent_path() / name.substr(name.rfind('/') + 1);
+    // Where `$(find package)` leads is not known, but such a file mostly lies beside this one.
+    const std::filesystem::path included =
+        file_.parent_path() / (name.starts_with('$') ? name.substr(name.rfind('/') + 1) : name);
     std::error_code absent;
     tinyxml2::XMLDocument document;
     if (std::filesystem::is_regular_file(included, absent)) document.Parse(decode_xml(read_file(included, {})).c_str());

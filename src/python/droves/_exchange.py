@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,6 +66,10 @@ class ReadOnlyView(np.ndarray[Any, Any]):
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False, /) -> Any:
         """What is computed from it is an ordinary array."""
         return array[()] if array.ndim == 0 else array
+
+    def __reduce_ex__(self, protocol: SupportsIndex, /) -> str | tuple[Any, ...]:
+        """So is its pickle, which then opens without droves."""
+        return self.view(np.ndarray).__reduce_ex__(protocol)
 
     def __repr__(self) -> str:
         return repr(self.view(np.ndarray))

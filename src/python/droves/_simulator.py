@@ -360,10 +360,11 @@ class Simulator(Saving):
         those worlds start as if they had been made with it. A list gives each world its own seed, or None for none.
         """
         native = self._native
-        if isinstance(seed, Sequence | np.ndarray) or (seed is not None and mask is not None):
-            self._reset_each(mask, list(seed) if isinstance(seed, Sequence | np.ndarray) else [seed] * self.worlds)
+        seeds = seed.tolist() if isinstance(seed, np.ndarray) else seed
+        if isinstance(seeds, Sequence) or (seeds is not None and mask is not None):
+            self._reset_each(mask, seeds if isinstance(seeds, Sequence) else [seeds] * self.worlds)
         elif seed is not None:
-            native.reseed(whole_number("seed", seed, lowest=0, bits=64))
+            native.reseed(whole_number("seed", seeds, lowest=0, bits=64))
         elif mask is None:
             native.reset()
         else:
