@@ -16,6 +16,7 @@
 #include "kernels/solver/equalities.hpp"
 #include "kernels/solver/joints.hpp"
 #include "kernels/solver/solve.hpp"
+#include "kernels/study/watched_steps.hpp"
 
 namespace droves::kernels {
 
@@ -121,6 +122,7 @@ struct StepJob {
   int steps;
   bool with_control;
   Sequence<Real> sequence{};
+  WatchedSteps<Real> watched{};  ///< only for the limb mapping, as a launch is cheap beside the step of a team
   bool begun = false;  ///< the limb mapping has given the step its commands and kept its flight, and hands it over
 
   template <class Team>

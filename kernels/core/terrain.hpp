@@ -34,8 +34,9 @@ struct Terrain {
   Table<TerrainPiece<Real>> pieces;
   Table<Real> peaks;  ///< for each level, the greatest height in each square of 2^level cells
   int first_peak[most_levels]{};
-  Table<Vec3<Real>> starts;  ///< (rows of tiles, levels); world k starts at number k mod size
+  Table<Vec3<Real>> starts;  ///< (rows of tiles, levels): the tiles' centres
   int levels = 1;
+  int tile_draw = none;  ///< the sample that is a world's tile, if that is drawn
 
   [[nodiscard]] DROVES_INLINE bool exists() const { return columns > 0; }
 

@@ -42,6 +42,7 @@ class World : public WorldData<Real> {
   [[nodiscard]] DROVES_INLINE BodyScratch<Real>& body(int i) const {
     return element<BodyScratch<Real>>(layout_.bodies, i, layout_.joints + layout_.trees);
   }
+  [[nodiscard]] DROVES_INLINE const BodyMotion<Real>& motion(int i) const { return body(i).motion; }
   [[nodiscard]] DROVES_INLINE JointFactor<Real>& factor(int i) const {
     return element<JointFactor<Real>>(layout_.factors, i, layout_.joints);
   }

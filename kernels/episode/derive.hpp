@@ -4,6 +4,7 @@
 #include "kernels/core/spatial.hpp"
 #include "kernels/core/world.hpp"
 #include "kernels/episode/parameters.hpp"
+#include "kernels/episode/tile.hpp"
 
 namespace droves::kernels {
 
@@ -29,7 +30,7 @@ struct Derivation {
   const Model<Real>& model;
   const Parameters<Real>& parameters;
   const Real* samples;
-  std::uint32_t start = 0;  ///< its place on the terrain
+  const WorldData<Real>* world = nullptr;  ///< for its place on the terrain
 
   [[nodiscard]] DROVES_INLINE Environment<Real> environment() const {
     const SceneParameters<Real>& scene = parameters.scene[0];
@@ -47,7 +48,8 @@ struct Derivation {
     const TreeParameters<Real>& tree = parameters.trees[t];
     Vec3<Real> position = vector_of(tree.position, samples);
     if (model.terrain.exists()) {
-      if (model.terrain.starts.size > 0) position = position + model.terrain.starts[start % model.terrain.starts.size];
+      if (model.terrain.starts.size > 0)
+        position = position + (world == nullptr ? model.terrain.starts[0] : tile_centre(model, *world, samples));
       position.z += model.terrain.highest_around(position.x, position.y, tree.footprint * tree.scale(samples));
     }
     return {has_orientation(t) ? normalized(orientation(t)) : Quat<Real>{{}, 1}, position};
@@ -174,17 +176,10 @@ struct Derivation {
   }
 };
 
-/// Under a curriculum a world keeps to one row of tiles, and has a level of its own.
 template <class Real>
 DROVES_INLINE Derivation<Real> derivation_for(const Model<Real>& model, const Parameters<Real>& parameters,
                                               const World<Real>& world) {
-  std::uint32_t start = world.number();
-  if (world.batch().terrain_levels != nullptr) {
-    const auto levels = static_cast<std::uint32_t>(model.terrain.levels);
-    const std::uint32_t rows = static_cast<std::uint32_t>(model.terrain.starts.size) / levels;
-    start = start % rows * levels + smaller(world.batch().terrain_levels[world.index()], levels - 1);
-  }
-  return {model, parameters, world.slice(world.batch().samples, parameters.draws.size), start};
+  return {model, parameters, world.slice(world.batch().samples, parameters.draws.size), &world};
 }
 
 }  // namespace droves::kernels

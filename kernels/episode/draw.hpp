@@ -28,6 +28,21 @@ struct Draw {
   bool at_reset = true;
   int places = none;    ///< the tree whose starting pose it is part of
   int writable = none;  ///< if users may write it
+  int first_blend = 0;
+  int blends = 0;  ///< 0 unless it is correlated with others
+};
+
+/// A correlated draw's u is the normal probability of a weighted sum of the normal quantiles of some draws' own u.
+struct Blend {
+  double weight = 0;
+  int draw = 0;
+};
+
+/// The search for rare failures chooses each world's u itself. Without it, all are null.
+struct Steering {
+  const double* numbers = nullptr;      ///< (worlds, width): by a draw's dimension, and then those of a task's events
+  const std::uint32_t* keys = nullptr;  ///< (worlds): takes the place of the world's index in all other random numbers
+  int width = 0;
 };
 
 enum class DesignKind : int { random, latin_hypercube, sobol };
@@ -42,6 +57,7 @@ struct Design {
   std::uint64_t groups = 1;
   Table<std::uint32_t> directions{};  ///< (dimensions, sobol_bits)
   Table<double> values{};             ///< of choices and grids
+  Table<Blend> blends{};
 };
 
 }  // namespace droves::kernels

@@ -85,12 +85,15 @@ struct ResetJob {
   bool first_episode;
   std::uint64_t seed;  ///< for a first episode; later ones keep the world's
   Sensors<Real> sensors;
+  Steering steering{};
+  std::uint32_t* redraws = nullptr;  ///< (worlds): gets how often the start was drawn again
 
   template <class Team>
   DROVES_INLINE void operator()(Team team, const Model<Real>& model, const World<Real>& world) const {
     const bool chosen = world.present() && (mask == nullptr || mask[world.index()] != 0);
     if (!team.any_in_step(chosen)) return;
-    RandomKey key{seed, world.number(), 0};
+    const double* given = steering.keys == nullptr ? nullptr : world.slice(steering.numbers, steering.width);
+    RandomKey key{seed, steering.keys == nullptr ? world.number() : steering.keys[world.index()], 0};
     if (chosen && !first_episode) key = {world.random_key().seed, key.world, world.random_key().episode + 1};
     const Derivation<Real> derive = derivation_for(model, parameters, world);
 
@@ -99,10 +102,12 @@ struct ResetJob {
       for_each(team, drawing ? parameters.draws.size : 0, [&](int d) {
         const Draw& draw = parameters.draws[d];
         if (round > 0 && (draw.places == none || !world.redrawn(draw.places))) return;
-        set_sample(parameters, world, d, static_cast<Real>(sample(parameters.design, draw, key, round)));
+        set_sample(parameters, world, d,
+                   static_cast<Real>(sample(parameters.design, parameters.draws, d, key, round, given)));
       });
       team.sync();
       if (drawing) start_state(team, derive, world);
+      if (drawing && team.lane() == 0 && redraws != nullptr) redraws[world.index()] = round;
       team.sync();
       drawing = parameters.redraws && round + 1 < most_rounds && mark_overlaps(team, model, parameters, world, drawing);
     }

@@ -43,8 +43,12 @@ DROVES_INLINE std::uint64_t scrambled_sobol(const std::uint32_t* directions, std
   return point ^ flips;
 }
 
-/// A start that is drawn again, in a later `round`, leaves the design.
-DROVES_INLINE double unit_sample(const Design& design, const Draw& draw, RandomKey key, std::uint32_t round) {
+/// A start that is drawn again, in a later `round`, leaves the design. `given` is the world's row of a Steering, or
+/// null.
+DROVES_INLINE double unit_sample(const Design& design, const Draw& draw, RandomKey key, std::uint32_t round,
+                                 const double* given) {
+  if (given != nullptr && round == 0) return given[draw.dimension];
+  if (!draw.at_reset) key.episode = 0;
   const std::uint64_t own = random_bits(key, Purpose::draw, draw.stream, round).first;
   if (design.kind == DesignKind::random || round > 0 || key.world >= design.worlds) return uniform(own);
   const std::uint64_t index = key.world / design.groups;
@@ -73,9 +77,26 @@ DROVES_INLINE double normal_quantile(double probability) {
   return probability < 0.5 ? x : -x;
 }
 
-DROVES_INLINE double sample(const Design& design, const Draw& draw, RandomKey key, std::uint32_t round) {
-  if (!draw.at_reset) key.episode = 0;
-  double x = draw.law == Law::grid ? 0 : unit_sample(design, draw, key, round);
+/// The u of draw `d`, which follows a Gaussian copula if it is correlated.
+DROVES_INLINE double blended_sample(const Design& design, const Table<Draw>& draws, int d, RandomKey key,
+                                    std::uint32_t round, const double* given) {
+  const Draw& draw = draws[d];
+  double sum = 0;
+  DROVES_DO_NOT_UNROLL
+  for (int b = 0; b < larger(draw.blends, 1); ++b) {
+    const Blend blend = draw.blends == 0 ? Blend{1, d} : design.blends[draw.first_blend + b];
+    const Draw& source = draws[blend.draw];
+    const double u = unit_sample(design, source, key, source.places == draw.places ? round : 0, given);
+    if (draw.blends == 0) return u;
+    sum += blend.weight * normal_quantile(u);
+  }
+  return normal_probability(sum);
+}
+
+DROVES_INLINE double sample(const Design& design, const Table<Draw>& draws, int d, RandomKey key, std::uint32_t round,
+                            const double* given) {
+  const Draw& draw = draws[d];
+  double x = draw.law == Law::grid ? 0 : blended_sample(design, draws, d, key, round, given);
   if (draw.law == Law::exponential || draw.law == Law::normal) {
     x = draw.low + (draw.high - draw.low) * x;
     x = draw.law == Law::normal ? normal_quantile(x) : std::exp(x);

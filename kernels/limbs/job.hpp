@@ -32,8 +32,9 @@ DROVES_INLINE void give_commands(const Robot& robot, const StepJob<typename Robo
   pack.sync();  // the next step may overwrite them
 }
 
-/// Does a StepJob for the worlds of a pack, of which `done` steps are done. Returns no worlds when all are. Otherwise
-/// teams must do `handed_step` for those that it returns, and sync, before it is called again.
+/// Goes on with a StepJob for the worlds of a pack, of which `done` steps are done, and returns some of them. Before it
+/// is called again, teams must do `handed_step` for those, and then `watch` all if it has come to a watched step. If it
+/// returns none and has not, the job is done.
 template <int size, bool with_narrow_phase, class Pack>
 DROVES_INLINE typename Pack::Mask step_limbs(const Pack& pack, const Model<typename Pack::Scalar>& model,
                                              const Batch<typename Pack::Scalar>& batch,
@@ -58,8 +59,9 @@ DROVES_INLINE typename Pack::Mask step_limbs(const Pack& pack, const Model<typen
       ++done;
       hard =
           LimbStep<Robot, with_narrow_phase>(robot, state).take(done == job.steps) || (state.present() && !state.sound);
-    } while (done < job.steps && !pack.any_in_step(hard) && !job.sequence.records(done - 1));
+    } while (done < job.steps && !pack.any_in_step(hard) && !job.sequence.records(done - 1) && !job.watched.has(done));
     state.store();
+    if (job.watched.has(done)) break;
   }
   return hard;
 }

@@ -6,8 +6,8 @@ namespace droves::kernels {
 
 /// What a drive gave in the last step [N m]. It is implicit, so its law holds for the state in the scratch, which is
 /// that at the end of the step. Near its bounds, its row has the impulse.
-template <class Real>
-DROVES_INLINE Real drive_torque(const Model<Real>& model, const World<Real>& world, int joint) {
+template <class Real, class Source>
+DROVES_INLINE Real drive_torque(const Model<Real>& model, const Source& world, int joint) {
   const JointSettings<Real> settings = fetch(world.value(model.values.settings, joint));
   const JointState<Real> state = world.joint(joint);
   const Drive<Real> drive = drive_in(model, world, joint, settings);

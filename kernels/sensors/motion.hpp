@@ -27,7 +27,7 @@ DROVES_INLINE Spatial<Real> stepped_acceleration(const Model<Real>& model, const
 
 /// Zero if there is no gravity.
 template <class Real>
-DROVES_INLINE Vec3<Real> gravity_direction(const Model<Real>& model, const World<Real>& world) {
+DROVES_INLINE Vec3<Real> gravity_direction(const Model<Real>& model, const WorldData<Real>& world) {
   const Vec3<Real> gravity = world.value(model.values.environment).gravity;
   return gravity * inverse_sqrt(dot(gravity, gravity) + Real(1e-30));
 }
@@ -51,11 +51,10 @@ DROVES_INLINE void measure_imu(const Model<Real>& model, const World<Real>& worl
 }
 
 /// The velocity of a link's origin, and its angular velocity.
-template <class Real>
-DROVES_INLINE Spatial<Real> link_velocity(const Model<Real>& model, const World<Real>& world, int index,
-                                          bool link_axes) {
+template <class Real, class Source>
+DROVES_INLINE Spatial<Real> link_velocity(const Model<Real>& model, const Source& world, int index, bool link_axes) {
   const LinkFrame<Real>& link = model.links[index];
-  const BodyMotion<Real>& motion = world.body(link.body).motion;
+  const BodyMotion<Real>& motion = world.motion(link.body);
   const Pose<Real> X_WL = motion.pose * link.X_BL;
   const Vec3<Real> v_WL =
       world.root(model.bodies[link.body].tree).velocity.linear + at_point(motion.velocity, X_WL.position);

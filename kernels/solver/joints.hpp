@@ -6,8 +6,8 @@
 // A team's pass over the joints, before and after the solve.
 namespace droves::kernels {
 
-template <class Real>
-DROVES_INLINE Drive<Real> drive_in(const Model<Real>& model, const World<Real>& world, int joint,
+template <class Real, class Source>
+DROVES_INLINE Drive<Real> drive_in(const Model<Real>& model, const Source& world, int joint,
                                    const JointSettings<Real>& settings) {
   const auto of_joint = [&](const Real* array) { return world.slice(array, model.joints)[joint]; };
   const Commands<Real>& applied = world.batch().applied;

@@ -1,95 +1,99 @@
 #pragma once
 
-#include "kernels/study/measure.hpp"
+#include "kernels/study/watch.hpp"
 #include "kernels/task/job.hpp"
 
 namespace droves::kernels {
 
-/// A world that has failed is stopped, with its status put by, so that nothing that a controller does later adds to
-/// that.
-template <class Team, class Real>
-DROVES_INLINE bool is_live(Team team, const Episode<Real>& episode) {
-  const World<Real>& world = episode.world;
-  const std::uint32_t bits = world.present() ? world.batch().status[world.index()] : stopped;
-  team.sync();
-  if (bits != 0 && bits < stopped && team.lane() == 0) {
-    episode.task.failure[world.index()] = bits;
-    world.batch().status[world.index()] = stopped;
-  }
-  return bits == 0;
-}
-
 /// Returns synced.
 template <class Team, class Real>
-DROVES_INLINE void begin_study(Team team, const Episode<Real>& episode, const Study<Real>& study) {
+DROVES_INLINE void begin_study(Team team, const Episode<Real>& episode, const Study<Real>& study, std::int64_t step,
+                               bool chosen) {
   const World<Real>& world = episode.world;
   const int metrics = episode.rewards();
-  for_each(team, world.present() ? metrics : 0, [&](int m) { world.slice(study.tallies, metrics)[m] = NAN; });
-  if (world.present() && team.lane() == 0) {
+  for_each(team, chosen ? metrics : 0, [&](int m) { world.slice(study.tallies, metrics)[m] = NAN; });
+  std::uint32_t* const events = episode.task.events.counts;
+  for_each(team, chosen && events != nullptr ? SteeredEvents::kinds : 0,
+           [&](int kind) { world.slice(events, SteeredEvents::kinds)[kind] = 0; });
+  if (chosen && team.lane() == 0) {
     study.states[world.index()] = {};
+    study.states[world.index()].began_at = step;
     episode.task.terminated[world.index()] = 0;
     episode.task.failure[world.index()] = 0;
   }
-  begin_episode(team, episode, world.present());
+  begin_episode(team, episode, chosen);
 }
 
-/// Adds an instant to the record of a world that is `wanted` and has one. Returns synced.
+/// Draws the commands that are due, and notes them for as long as the outcome is open. All lanes then have the
+/// commands.
 template <class Team, class Real>
-DROVES_INLINE void record(Team team, const Episode<Real>& episode, const Study<Real>& study, bool wanted) {
-  const std::int64_t slot = wanted ? study.slots[episode.world.index()] : 0;
-  int& count = study.states[episode.world.index()].recorded;
-  for_each(team, slot > 0 ? study.recorded.size : 0, [&](int i) {
-    study.records[((slot - 1) * study.most_instants + count) * study.recorded.size + i] =
-        read(episode, fetch(study.recorded[i]));
-  });
+DROVES_INLINE void renew_commands(Team team, const Episode<Real>& episode, const Study<Real>& study,
+                                  const Instant& instant, bool live) {
+  for_each(team, live ? episode.task.command_groups.size : 0, [&](int g) { update_commands(episode, g); });
   team.sync();
-  if (slot > 0 && team.lane() == 0) ++count;
+  const int count = episode.task.command_ranges.size;
+  const bool notes = live && count > 0 && study.states[episode.world.index()].outcome == Outcome::open &&
+                     instant.step < study.cadence.end;
+  Real* noted = episode.world.slice(study.commands, 2 * (count + 1));
+  for_each(team, notes ? count + 1 : 0, [&](int i) {
+    noted[count + 1 + i] = i < count ? episode.commands()[i] : episode.memory()[episode.settings.memory.heading];
+    if (instant.begins) noted[i] = noted[count + 1 + i];
+  });
 }
 
-/// Does not sync.
+/// Before its first time and after its last, a trajectory stands still. Does not sync.
 template <class Team, class Real>
-DROVES_INLINE void follow(Team team, const Episode<Real>& episode, const Study<Real>& study, const Instant& instant) {
+DROVES_INLINE void follow(Team team, const Episode<Real>& episode, const Study<Real>& study, std::int64_t step) {
+  const double time = static_cast<double>(step - study.states[episode.world.index()].began_at) * study.cadence.timestep;
+  int row = 0;
+  for (int later = study.times.size; later - row > 1;) {
+    const int middle = (row + later) / 2;
+    (study.times[middle] <= time + 1e-6 * study.cadence.timestep ? row : later) = middle;  // for rounding in either
+  }
+  const bool is_between = study.interpolates && row + 1 < study.times.size && time > study.times[row];
+  const double share = is_between ? (time - study.times[row]) / (study.times[row + 1] - study.times[row]) : 0;
+
   const Commands<Real>& given = episode.world.batch().given;
-  const double* row = study.trajectory.data + std::int64_t{instant.row} * study.followed.size;
+  const double* commands = study.trajectory.data + std::int64_t{row} * study.followed.size;
   for_each(team, study.followed.size, [&](int c) {
     const auto [joint, command] = study.followed[c];
-    const double change = instant.share == 0 ? 0 : row[study.followed.size + c] - row[c];
+    const double change = is_between ? commands[study.followed.size + c] - commands[c] : 0;
     Real* array = command == JointCommand::target  ? given.target
                   : command == JointCommand::force ? given.force
                                                    : given.velocity_target;
-    episode.world.slice(array, episode.model.joints)[joint] = Real(row[c] + instant.share * change);
+    episode.world.slice(array, episode.model.joints)[joint] = Real(commands[c] + share * change);
   });
 }
 
-/// All that a study does between two steps, but for its controller. A world that has failed or stopped is left alone.
+/// All that a study does between two launches of the step, but for its controller. A world that has failed or stopped
+/// is left alone.
 template <class Real>
 struct StudyJob {
-  Task<Real> task;
-  Study<Real> study;
+  Watch<Real> tables;
   Instant instant;
 
   template <class Team>
   DROVES_INLINE void operator()(Team team, const Model<Real>& model, const World<Real>& world) const {
-    const Episode<Real> episode{model, world, task, instant.time, instant.action_time};
-    const bool live = is_live(team, episode);
-    const bool begins = instant.step == 0;
+    const Study<Real>& study = tables.study;
+    const Episode<Real> episode = tables.episode(model, world, instant.step);
+    const bool chosen = world.present() && (instant.chosen == nullptr || instant.chosen[world.index()] != 0);
+    const bool live = is_live(team, episode, study) && chosen;
     if (!team.any_in_step(live)) return;
-    current_motions(team, model, world);
-    if (begins) begin_study(team, episode, study);
+    if (instant.begins || instant.ends_action || instant.watches || instant.observes)
+      current_motions(team, model, world);
+    if (instant.begins) {
+      begin_study(team, episode, study, instant.step, chosen);
+      renew_commands(team, episode, study, instant, live);
+      team.sync();  // measuring may settle the outcome
+    }
     if (instant.ends_action) count_action(team, episode);
-    const auto renew_commands = [&] {
-      for_each(team, live ? task.command_groups.size : 0, [&](int g) { update_commands(episode, g); });
-      team.sync();
-    };
-    if (begins) renew_commands();
-    if (instant.measures) measure(team, episode, study, instant.step, live);
-    if (instant.ends_action) renew_commands();  // what was measured is the work of the old ones
-
-    const bool stops = live && study.early_stop && study.states[world.index()].outcome != Outcome::open;
-    if (study.records != nullptr) record(team, episode, study, live && (instant.records || stops));
-    if (stops && team.lane() == 0) world.batch().status[world.index()] = stopped;
-    if (live && instant.observes) observe(team, episode, /*after_action=*/!begins, /*is_final=*/false);
-    if (live && instant.row != none) follow(team, episode, study, instant);
+    if (instant.watches && study.cadence.is_due(instant.step, study.cadence.measurement))
+      measure(team, episode, study, instant.step, live);
+    if (instant.ends_action)
+      renew_commands(team, episode, study, instant, live);  // what was measured is the work of the old ones
+    if (instant.watches) record_and_stop(team, episode, study, instant.step, live);
+    if (live && instant.observes) observe(team, episode, /*after_action=*/!instant.begins, /*is_final=*/false);
+    if (live && instant.follows) follow(team, episode, study, instant.step);
   }
 };
 

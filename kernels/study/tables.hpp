@@ -13,6 +13,7 @@ enum class Reduction : int { final, min, max, mean, integral, first_time };
 struct Gauge {
   Reduction reduction = Reduction::final;
   std::int64_t first_step = 0;  ///< at which it counts
+  int every = 1;                ///< it is evaluated at the multiples of this step, and at the end
 };
 
 enum class Outcome : int { open, failed, succeeded };
@@ -21,8 +22,11 @@ enum class Outcome : int { open, failed, succeeded };
 struct StudyState {
   std::int64_t settled_at;   ///< or the last measured instant, while it is open
   std::int64_t measured_at;  ///< last
+  std::int64_t began_at;     ///< not 0 only if a simulator has reset it alone
   Outcome outcome;
-  int recorded;  ///< instants
+  int recorded;           ///< instants
+  bool began_in_success;  ///< its conditions held from the start, so they count only at the end
+  bool failed_later;      ///< a condition of failure held after it had succeeded
 };
 
 enum class JointCommand : int { target, velocity_target, force };

@@ -81,10 +81,8 @@ DROVES_INLINE void push(const Episode<Real>& episode) {
   const TreeInfo<Real>& tree = model.trees[model.bodies[model.links[settings.base].body].tree];
   Real* velocity = episode.world.slice(episode.world.batch().v, model.nv) + tree.v_index;
   if (!due) return;
-  const Real* samples = episode.world.slice(episode.world.batch().samples, episode.task.samples);
-  const Real scale = settings.push_scale == none ? 1 : samples[settings.push_scale];
-  for (int k = 0; k < 6; ++k)
-    velocity[k] += scale * Real(settings.push[k]) * episode.symmetric(Purpose::push, counters.age, k);
+  const Real scale = settings.push_scale == none ? 1 : episode.samples()[settings.push_scale];
+  for (int k = 0; k < 6; ++k) velocity[k] += scale * Real(settings.push[k]) * episode.of_event(Purpose::push, k);
 }
 
 /// Turns a policy's actions into commands, and gives the pushes that are due. An absurd action fails its world, and is

@@ -55,7 +55,6 @@ struct TaskJob {
     }
     if (stages.rewards) reward(team, episode);
     const bool ends = stages.rewards && world.present() && task.done[world.index()] != 0;
-    if (ends && team.lane() == 0 && task.terrain_levels != nullptr) move_in_curriculum(episode);
 
     if (stages.commands) {
       const bool begins = world.present() && (was_reset == nullptr || was_reset[world.index()] != 0);
@@ -65,6 +64,8 @@ struct TaskJob {
       team.sync();
     }
     if (ends || (stages.observations && world.present())) observe(team, episode, stages.after_action, ends);
+    team.sync();  // positions were observed from the old level's tile
+    if (ends && team.lane() == 0 && task.terrain_levels != nullptr) move_in_curriculum(episode);
   }
 };
 

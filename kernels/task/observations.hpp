@@ -30,14 +30,14 @@ DROVES_INLINE void observe(Team team, const Episode<Real>& episode, bool after_a
   for (int g = 0; g < episode.task.groups.size; ++g) {
     const Group& group = episode.task.groups[g];
     const GroupArrays<Real>& arrays = episode.task.group_arrays[g];
-    const int size = group.history * group.columns;
-    const Real* from = episode.world.slice(arrays.observations, size);
-    Real* to = episode.world.slice(is_final ? arrays.final_observations : arrays.observations, size);
+    const Real* from = episode.world.slice(arrays.observations, group.size);
+    Real* to = episode.world.slice(is_final ? arrays.final_observations : arrays.observations, group.size);
     for_each(team, group.columns, [&](int c) {
+      const Column& column = episode.task.columns[group.first_column + c];
       const Real value = observe_column(episode, group.first_column + c, Real(group.clip));
-      const int newest = size - group.columns + c;
-      for (int i = c; i < newest && (starts || after_action); i += group.columns) {
-        to[i] = starts ? value : from[i + group.columns];
+      const int newest = column.oldest + (column.history - 1) * column.stride;
+      for (int i = column.oldest; i < newest && (starts || after_action); i += column.stride) {
+        to[i] = starts ? value : from[i + column.stride];
       }
       to[newest] = value;
     });

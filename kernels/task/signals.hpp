@@ -1,15 +1,17 @@
 #pragma once
 
+#include "kernels/episode/tile.hpp"
 #include "kernels/query/contact_forces.hpp"
 #include "kernels/query/drive_torque.hpp"
 #include "kernels/sensors/motion.hpp"
 #include "kernels/task/task.hpp"
 
-// What a world can tell between two steps. All of it reads the state in the scratch and the bodies' motions.
+// What a world can tell between two steps. Its Source is a World whose scratch has the bodies' motions, or a
+// StoredWorld.
 namespace droves::kernels {
 
-template <class Real>
-DROVES_INLINE Real read_joint(const Episode<Real>& episode, Signal signal) {
+template <class Real, class Source>
+DROVES_INLINE Real read_joint(const Episode<Real, Source>& episode, Signal signal) {
   const int j = signal.subject;
   const JointState<Real> state = episode.world.joint(j);
   const TaskMemory& places = episode.settings.memory;
@@ -31,10 +33,10 @@ DROVES_INLINE Real read_joint(const Episode<Real>& episode, Signal signal) {
 }
 
 /// X_WL.
-template <class Real>
-DROVES_INLINE Pose<Real> link_pose(const Model<Real>& model, const World<Real>& world, int index) {
+template <class Real, class Source>
+DROVES_INLINE Pose<Real> link_pose(const Model<Real>& model, const Source& world, int index) {
   const LinkFrame<Real>& link = model.links[index];
-  const Pose<Real> pose = world.body(link.body).motion.pose * link.X_BL;
+  const Pose<Real> pose = world.motion(link.body).pose * link.X_BL;
   return {pose.rotation, world.root(model.bodies[link.body].tree).X_WB.position + pose.position};
 }
 
@@ -49,13 +51,18 @@ DROVES_INLINE Real part_of(Vec3<Real> vector, int part) {
   return norm(Vec3<Real>{vector.x, vector.y, part == length_part ? vector.z : 0});
 }
 
-template <class Real>
-DROVES_INLINE Real read_link(const Model<Real>& model, const World<Real>& world, Signal signal) {
+template <class Real, class Source>
+DROVES_INLINE Real read_link(const Episode<Real, Source>& episode, Signal signal) {
+  const Model<Real>& model = episode.model;
+  const auto& world = episode.world;
   const Pose<Real> X_WL = link_pose(model, world, signal.subject);
   if (signal.kind == SignalKind::height) return height_above_ground(model, X_WL.position);
   Pose<Real> X_WO = X_WL;
-  if (signal.other != signal.subject) {
-    X_WO = signal.other == none ? Pose<Real>{{{}, 1}, {}} : link_pose(model, world, signal.other);
+  if (signal.other == none) {
+    const bool on_tile = signal.kind == SignalKind::position && model.terrain.starts.size > 0;
+    X_WO = {{{}, 1}, on_tile ? tile_centre(model, world, episode.samples()) : Vec3<Real>{}};
+  } else if (signal.other != signal.subject) {
+    X_WO = link_pose(model, world, signal.other);
   }
   const Quat<Real> R_OW = conjugate(X_WO.rotation);
   if (signal.kind == SignalKind::orientation) {
@@ -72,8 +79,8 @@ DROVES_INLINE Real read_link(const Model<Real>& model, const World<Real>& world,
   return part_of(rotate(R_OW, vector), signal.part);
 }
 
-template <class Real>
-DROVES_INLINE Real read_episode(const Episode<Real>& episode, Signal signal) {
+template <class Real, class Source>
+DROVES_INLINE Real read_episode(const Episode<Real, Source>& episode, Signal signal) {
   const TaskSettings& settings = episode.settings;
   if (signal.kind == SignalKind::terminated) return episode.task.terminated[episode.world.index()];
   if (signal.kind == SignalKind::moving) {
@@ -91,12 +98,12 @@ DROVES_INLINE Real read_episode(const Episode<Real>& episode, Signal signal) {
   return signal.part == 0 ? clock.sin : clock.cos;
 }
 
-template <class Real>
-DROVES_LARGE Real read(const Episode<Real>& episode, Signal signal) {
-  const World<Real>& world = episode.world;
+template <class Real, class Source>
+DROVES_LARGE Real read(const Episode<Real, Source>& episode, Signal signal) {
+  const auto& world = episode.world;
   if (signal.kind <= SignalKind::one) return signal.kind == SignalKind::one ? 1 : 0;
   if (signal.kind <= SignalKind::joint_target) return read_joint(episode, signal);
-  if (signal.kind <= SignalKind::height) return read_link(episode.model, world, signal);
+  if (signal.kind <= SignalKind::height) return read_link(episode, signal);
   if (signal.kind <= SignalKind::touching) {
     const Real force = part_of(contact_load_on(episode.model, world, signal.subject, signal.other).force, signal.part);
     if (signal.kind == SignalKind::contact_force) return force;
@@ -112,7 +119,7 @@ DROVES_LARGE Real read(const Episode<Real>& episode, Signal signal) {
     case SignalKind::command:
       return episode.commands()[signal.part];
     case SignalKind::sample:
-      return world.slice(world.batch().samples, episode.task.samples)[signal.part];
+      return episode.samples()[signal.part];
     case SignalKind::sensor:
       return world.value(episode.task.readings[signal.subject], signal.part);
     case SignalKind::custom: {

@@ -24,7 +24,8 @@ enum class SignalKind : int {
   joint_power,
   joint_target,
   // Of the link `subject`, in the axes of the link `other`, or of the world if that is none. A vector's part 3 is its
-  // length, and part 4 that of its x and y.
+  // length, and part 4 that of its x and y. A position in the world counts from the centre of the tile, if there is
+  // one.
   position,
   linear_velocity,
   angular_velocity,
@@ -65,6 +66,7 @@ enum class Shape : int {
   absolute,
   excess,   ///< the distance from [low, high]
   outside,  ///< 1 if there is any
+  depth,    ///< the distance from the nearer of low and high, which is negative outside them
   stance,   ///< 1 if its fraction is below `high`
   swing,    ///< 1 if not
 };
@@ -106,13 +108,14 @@ struct Column {
   double offset = 0;
   double noise = 0;  ///< drawn for each action
   double bias = 0;   ///< drawn for each episode
+  int oldest = 0;    ///< the place of its oldest value in the observation
+  int stride = 0;    ///< from there to the next newer one
+  int history = 1;
 };
-
-/// Its observation is (history, columns), oldest first.
 struct Group {
   int first_column = 0;
   int columns = 0;
-  int history = 1;
+  int size = 0;  ///< of its observation
   double clip = 100;
 };
 

@@ -18,13 +18,15 @@ DROVES_INLINE Real shaped(const Item& item, Real x) {
       return excess;
     case Shape::outside:
       return excess > 0 ? 1 : 0;
+    case Shape::depth:
+      return smaller(x - Real(item.low), Real(item.high) - x);
     default:
       return (x - std::floor(x) < Real(item.high)) == (item.shape == Shape::stance) ? 1 : 0;
   }
 }
 
-template <class Real>
-DROVES_INLINE Real evaluate(const Episode<Real>& episode, const Item& item) {
+template <class Real, class Source>
+DROVES_INLINE Real evaluate(const Episode<Real, Source>& episode, const Item& item) {
   Real x = 0;
   Real factor = 1;
   const bool has_reference = item.reference.kind != SignalKind::zero;
@@ -40,8 +42,8 @@ DROVES_INLINE Real evaluate(const Episode<Real>& episode, const Item& item) {
 }
 
 /// Evaluates the items of a range of terms, side by side whichever term they belong to. Returns synced.
-template <class Team, class Real>
-DROVES_INLINE void evaluate_items(Team team, const Episode<Real>& episode, int first_term, int terms) {
+template <class Team, class Real, class Source>
+DROVES_INLINE void evaluate_items(Team team, const Episode<Real, Source>& episode, int first_term, int terms) {
   const Task<Real>& task = episode.task;
   const auto start_of = [&](int term) {
     return term < task.terms.size ? task.terms[term].first_item : task.items.size;
@@ -54,8 +56,8 @@ DROVES_INLINE void evaluate_items(Team team, const Episode<Real>& episode, int f
 }
 
 /// Without its weight, from its evaluated items.
-template <class Real>
-DROVES_INLINE Real value_of(const Episode<Real>& episode, const Term& term) {
+template <class Real, class Source>
+DROVES_INLINE Real value_of(const Episode<Real, Source>& episode, const Term& term) {
   const Real* values = episode.world.slice(episode.task.item_values, episode.task.items.size) + term.first_item;
   Real x = 0;
   if (term.finish >= Finish::least) {

@@ -26,11 +26,15 @@ std::string unsettled_lines(const Study& study, const std::optional<UnsettledSte
 
 std::string outcome_lines(const Study& study, const Statistics& statistics) {
   if (!statistics.failure) return "";
-  std::string text = rate_line("failed", statistics.failure->rate);
+  const Estimate& estimate = statistics.failure->rate.estimate;
+  std::string text = study.search ? "failure rate: " + percent_text(estimate) + " (95% interval " +
+                                        percent_text(estimate.interval) + "), from a search of " +
+                                        worlds_text(study.rows.worlds()) + '\n'
+                                  : rate_line("failed", statistics.failure->rate);
   if (statistics.numerical_failures.count > 0) {
     text += rate_line("failed, counting numerical failures too", statistics.failure->at_worst);
   }
-  if (statistics.success) text += rate_line("succeeded", *statistics.success);
+  if (statistics.success && !study.search) text += rate_line("succeeded", *statistics.success);
 
   constexpr std::size_t most_named = 3;
   std::vector<std::string> causes;
@@ -38,6 +42,11 @@ std::string outcome_lines(const Study& study, const Statistics& statistics) {
     if (effect.is_clear && causes.size() < most_named) causes.push_back(quote(study.columns[effect.parameter].name));
   }
   if (!causes.empty()) text += "failure depends most on " + join(causes) + '\n';
+  for (const Interaction& pair : statistics.rankings.front().interactions) {
+    if (pair.is_only_together)
+      return text + quote(study.columns[pair.parameters[0]].name) + " and " +
+             quote(study.columns[pair.parameters[1]].name) + " matter only together\n";
+  }
   return text;
 }
 

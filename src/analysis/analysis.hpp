@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,15 +11,30 @@
 
 namespace droves::analysis {
 
+/// What the search for rare failures adds to its rows.
+struct Search {
+  std::int64_t plain_worlds = 0;      ///< the first so many are a plain random sample
+  std::vector<double> weights;        ///< (rows): the probability that each stands for
+  std::vector<std::uint32_t> roots;   ///< (rows): the plain world that it descends from
+  std::vector<double> probabilities;  ///< (levels)
+  bool is_blind = false;              ///< some condition had no usable margin
+  std::vector<std::string> dimensions;
+  /// (dimensions): a row's standard normal numbers.
+  std::function<std::vector<double>(std::int64_t row)> point;
+};
+
 /// The rows of a study, or the one of a replay, and what is needed to read them.
 struct Study {
   std::vector<ResultColumn> columns;
   Rows rows;  ///< its hashes and trajectories may be left out
   scene::Sampling sampling;
+  std::optional<Search> search;  ///< if it went beyond plain worlds
   int threads = 0;  ///< for the analysis, whose result does not depend on them; 0 leaves the choice to OpenMP
 
-  std::string title;  ///< the config's name
-  /// The JSON object with which `summary.json` begins: versions, device, precision, worlds, seed, timing and warnings.
+  std::string title;   ///< the config's name
+  std::string config;  ///< its text, with the overrides applied
+  /// The JSON object with which `summary.json` begins: versions, device, precision, worlds, seed, what was studied,
+  /// timing and warnings.
   std::string facts = "{}";
   /// The shell command that replays a world.
   std::function<std::string(std::int64_t world)> replay_command;

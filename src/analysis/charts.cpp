@@ -63,6 +63,12 @@ Axis linear_axis(Interval range, int most, bool in_percent = false) {
 }
 
 Axis logarithmic_axis(Interval range) {
+  // Less than a decade may hold too few powers of ten, or three times those.
+  if (range.high < 10 * range.low) {
+    Axis narrow = linear_axis(range, 5);
+    narrow.is_logarithmic = true;
+    return narrow;
+  }
   Axis axis{range, true};
   const auto first = static_cast<int>(std::ceil(std::log10(range.low)));
   const auto last = static_cast<int>(std::floor(std::log10(range.high)));
@@ -164,14 +170,14 @@ ResponseScale scale_for(const std::vector<Effect>& effects, double mean, bool is
   return {range, mean, is_rate};
 }
 
-std::string curve_svg(const std::vector<CurvePoint>& curve, const ResponseScale& scale) {
+std::string curve_svg(const std::vector<CurvePoint>& curve, const ResponseScale& scale, bool is_log_uniform) {
   const Interval range = range_of(curve);
   const auto is_one_value = [](const CurvePoint& point) { return point.range.low == point.range.high; };
   const bool is_ordinal = !std::isfinite(range.high - range.low) ||
                           (curve.size() <= 6 && std::all_of(curve.begin(), curve.end(), is_one_value));
-  // Such as a log-uniform draw, most of which would crowd at the left.
-  const bool is_logarithmic =
-      range.low > 0 && range.high >= 20 * range.low && curve[curve.size() / 2].centre < range.high / 4;
+  // A user's own values may be spread so too.
+  const bool crowds_at_the_left = range.high >= 20 * range.low && curve[curve.size() / 2].centre < range.high / 4;
+  const bool is_logarithmic = range.low > 0 && range.high > range.low && (is_log_uniform || crowds_at_the_left);
   Chart chart(is_ordinal       ? ordinal_axis(curve)
               : is_logarithmic ? logarithmic_axis(range)
                                : linear_axis(range, 6),

@@ -22,6 +22,6 @@ struct ResponseScale {
 ResponseScale scale_for(const std::vector<Effect>& effects, double mean, bool is_rate);
 
 /// It has points.
-std::string curve_svg(const std::vector<CurvePoint>& curve, const ResponseScale& scale);
+std::string curve_svg(const std::vector<CurvePoint>& curve, const ResponseScale& scale, bool is_log_uniform = false);
 
 }  // namespace droves::analysis

@@ -13,16 +13,18 @@ namespace {
 using range::infinity;
 constexpr std::int64_t most_equal_groups = 20;
 constexpr std::int64_t most_levels = 32;
+constexpr std::int64_t most_categories = 256;
 /// With fewer events, or fewer worlds without one, the noise level is a poor guide.
 constexpr double fewest_events = 5;
 
 /// The values at which the second and each later group begin.
-std::vector<double> edges_of(std::span<const double> parameter) {
+std::vector<double> edges_of(std::span<const double> parameter, bool is_category) {
   std::vector<double> values(parameter.begin(), parameter.end());
   std::erase_if(values, [](double value) { return std::isnan(value); });
   if (values.size() < 2) return {};
   const std::int64_t count = std::ssize(values);
-  const std::vector<double> levels = levels_of(values, std::min(most_levels, count / 2));
+  const std::vector<double> levels =
+      levels_of(values, std::min(is_category ? most_categories : most_levels, count / 2));
   if (!levels.empty()) return {levels.begin() + 1, levels.end()};
 
   const auto groups = std::clamp<std::int64_t>(std::llround(std::sqrt(count)), 2, most_equal_groups);
@@ -90,8 +92,8 @@ std::string_view direction_of(const std::vector<Sums>& groups, std::int64_t worl
 
 }  // namespace
 
-Grouping group_worlds(std::span<const double> parameter) {
-  const std::vector<double> edges = edges_of(parameter);
+Grouping group_worlds(std::span<const double> parameter, bool is_category) {
+  const std::vector<double> edges = edges_of(parameter, is_category);
   const std::size_t groups = edges.size() + 1;
   Grouping grouping{.group = std::vector<std::uint8_t>(parameter.size()),
                     .ranges = std::vector<Interval>(groups, {infinity, -infinity}),
@@ -152,6 +154,12 @@ Effect measure_effect(const Grouping& grouping, const Response& response, std::i
   constexpr double rounding = 1e-12;  // all that varies within groups if the parameter explains everything
   if (effect.is_clear) effect.direction = direction_of(groups, worlds, std::max(within, rounding * total) / freedom);
   return effect;
+}
+
+std::string_view direction_of_events(const std::array<double, 3>& thirds) {
+  const auto [low, middle, high] = thirds;
+  if (high >= middle && high > 3 * low) return "rising";
+  return low >= middle && low > 3 * high ? "falling" : "mixed";
 }
 
 }  // namespace droves::analysis

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <boost/math/special_functions/beta.hpp>
+#include <boost/math/special_functions/erf.hpp>
+#include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 
 namespace droves::analysis {
@@ -18,7 +20,7 @@ double beta_upper_quantile(double a, double b, double chance) {
 }
 
 /// Leaves `tail` above it. With f degrees of freedom, t^2 / (f + t^2) is Beta(1/2, f/2).
-double student_quantile(std::int64_t freedom) {
+double student_quantile(double freedom) {
   const double share = beta_upper_quantile(0.5, 0.5 * freedom, 2 * tail);
   return std::sqrt(freedom * share / (1 - share));
 }
@@ -112,6 +114,58 @@ Estimate estimate_mean(double mean, double deviation, std::span<const Tally> res
   }
   return {mean, within(independent_error, totals.worlds - 1), "t"};
 }
+
+// The interval is Student's for the logarithm. The parts are very unequal, so its degrees of freedom are those of as
+// many equal ones as would give the same spread.
+Estimate estimate_sum(std::span<const double> parts, std::int64_t worlds) {
+  double sum = 0;
+  double squares = 0;
+  for (const double part : parts) {
+    sum += part;
+    squares += part * part;
+  }
+  if (sum == 0) return {0, wilson(0, static_cast<double>(worlds)), "wilson"};
+  const double effective = sum * sum / squares;
+  const double error = std::sqrt(std::max(1 / effective - 1 / static_cast<double>(worlds), 0.0));
+  const double factor = std::exp(student_quantile(std::max(effective - 1, 1.0)) * error);
+  return {sum, {sum / factor, std::min(sum * factor, 1.0)}, "lineages"};
+}
+
+// Tango's score interval (Statistics in Medicine 17, 1998), whose statistic falls as the supposed difference rises.
+Estimate estimate_paired_difference(std::int64_t only_b, std::int64_t only_a, std::int64_t worlds) {
+  if (worlds == 0) return {};
+  const auto b = static_cast<double>(only_b);
+  const auto a = static_cast<double>(only_a);
+  const auto n = static_cast<double>(worlds);
+  const auto score = [&](double difference) {
+    const double linear = (2 * n - b + a) * difference - b - a;
+    const double likeliest_a =
+        (std::sqrt(std::max(linear * linear + 8 * n * a * difference * (1 - difference), 0.0)) - linear) / (4 * n);
+    return (b - a - n * difference) / std::sqrt(n * (2 * likeliest_a + difference * (1 - difference)));
+  };
+  const double estimate = (b - a) / n;
+  const auto bound = [&](double outside) {
+    double inside = estimate;
+    for (int halving = 0; halving < 60; ++halving) {
+      const double middle = (inside + outside) / 2;
+      (std::abs(score(middle)) <= normal_quantile ? inside : outside) = middle;
+    }
+    return inside;
+  };
+  return {estimate, {bound(-1), bound(1)}, "tango"};
+}
+
+double chance_of_at_least(std::int64_t events, std::int64_t trials, double each) {
+  return events <= 0 ? 1
+                     : boost::math::ibeta(static_cast<double>(events), static_cast<double>(trials - events + 1), each,
+                                          InDoubles());
+}
+
+double chance_of_product(std::int64_t count, double log_sum) {
+  return boost::math::gamma_q(static_cast<double>(count), log_sum, InDoubles());
+}
+
+double size_by_chance(double chance) { return std::sqrt(2.0) * boost::math::erfc_inv(chance, InDoubles()); }
 
 std::int64_t index_below_quantile(double level, std::int64_t count) {
   // The value at index i lies above the quantile if at most i values lie below that, which is a binomial tail.

@@ -4,58 +4,18 @@
 #include <cmath>
 
 #include "analysis/charts.hpp"
-#include "analysis/html.hpp"
-#include "analysis/report_style.hpp"
-#include "analysis/wording.hpp"
+#include "analysis/report_parts.hpp"
 
 namespace droves::analysis {
 namespace {
 
-using html::element;
 using Role = ResultColumn::Role;
-
-// Longer lists are folded or cut; summary.json and worlds.csv have all.
-constexpr std::size_t most_unfolded = 12;
-constexpr std::size_t most_rows = 256;
-constexpr std::size_t most_in_a_sentence = 3;
-
-/// The first items in plain view, and the next folded. `arrange` lays out the markup of some items.
-std::string long_list(std::size_t count, const std::function<std::string(std::size_t)>& item,
-                      const std::function<std::string(const std::string&)>& arrange) {
-  std::string first;
-  std::string rest;
-  const std::size_t shown = std::min(count, most_rows);
-  for (std::size_t index = 0; index < shown; ++index) (index < most_unfolded ? first : rest) += item(index);
-  if (rest.empty()) return arrange(first);
-  const std::string cut = count > shown ? html::note(count_text(count - shown) + " others are in summary.json.") : "";
-  return arrange(first) + html::folded(count_text(shown - most_unfolded) + " more", arrange(rest) + cut);
-}
-
-std::string as_cards(const std::string& items) { return html::cards(items); }
-
-std::string figure(const std::string& title, const std::string& remark, const std::string& svg,
-                   const std::string& classes = "") {
-  return element("figure", element("figcaption", title + element("small", remark)) + svg, classes);
-}
 
 std::string histogram_figure(const std::string& title, std::string remark, const Histogram& histogram,
                              const std::string& classes = "") {
   if (histogram.counts.empty()) return "";
   if (histogram.outside > 0) remark += "; " + count_text(histogram.outside) + " far outside";
   return figure(title, remark, histogram_svg(histogram), classes);
-}
-
-std::string answer_card(const std::string& label, const std::string& value, const std::string& remarks,
-                        const std::string& classes) {
-  return element("div", label + element("strong", value) + remarks, "card " + classes);
-}
-
-std::string rate_card(const std::string& label, const Rate& rate, const std::string& classes) {
-  if (rate.worlds == 1) return answer_card(label, rate.count == 1 ? "yes" : "no", "", classes);
-  return answer_card(label, percent_text(rate.estimate),
-                     "95% interval " + percent_text(rate.estimate.interval) +
-                         element("small", count_text(rate.count) + " of " + worlds_text(rate.worlds)),
-                     classes);
 }
 
 std::string mean_text(const Estimate& mean) { return number_text(mean.value, digits_for(mean.interval, 4)); }
@@ -71,37 +31,21 @@ std::string finite_text(const ResultColumn& column, const Rate& finite) {
          worlds_text(finite.worlds);
 }
 
-std::string direction_text(const Effect& effect) {
-  if (!effect.is_clear) return "no clear effect";
-  return effect.direction == "mixed" ? "rising and falling" : std::string(effect.direction);
-}
-
-std::string verdict(const Effect& effect) {
-  return direction_text(effect) + (effect.is_clear ? "; explains " + percent_text(effect.share, 2) : "");
-}
-
 class Report {
  public:
   Report(const Study& study, const Statistics& statistics) : study_(study), statistics_(statistics) {}
 
-  [[nodiscard]] std::string sections() const {
-    if (study_.rows.worlds() == 1) return answer() + single_world() + unsettled_steps();
-    return answer() + distributions() + failure_curves() + failure_ranking() + metric_curves() + worst_worlds() +
-           numerical_failures() + unsettled_steps();
-  }
-
- private:
-  [[nodiscard]] std::string name(int column) const { return html::name(study_.columns[column].name); }
-
-  /// None if no world failed, or all did.
-  [[nodiscard]] std::span<const Effect> effects_on_failure() const {
-    return statistics_.failure ? statistics_.rankings.front().effects : std::span<const Effect>();
+  [[nodiscard]] std::string details() const {
+    if (study_.rows.worlds() == 1) return single_world() + unsettled_steps();
+    return ways() + distributions() + failure_curves() + failure_ranking() + interactions() + metric_curves() +
+           worst_worlds() + numerical_failures() + unsettled_steps();
   }
 
   [[nodiscard]] std::string answer() const {
     std::string cards;
-    if (statistics_.failure) cards += rate_card("Failed", statistics_.failure->rate, "failure");
-    if (statistics_.success) cards += rate_card("Succeeded", *statistics_.success, "success");
+    if (statistics_.failure)
+      cards += study_.search ? search_card() : rate_card("Failed", statistics_.failure->rate, "failure");
+    if (statistics_.success && !study_.search) cards += rate_card("Succeeded", *statistics_.success, "success");
     if (const std::int64_t count = statistics_.numerical_failures.count; count > 0) {
       std::string remark = "left out of the other figures, but for outcomes that were settled before";
       if (statistics_.failure) {
@@ -123,10 +67,81 @@ class Report {
     return element("section", markup, "answer") + '\n';
   }
 
+ private:
+  [[nodiscard]] std::string name(int column) const { return html::name(study_.columns[column].name); }
+
+  /// None if no world failed, or all did.
+  [[nodiscard]] std::span<const Effect> effects_on_failure() const {
+    return statistics_.failure ? statistics_.rankings.front().effects : std::span<const Effect>();
+  }
+
+  [[nodiscard]] std::string search_card() const {
+    const Failure& failure = statistics_.failure.value();
+    const Estimate& rate = failure.rate.estimate;
+    const std::string worth = rate.value == 0
+                                  ? "found no failure"
+                                  : "is as precise as " + number_text(failure.lineages / rate.value, 2) + " plain ones";
+    return answer_card("Failure rate", percent_text(rate),
+                       "95% interval " + percent_text(rate.interval) +
+                           element("small", "This search of " + worlds_text(study_.rows.worlds()) + " " + worth),
+                       "failure");
+  }
+
+  [[nodiscard]] std::string ways() const {
+    std::string cards;
+    for (const Way& way : statistics_.failure ? statistics_.failure->ways : std::vector<Way>()) {
+      std::string heading = percent_text(way.share, 2) + " of the failures";
+      for (const int column : way.conditions) heading += ", " + name(column);
+      std::string rows;
+      for (const Way::Cause& cause : way.causes) {
+        const std::string side = cause.deviations > 0 ? "highest " : "lowest ";
+        rows += html::row({html::name(cause.name),
+                           "among the " + side + percent_text(std::min(cause.quantile, 1 - cause.quantile), 2)});
+      }
+      cards += element("div",
+                       element("b", heading) + html::table({}, rows) + world_content(way.typical_row, "a typical one"),
+                       "card world");
+    }
+    if (cards.empty()) return "";
+    return html::section("The likeliest ways to fail",
+                         html::note("Each lists the random numbers that are unusual in its worlds, and how rare their "
+                                    "typical value is otherwise.") +
+                             html::cards(cards, "cards wide"),
+                         "failure");
+  }
+
+  [[nodiscard]] std::string interactions() const {
+    std::string rows;
+    for (const Ranking& ranking : statistics_.rankings) {
+      const bool is_rate = ranking.is_of_coming || study_.columns[ranking.column].role == Role::failed;
+      for (const Interaction& pair :
+           std::span(ranking.interactions).first(std::min(ranking.interactions.size(), most_in_a_sentence))) {
+        const auto side = [&](int i) {
+          return name(pair.parameters.at(i)) + element("small", value_or_range(pair.where.at(i)));
+        };
+        rows += html::row(
+            {name(ranking.column), side(0), side(1), is_rate ? percent_text(pair.response) : number_text(pair.response),
+             percent_text(pair.share, 2) + (pair.is_only_together ? element("small", "only together") : "")});
+      }
+    }
+    if (rows.empty()) return "";
+    return html::section(
+        "Parameters that act together",
+        html::note("The effect is the share of the variance that a pair explains beyond what each of the two does by "
+                   "itself. Under each name is the range in which the outcome is highest.") +
+            html::table({"Outcome", "Parameter", "With", "Highest", "Effect"}, rows));
+  }
+
   [[nodiscard]] std::string main_causes() const {
     const std::span<const Effect> effects = effects_on_failure();
     if (effects.empty()) return "";
-    if (!effects.front().is_clear) return element("p", "No single parameter has a clear effect on failure.");
+    if (!effects.front().is_clear) {
+      const std::vector<Interaction>& pairs = statistics_.rankings.front().interactions;
+      const std::string but = pairs.empty() ? ""
+                                            : " But " + name(pairs[0].parameters[0]) + " and " +
+                                                  name(pairs[0].parameters[1]) + " have one together.";
+      return element("p", "No single parameter has a clear effect on failure." + but);
+    }
     const auto by_rate = [](const CurvePoint& a, const CurvePoint& b) { return a.response.value < b.response.value; };
     // Of groups with equal rates, those at the ends are named.
     std::vector<CurvePoint> curve = effects.front().curve;
@@ -223,7 +238,8 @@ class Report {
     const auto curve = [&](std::size_t rank) {
       const Effect& effect = ranking.effects[rank];
       if (effect.curve.empty()) return std::string();
-      return figure(name(effect.parameter), verdict(effect), curve_svg(effect.curve, scale),
+      return figure(name(effect.parameter), verdict(effect),
+                    curve_svg(effect.curve, scale, study_.columns[effect.parameter].is_logarithmic),
                     effect.is_clear ? "" : "noise");
     };
     return long_list(std::min(count, ranking.effects.size()), curve, as_cards);
@@ -242,24 +258,32 @@ class Report {
   [[nodiscard]] std::string failure_ranking() const {
     const std::span<const Effect> effects = effects_on_failure();
     if (effects.empty()) return "";
-    const double longest = std::max(effects.front().share, effects.front().noise);
+    double longest = std::numeric_limits<double>::min();
+    for (const Effect& effect : effects) longest = std::max(longest, effect.share);
+    longest = std::fmax(longest, effects.front().noise);
+    const bool by_chance = std::isnan(effects.front().noise);
     const auto length = [&](double share) {
       return percent_text(std::min(std::round(500 * share / longest) / 500, 1.0));
     };
     const auto row = [&](std::size_t rank) {
       const Effect& effect = effects[rank];
-      const std::string bar =
-          "<i style=\"width:" + length(effect.share) + "\"></i><b style=\"left:" + length(effect.noise) + "\"></b>";
-      return html::row({name(effect.parameter), element("span", bar, "share"), percent_text(effect.share, 2),
-                        direction_text(effect)},
-                       effect.is_clear ? "" : "noise");
+      const std::string bar = "<i style=\"width:" + length(effect.share) + "\"></i>" +
+                              (by_chance ? "" : "<b style=\"left:" + length(effect.noise) + "\"></b>");
+      return html::row(
+          {name(effect.parameter), element("span", bar, "share"), percent_text(effect.share, 2),
+           direction_text(effect) + (by_chance ? element("small", "p = " + number_text(effect.chance, 2)) : "")},
+          effect.is_clear ? "" : "noise");
     };
     const auto table = [](const std::string& rows) { return html::table({"Parameter", "", "Effect", "Trend"}, rows); };
-    return html::section("Parameters, by their effect on failure",
-                         html::note("The effect is the share of the outcome's variance that a parameter explains by "
-                                    "itself. Chance alone can reach the upright mark.") +
-                             long_list(effects.size(), row, table),
-                         "failure");
+    return html::section(
+        "Parameters, by their effect on failure",
+        html::note(
+            std::string("The effect is the share of the outcome's variance that a parameter explains by itself. ") +
+            (by_chance ? "With so few events, the order is by the chance p that they would crowd so along a parameter "
+                         "without an effect."
+                       : "Chance alone can reach the upright mark.")) +
+            long_list(effects.size(), row, table),
+        "failure");
   }
 
   [[nodiscard]] std::string metric_curves() const {
@@ -306,7 +330,7 @@ class Report {
   [[nodiscard]] std::string fate(std::int64_t row) const {
     std::string text;
     const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
-    const auto holds = [&](int column) { return study_.rows.columns[column][row] != 0; };
+    const auto holds = [&](int column) { return study_.rows.columns[column][row] == 1; };
     for (const int column : columns_with(study_, Role::condition)) {
       if (holds(column)) add(name(column));
     }
@@ -330,15 +354,17 @@ class Report {
   }
 
   [[nodiscard]] std::string world_card(std::int64_t row, const std::string& why) const {
+    return element("div", world_content(row, why), "card world");
+  }
+
+  [[nodiscard]] std::string world_content(std::int64_t row, const std::string& why) const {
     const std::span<const Effect> effects = effects_on_failure();
     std::string causes;
     for (std::size_t rank = 0; rank < std::min(effects.size(), most_in_a_sentence) && effects[rank].is_clear; ++rank) {
       causes += element("small", name(effects[rank].parameter) + " = " + value_text(effects[rank].parameter, row, 4));
     }
-    return element("div",
-                   world_heading(row, why) + causes + replay_command(row) +
-                       html::folded("Parameters and metrics", values_table(row, {Role::parameter, Role::metric})),
-                   "card world");
+    return world_heading(row, why) + causes + replay_command(row) +
+           html::folded("Parameters and metrics", values_table(row, {Role::parameter, Role::metric}));
   }
 
   [[nodiscard]] std::string worst_worlds() const {
@@ -415,27 +441,26 @@ class Report {
   const Statistics& statistics_;
 };
 
-std::string facts_section(const Facts& facts) {
-  std::string warnings;
-  for (const std::string& warning : facts.warnings) warnings += element("p", "Warning: " + html::escaped(warning));
+std::string pairs_table(const std::vector<std::pair<std::string, std::string>>& entries) {
   std::string rows;
-  for (const auto& [key, value] : facts.entries) rows += html::row({html::escaped(key), html::name(value)});
-  return html::section("The study", warnings + html::folded("Version, device and timing", html::table({}, rows)));
+  for (const auto& [key, value] : entries) rows += html::row({html::escaped(key), html::name(value)});
+  return html::table({}, rows);
 }
 
 }  // namespace
 
 std::string report_html(const Study& study, const Statistics& statistics, const Facts& facts) {
-  const std::string head = R"(<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-)" + element("title", html::escaped(study.title) + " - droves") +
-                           element("style", report_style);
-  const std::string body = element("h1", html::name(study.title)) +
-                           html::note(worlds_text(study.rows.worlds()) + ", simulated by droves") +
-                           Report(study, statistics).sections() + facts_section(facts);
-  return "<!DOCTYPE html>\n<html lang=\"en\">" + element("head", head) + '\n' + element("body", body) + "</html>\n";
+  std::string warnings;
+  for (const std::string& warning : facts.warnings)
+    warnings += element("p", element("b", "Warning: ") + html::escaped(warning));
+  const Report report(study, statistics);
+  const std::string config = study.config.empty() ? "" : element("code", html::escaped(study.config));
+  return page(study.title,
+              html::note(worlds_text(study.rows.worlds()) + ", simulated by droves") + warnings + report.answer() +
+                  html::section("What was studied",
+                                pairs_table(facts.studied) + html::folded("The whole config", config) +
+                                    html::folded("Version, device and timing", pairs_table(facts.entries))) +
+                  report.details());
 }
 
 }  // namespace droves::analysis

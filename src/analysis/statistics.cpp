@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <exception>
+
 #include <tuple>
 
+#include "analysis/jobs.hpp"
 #include "analysis/ordering.hpp"
-#include "backend/threads.hpp"
+#include "analysis/rare.hpp"
 #include "base/numbers.hpp"
 
 namespace droves::analysis {
@@ -19,22 +20,6 @@ using range::infinity;
 constexpr std::array quantile_levels{0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99};
 constexpr std::size_t most_listed_worlds = 10;
 
-/// Each job is done whole by one thread, so no sum depends on how many there are.
-void for_each_job(std::size_t jobs, int threads, const std::function<void(std::size_t)>& work) {
-  std::vector<std::exception_ptr> errors(jobs);
-  backend::share_among_threads(backend::thread_count(threads), std::ssize(errors), 1,
-                               [&](std::int64_t job, int /*thread*/) {
-                                 try {
-                                   work(job);
-                                 } catch (...) {
-                                   errors[job] = std::current_exception();
-                                 }
-                               });
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
-}
-
 /// Some of a study's rows. Values that are handed to it have one entry for each.
 class Sample {
  public:
@@ -43,7 +28,7 @@ class Sample {
     if (study.sampling.method != scene::Sampling::Method::random && !study.sampling.has_fixed_cases) {
       replicates_ = study.sampling.replicates;
     }
-    for (std::int64_t row = 0; row < study.rows.worlds(); ++row) {
+    for (std::int64_t row = 0; row < (study.search ? study.search->plain_worlds : study.rows.worlds()); ++row) {
       if (!includes(row)) continue;
       rows_.push_back(row);
       replicate_.push_back(static_cast<int>((study.rows.first_world + row) % replicates_));
@@ -224,7 +209,7 @@ Distribution distribution_of(const Sample& sample, const ResultColumn& column, c
   if (column.role == Role::condition || column.role == Role::succeeded || column.role == Role::failed) {
     result.event = sample.rate([&](std::size_t index) { return values[index] != 0; });
     result.mean = result.event->estimate;
-  } else if (column.role != Role::parameter && column.role != Role::echo) {
+  } else if (column.role != Role::parameter && column.role != Role::echo && column.role != Role::note) {
     result.quantiles = quantiles_of(values, column.is_first_time);
     result.histogram = histogram_of(values, range_to_draw(result), result.finite.count);
   }
@@ -262,19 +247,6 @@ UnsettledSteps unsettled_steps_of(const std::vector<std::uint32_t>& counts) {
 
 bool is_outcome(Role role) {
   return role == Role::condition || role == Role::succeeded || role == Role::failed || role == Role::time;
-}
-
-/// For each row, whether its outcome stands: it has no status bit, or got one only after a condition had settled it.
-std::vector<bool> known_outcomes(const Study& study) {
-  std::vector<bool> known(study.rows.status.size());
-  for (std::size_t row = 0; row < known.size(); ++row) known[row] = study.rows.status[row] == 0;
-  for (const Role role : {Role::condition, Role::succeeded}) {
-    for (const int column : columns_with(study, role)) {
-      for (std::size_t row = 0; row < known.size(); ++row)
-        known[row] = known[row] || study.rows.columns[column][row] != 0;
-    }
-  }
-  return known;
 }
 
 Failure failure_of(const Study& study, int column, const Rate& rate, const std::vector<bool>& known) {
@@ -316,30 +288,18 @@ Response response_of(const Sample& sample, const Ranking& ranking, const Distrib
   return {std::move(values), came.estimate.value, true};
 }
 
-std::vector<Ranking> rankings_of(const Study& study, const Sample& sample, const std::vector<Distribution>& columns,
-                                 Role role) {
+std::vector<Ranking> rankings_of(const Study& study, const Sample& sample, const Parameters& parameters,
+                                 const std::vector<Distribution>& columns, Role role) {
   std::vector<Ranking> rankings;
   for (const int column : columns_with(study, role)) {
     if (study.columns[column].is_first_time) rankings.push_back({.column = column, .is_of_coming = true});
     rankings.push_back({.column = column});
   }
-  const std::vector<int> parameters = columns_with(study, Role::parameter);
-  if (rankings.empty() || parameters.empty()) return rankings;
-
-  std::vector<Grouping> groupings(parameters.size());
-  for_each_job(parameters.size(), study.threads,
-               [&](std::size_t index) { groupings[index] = group_worlds(sample.values(parameters[index])); });
   for (Ranking& ranking : rankings) {
     const Response response = response_of(sample, ranking, columns[ranking.column]);
     if (response.values.empty()) continue;
-    ranking.effects.resize(parameters.size());
-    for_each_job(parameters.size(), study.threads, [&](std::size_t index) {
-      ranking.effects[index] = measure_effect(groupings[index], response, std::ssize(parameters));
-      ranking.effects[index].parameter = parameters[index];
-    });
-    std::stable_sort(ranking.effects.begin(), ranking.effects.end(), [](const Effect& a, const Effect& b) {
-      return std::pair(a.is_clear, a.share) > std::pair(b.is_clear, b.share);
-    });
+    ranking.effects = parameters.effects(response);
+    ranking.interactions = parameters.interactions(response, ranking.effects, rankings.size());
   }
   return rankings;
 }
@@ -352,6 +312,18 @@ std::vector<int> columns_with(const Study& study, Role role) {
     if (study.columns[index].role == role) indices.push_back(index);
   }
   return indices;
+}
+
+std::vector<bool> known_outcomes(const Study& study) {
+  std::vector<bool> known(study.rows.status.size());
+  for (std::size_t row = 0; row < known.size(); ++row) known[row] = study.rows.status[row] == 0;
+  for (const Role role : {Role::condition, Role::succeeded}) {
+    for (const int column : columns_with(study, role)) {
+      for (std::size_t row = 0; row < known.size(); ++row)
+        known[row] = known[row] || study.rows.columns[column][row] == 1;
+    }
+  }
+  return known;
 }
 
 Statistics statistics_of(const Study& study) {
@@ -371,9 +343,15 @@ Statistics statistics_of(const Study& study) {
     statistics.failure = failure_of(study, column, *statistics.columns[column].event, known);
   }
   for (const int column : columns_with(study, Role::succeeded)) statistics.success = statistics.columns[column].event;
-  statistics.rankings = rankings_of(study, decided, statistics.columns, Role::failed);
-  std::ranges::move(rankings_of(study, valid, statistics.columns, Role::metric),
+  if (!statistics.failure && columns_with(study, Role::metric).empty()) return statistics;
+
+  const Parameters of_decided(study, [&](int column) { return decided.values(column); });
+  std::optional<Parameters> of_valid;
+  if (valid.size() != decided.size()) of_valid.emplace(study, [&](int column) { return valid.values(column); });
+  statistics.rankings = rankings_of(study, decided, of_decided, statistics.columns, Role::failed);
+  std::ranges::move(rankings_of(study, valid, of_valid ? *of_valid : of_decided, statistics.columns, Role::metric),
                     std::back_inserter(statistics.rankings));
+  if (study.search) weigh_failures(study, of_decided, statistics);
   return statistics;
 }
 

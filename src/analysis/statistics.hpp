@@ -8,10 +8,12 @@
 #include "analysis/analysis.hpp"
 #include "analysis/effects.hpp"
 #include "analysis/intervals.hpp"
+#include "analysis/ranking.hpp"
 #include "analysis/status_bits.hpp"
 
 // The figures behind the summary and the report. They are of the valid worlds, those without a status bit, unless a
-// comment says otherwise. A row is an index into the study's rows.
+// comment says otherwise. After a search, they are of its plain worlds, but for those on failure. A row is an index
+// into the study's rows.
 namespace droves::analysis {
 
 struct Rate {
@@ -54,6 +56,7 @@ struct Ranking {
   int column = 0;                 ///< `failed`, or a metric
   bool is_of_coming = false;      ///< it is of whether that first time came, and not of when
   std::vector<Effect> effects{};  ///< clear ones first, and then by share; empty if there is nothing to explain
+  std::vector<Interaction> interactions{};
 };
 
 struct NumericalFailures {
@@ -70,11 +73,27 @@ struct UnsettledSteps {
   std::vector<std::int64_t> worst_rows;  ///< those with the most, first
 };
 
+/// Failures that lie in one direction from the ordinary worlds.
+struct Way {
+  struct Cause {
+    std::string name;       ///< of a dimension of the search
+    double deviations = 0;  ///< the mean of its standard normal number
+    double quantile = 0;    ///< the fraction of ordinary worlds that lie below that
+  };
+
+  double share = 0;  ///< of the failure rate
+  std::int64_t typical_row = 0;
+  std::vector<Cause> causes{};    ///< the most unusual first
+  std::vector<int> conditions{};  ///< the columns of those that hold in a tenth of them or more
+};
+
 struct Failure {
   Rate rate;
   Rate at_worst;  ///< of all worlds, with each that failed numerically before its outcome taken as a failure
   Histogram times;
   std::vector<std::int64_t> earliest_rows;
+  double lineages = 0;    ///< of a search: as many independent failures as would be as precise
+  std::vector<Way> ways;  ///< of a search
 };
 
 struct Statistics {
@@ -88,6 +107,9 @@ struct Statistics {
 };
 
 Statistics statistics_of(const Study& study);
+
+/// For each row, whether its outcome stands: it has no status bit, or got one only after a condition had settled it.
+std::vector<bool> known_outcomes(const Study& study);
 
 /// The indices of the columns with a role.
 std::vector<int> columns_with(const Study& study, ResultColumn::Role role);

@@ -1,29 +1,18 @@
 #include "analysis/summary.hpp"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
+#include "analysis/figures_json.hpp"
 #include "analysis/wording.hpp"
 #include "base/numbers.hpp"
 
 namespace droves::analysis {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using Role = ResultColumn::Role;
 
 /// A number that is not finite becomes null, and an odd name cannot cost a finished study.
 std::string text_of(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace); }
-
-Json interval_json(Interval interval) { return Json::array({interval.low, interval.high}); }
-
-Json rate_json(const Rate& rate) {
-  return {{"count", rate.count},
-          {"of", rate.worlds},
-          {"rate", rate.estimate.value},
-          {"interval", interval_json(rate.estimate.interval)},
-          {"method", rate.estimate.method}};
-}
 
 Json moments_json(const Distribution& column) {
   return {{"mean", column.mean.value},         {"mean_interval", interval_json(column.mean.interval)},
@@ -48,8 +37,7 @@ Json column_json(const ResultColumn& column, const Distribution& distribution) {
 }
 
 Json sampling_json(const scene::Sampling& sampling) {
-  constexpr std::array names{"random", "latin_hypercube", "sobol"};
-  return {{"method", names[static_cast<std::size_t>(sampling.method)]},
+  return {{"method", sampling.name()},
           {"replicates", sampling.replicates},
           {"has_fixed_cases", sampling.has_fixed_cases},
           {"confidence", confidence},
@@ -92,20 +80,34 @@ Json failure_json(const Study& study, const Statistics& statistics) {
   return json;
 }
 
-Json effects_json(const Study& study, const std::vector<Ranking>& rankings) {
-  Json json = Json::object();
-  for (const Ranking& ranking : rankings) {
-    Json effects = Json::array();
-    for (const Effect& effect : ranking.effects) {
-      effects.push_back({{"parameter", study.columns[effect.parameter].name},
-                         {"effect", effect.share},
-                         {"noise", effect.noise},
-                         {"significant", effect.is_clear},
-                         {"direction", effect.direction}});
-    }
-    json[study.columns[ranking.column].name + (ranking.is_of_coming ? ".came" : "")] = std::move(effects);
+Json interactions_json(const Study& study, const std::vector<Interaction>& interactions) {
+  Json json = Json::array();
+  for (const Interaction& pair : interactions) {
+    json.push_back(
+        {{"parameters", Json::array({study.columns[pair.parameters[0]].name, study.columns[pair.parameters[1]].name})},
+         {"effect", pair.share},
+         {"only_together", pair.is_only_together},
+         {"highest_at", Json::array({interval_json(pair.where[0]), interval_json(pair.where[1])})},
+         {"highest", pair.response}});
   }
   return json;
+}
+
+Json search_json(const Study& study, const Failure& failure) {
+  Json ways = Json::array();
+  for (const Way& way : failure.ways) {
+    Json conditions = Json::array();
+    for (const int column : way.conditions) conditions.push_back(study.columns[column].name);
+    Json causes = Json::array();
+    for (const Way::Cause& cause : way.causes)
+      causes.push_back({{"name", cause.name}, {"deviations", cause.deviations}, {"quantile", cause.quantile}});
+    ways.push_back(
+        {{"share", way.share}, {"conditions", conditions}, {"typical_world", way.typical_row}, {"causes", causes}});
+  }
+  return {{"plain_worlds", study.search->plain_worlds},
+          {"levels", study.search->probabilities},
+          {"effective_failures", failure.lineages},
+          {"ways", ways}};
 }
 
 void add_entries(const std::string& path, const Json& json, Facts& facts) {
@@ -129,7 +131,14 @@ std::string summary_json(const Study& study, const Statistics& statistics) {
   json["unsettled_steps"] = unsettled_json(study, statistics.unsettled);
   json["failure"] = failure_json(study, statistics);
   json["success"] = statistics.success ? rate_json(*statistics.success) : Json();
-  json["effects"] = effects_json(study, statistics.rankings);
+  if (study.search) json["search"] = search_json(study, statistics.failure.value());
+  json["effects"] = Json::object();
+  json["interactions"] = Json::object();
+  for (const Ranking& ranking : statistics.rankings) {
+    const std::string name = study.columns[ranking.column].name + (ranking.is_of_coming ? ".came" : "");
+    json["effects"][name] = effects_json(study, ranking.effects);
+    json["interactions"][name] = interactions_json(study, ranking.interactions);
+  }
   Json& columns = json["columns"] = Json::object();
   for (std::size_t index = 0; index < study.columns.size(); ++index) {
     columns[study.columns[index].name] = column_json(study.columns[index], statistics.columns[index]);
@@ -142,6 +151,9 @@ Facts read_facts(const std::string& json) {
   Facts facts;
   facts.warnings = object.value("warnings", facts.warnings);
   object.erase("warnings");
+  add_entries("", object.value("studied", Json::object()), facts);
+  facts.studied = std::exchange(facts.entries, {});
+  object.erase("studied");
   add_entries("", object, facts);
   return facts;
 }

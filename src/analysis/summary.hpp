@@ -15,6 +15,7 @@ std::string summary_json(const Study& study, const Statistics& statistics);
 /// A study's facts, for people.
 struct Facts {
   std::vector<std::pair<std::string, std::string>> entries;  ///< nested keys are joined by dots
+  std::vector<std::pair<std::string, std::string>> studied;
   std::vector<std::string> warnings;
 };
 

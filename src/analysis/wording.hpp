@@ -47,7 +47,12 @@ inline std::string range_text(Interval range, int fewest_digits = 3) {
   return number_text(range.low, digits) + " to " + number_text(range.high, digits);
 }
 
+/// A very small share reads better as a plain number.
 inline std::string percent_text(double share, int digits = 3) {
+  if (share != 0 && std::abs(share) < 1e-4) {
+    std::array<char, 32> text{};
+    return {text.data(), std::to_chars(text.begin(), text.end(), share, std::chars_format::scientific, digits - 1).ptr};
+  }
   return std::isnan(share) ? "n/a" : number_text(100 * share, digits) + "%";
 }
 
@@ -64,6 +69,12 @@ inline std::string meaning_of_intervals(const scene::Sampling& sampling) {
            "cases, each with the same weight. The 95% intervals take the worlds as independent draws: they say "
            "something of other cases only if these are a random sample of them, and do not bound what happens "
            "between or beyond them.";
+  }
+  if (sampling.method == scene::Sampling::Method::rare) {
+    return "The 95% confidence intervals of the failure rates come from the spread between the lineages of the search. "
+           "They "
+           "cover the failures that the margins lead to. All other figures are of the plain random worlds, those of "
+           "level 0.";
   }
   if (sampling.method == scene::Sampling::Method::random) {
     return "The intervals are 95% confidence intervals for worlds that are drawn independently.";

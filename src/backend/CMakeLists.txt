@@ -60,7 +60,7 @@ endif()
 
 if(DROVES_WITH_CUDA)
   set(linked_kernels cuda/hand_over_f32.cu cuda/hand_over_f64.cu cuda/limbs_f32.cu cuda/limbs_f64.cu
-    cuda/narrow_phase.cu)
+    cuda/narrow_phase.cu cuda/watch.cu)
   target_sources(droves_backend PRIVATE cuda/backend.cpp cuda/blas.cpp cuda/calls.cpp cuda/launch_plan.cpp cuda/runtime.cpp
     cuda/general_f32.cu cuda/general_f64.cu cuda/services_f32.cu cuda/services_f64.cu cuda/small_f32.cu
     ${linked_kernels})

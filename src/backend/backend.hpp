@@ -65,6 +65,8 @@ class Backend {
   [[nodiscard]] virtual int schedule_width() const = 0;
 
   [[nodiscard]] virtual bool has_limb_mapping() const = 0;
+  /// Whether a StepJob may have watched steps. It is known once the back end is prepared.
+  [[nodiscard]] virtual bool watches_within_launch() const { return false; }
   /// Allocates what a step needs. Called before any job, and again when the batch gets another array or has
   /// another size, which is never more than the first.
   virtual void prepare(const Context<Real>& context) = 0;

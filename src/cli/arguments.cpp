@@ -76,6 +76,21 @@ CLI::App* add_run(CLI::App& app, study::RunSettings& settings, bool& quiet) {
           "--resume", [&settings] { settings.if_used = study::IfUsed::resume; },
           "Finish the study that the folder holds, or start it if there is none")
       ->excludes(overwrite);
+  command
+      .add_flag_callback(
+          "--grow", [&settings] { settings.if_used = study::IfUsed::grow; },
+          "As --resume, but also add worlds to a finished study, up to --worlds")
+      ->excludes(overwrite);
+  CLI::Option* const until =
+      command
+          .add_option_function<std::string>(
+              "--until",
+              [&settings](const std::string& text) { settings.until = study::Precise::parse(text, "--until"); },
+              "Add worlds until the failure rate's interval is so narrow: 0.01, or 20% of the rate")
+          ->type_name("WIDTH");
+  add_whole_number<std::int64_t>(command, "--most-worlds", settings.most_worlds, 1,
+                                 "Where --until gives up (default: " + std::to_string(settings.most_worlds) + ")")
+      ->needs(until);
   add_whole_number<std::int64_t>(command, "--chunk", settings.chunk, 1,
                                  "Worlds that are simulated and saved at a time (default: sized to the device)");
   command
@@ -100,6 +115,16 @@ CLI::App* add_merge(CLI::App& app, study::MergeSettings& settings, bool& quiet) 
     if (settings.shards.size() > 1) throw InputError("several folders need --out, the folder for the results");
     settings.folder = settings.shards.front();
   });
+  return &command;
+}
+
+CLI::App* add_compare(CLI::App& app, study::CompareSettings& settings, bool& quiet) {
+  CLI::App& command = *app.add_subcommand("compare", "Hold two studies on the same draws against each other");
+  command.add_option("DIR_A", settings.a, "The folder of a finished study")->required()->type_name("");
+  command.add_option("DIR_B", settings.b, "That of the other; a difference is B less A")->required()->type_name("");
+  add_out(command, settings.folder, quiet, "The folder for summary.json, report.html and differences.csv")->required();
+  command.add_flag("--overwrite", settings.overwrite, overwrite_help);
+  add_whole_number(command, "--threads", settings.threads, 0, "CPU threads (default: all cores, or OMP_NUM_THREADS)");
   return &command;
 }
 
@@ -229,6 +254,7 @@ void dispatch(const Program& program) {
   study::RunSettings run_settings;
   study::ReplaySettings replay_settings;
   study::MergeSettings merge_settings;
+  study::CompareSettings compare_settings;
   BenchArguments bench_arguments;
   InspectArguments inspect_arguments;
   InitArguments init_arguments;
@@ -236,6 +262,7 @@ void dispatch(const Program& program) {
   bool info_as_json = false;
   const CLI::App* const run_command = add_run(app, run_settings, quiet);
   const CLI::App* const replay_command = add_replay(app, replay_settings, quiet);
+  const CLI::App* const compare_command = add_compare(app, compare_settings, quiet);
   const CLI::App* const merge_command = add_merge(app, merge_settings, quiet);
   const CLI::App* const bench_command = add_bench(app, bench_arguments);
   const CLI::App* const inspect_command = add_inspect(app, inspect_arguments);
@@ -255,6 +282,7 @@ void dispatch(const Program& program) {
 
   if (run_command->parsed()) return run(run_settings, quiet, program);
   if (replay_command->parsed()) return replay(replay_settings, quiet, program);
+  if (compare_command->parsed()) return compare(compare_settings, quiet, program);
   if (merge_command->parsed()) return merge(merge_settings, quiet, program);
   if (bench_command->parsed()) return bench(bench_arguments, program);
   if (inspect_command->parsed()) return inspect(inspect_arguments);

@@ -55,6 +55,7 @@ void inspect(const InspectArguments& arguments);
 void init(const InitArguments& arguments);
 void run(const study::RunSettings& settings, bool quiet, const Program& program);
 void merge(const study::MergeSettings& settings, bool quiet, const Program& program);
+void compare(const study::CompareSettings& settings, bool quiet, const Program& program);
 void replay(const study::ReplaySettings& settings, bool quiet, const Program& program);
 void bench(const BenchArguments& arguments, const Program& program);
 

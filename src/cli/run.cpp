@@ -61,7 +61,7 @@ study::Outcome attend(const std::function<study::Outcome(const study::Hooks&)>& 
 std::string resume_command(const Program& program) {
   std::vector<std::string> words = program.arguments;
   std::erase_if(words, [](const std::string& word) { return word == "--overwrite" || word == "--resume"; });
-  return "droves " + shell_command(words) + " --resume";
+  return "droves " + shell_command(words) + (std::ranges::count(words, "--grow") > 0 ? "" : " --resume");
 }
 
 void show_work(const study::Outcome& outcome, double seconds) {
@@ -106,6 +106,13 @@ void merge(const study::MergeSettings& settings, bool quiet, const Program& prog
   const study::Outcome outcome = attend(command, quiet, "", "", program);
   if (quiet) return;
   std::cout << "Merged " << outcome.worlds << " worlds";
+  show_results(outcome, settings.folder);
+}
+
+void compare(const study::CompareSettings& settings, bool quiet, const Program& program) {
+  const study::Outcome outcome = study::compare(settings, plain_hooks(program));
+  if (quiet) return;
+  std::cout << "Compared " << outcome.worlds << " worlds";
   show_results(outcome, settings.folder);
 }
 

@@ -21,12 +21,13 @@ struct ControlType {
 
 const std::vector<ControlType>& control_types() {
   static const Names acting{"file", "command", "joints", "observations"};
-  static const std::vector<ControlType> types{{"hold", Type::hold, {}},
-                                              {"random", Type::random, {"scale"}},
-                                              {"trajectory", Type::trajectory, {"file", "interpolate", "ignore"}},
-                                              {"policy", Type::policy, acting + Names{"mixed_precision"}},
-                                              {"python", Type::python, acting + Names{"class", "arguments"}},
-                                              {"library", Type::library, acting + Names{"arguments"}}};
+  static const std::vector<ControlType> types{
+      {"hold", Type::hold, {}},
+      {"random", Type::random, {"scale"}},
+      {"trajectory", Type::trajectory, {"file", "interpolate", "ignore"}},
+      {"policy", Type::policy, acting + Names{"mixed_precision", "check_metadata"}},
+      {"python", Type::python, acting + Names{"class", "arguments"}},
+      {"library", Type::library, acting + Names{"arguments"}}};
   return types;
 }
 
@@ -162,6 +163,7 @@ void read_control(const Value& control, const std::filesystem::path& folder, Sce
     chosen.place = file.place;
   }
   if (const Value* flag = control.find("mixed_precision")) chosen.mixed_precision = flag->as_flag();
+  if (const Value* flag = control.find("check_metadata")) chosen.checks_metadata = flag->as_flag();
   if (const Value* flag = control.find("interpolate")) chosen.interpolates = flag->as_flag();
   if (const Value* name = control.find("class")) chosen.class_name = name->as_text();
   if (const Value* arguments = control.find("arguments"); arguments != nullptr && !arguments->as_map().empty()) {

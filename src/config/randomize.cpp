@@ -228,6 +228,17 @@ void read_parameter(const std::string& name, const Value& path, Scene& scene) {
   scene.parameters.push_back(std::move(parameter));
 }
 
+/// Even as a float it stays below the count, so that rounding it down gives an index.
+Draw index_draw(const std::string& name, const Quantity& quantity, std::size_t count) {
+  return {.name = name,
+          .quantity = quantity,
+          .second = static_cast<double>(count),
+          .lowest = 0,
+          .highest = std::nextafter(static_cast<float>(count), 0.0F),
+          .at_reset = false,
+          .stream = hash_of(name)};
+}
+
 }  // namespace
 
 void read_parameters(const Value& parameters, Scene& scene) {
@@ -243,17 +254,15 @@ void add_variant_draws(Scene& scene) {
   for (std::size_t i = 0; i < scene.trees.size(); ++i) {
     const Tree& object = scene.trees[i];
     if (object.variants.empty()) continue;
-    const std::string name = extend_path(extend_path("objects", object.name), "variant");
-    const auto count = static_cast<double>(object.variants.size());
-    // Even as a float the draw stays below the count, so that rounding it down gives an index.
-    scene.draws.push_back({.name = name,
-                           .quantity = {Field::variant, static_cast<int>(i)},
-                           .second = count,
-                           .lowest = 0,
-                           .highest = std::nextafter(static_cast<float>(count), 0.0F),
-                           .at_reset = false,
-                           .stream = hash_of(name)});
+    scene.draws.push_back(index_draw(extend_path(extend_path("objects", object.name), "variant"),
+                                     {Field::variant, static_cast<int>(i)}, object.variants.size()));
   }
+}
+
+void add_tile_draw(Scene& scene) {
+  const std::size_t tiles = scene.terrain ? scene.terrain->starts.size() : 0;
+  if (tiles > 1 && std::ranges::count(scene.draws, Quantity{Field::tile}, &Draw::quantity) == 0)
+    scene.draws.push_back(index_draw("terrain.tile", {Field::tile}, tiles));
 }
 
 void read_randomize(const Value& randomize, Scene& scene) {

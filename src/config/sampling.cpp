@@ -15,12 +15,13 @@ constexpr int sobol_replicates = 16;
 void read_method(const Value& value, Sampling& sampling) {
   const bool is_bare = value.kind == Value::Kind::scalar;
   if (!is_bare) value.allow_keys({"method", "replicates"});
-  const std::string& name =
-      (is_bare ? value : required(value, "method")).as_choice({"random", "latin_hypercube", "sobol"});
+  const std::string& name = (is_bare ? value : required(value, "method"))
+                                .as_choice({Sampling::method_names.begin(), Sampling::method_names.end()});
+  if (name == "rare") sampling.method = Sampling::Method::rare;
   if (name == "latin_hypercube") sampling.method = Sampling::Method::latin_hypercube;
   if (name == "sobol") sampling = {Sampling::Method::sobol, sobol_replicates};
   if (const Value* replicates = value.find("replicates")) {
-    if (name == "random") replicates->fail("needs the method latin_hypercube or sobol");
+    if (name == "random" || name == "rare") replicates->fail("needs the method latin_hypercube or sobol");
     sampling.replicates = static_cast<int>(replicates->as_whole_number(1, 10'000));
   }
 }
@@ -65,6 +66,9 @@ void arrange_cases(const Value& config, Scene& scene) {
     if (cases > most_cases)
       refuse(scene.file, "its grids have more than 4e9 combinations; use fewer values, or `choice`");
   }
+  if (any && scene.sampling.method == Sampling::Method::rare)
+    config.find("sampling")
+        ->fail("`rare` needs random draws, and no `grid` or `samples`; use `choice` for a list of values");
   scene.sampling.has_fixed_cases = any;
   scene.sampling.cases = cases;
   if (config.find("worlds") == nullptr) scene.worlds = cases;

@@ -42,8 +42,12 @@ void read_sampling(const Value& config, const std::filesystem::path& folder, Sce
 
 /// Gives each object with variants the draw that picks one, at start-up.
 void add_variant_draws(Scene& scene);
+/// Adds the draw that picks a tile, if the terrain has several and there is none yet.
+void add_tile_draw(Scene& scene);
 /// Fills in the draws of an otherwise finished scene.
 void read_randomize(const Value& randomize, Scene& scene);
+/// Gives the draws that it names their blends.
+void read_correlations(const Value& list, Scene& scene);
 /// Makes the samples' rows and the grids the axes of one table of cases, of which the earlier ones turn faster.
 void arrange_cases(const Value& config, Scene& scene);
 void read_parameters(const Value& parameters, Scene& scene);

@@ -24,6 +24,9 @@ class Config {
   /// A copy with more overrides, all under `task` or `randomize`. No file is read again.
   [[nodiscard]] Config changed(const std::vector<std::string>& overrides) const;
 
+  /// A copy whose worlds are those of `droves run`. On tiles of terrain, each has the drawn sample `terrain.tile`.
+  [[nodiscard]] Config as_study() const;
+
   [[nodiscard]] std::int64_t worlds() const;
   [[nodiscard]] std::uint64_t seed() const;
   [[nodiscard]] double duration() const;  ///< [s]

@@ -145,7 +145,8 @@ class Simulator {
 
   /// Advances all worlds, with `target` and `force` as they stand.
   void step(int steps = 1, StepsAround around = {});
-  /// As `step`, but the config's `control` sets the targets.
+  /// As `step`, but the config's `control` sets the commands. A trajectory or a controller starts at the first such
+  /// call after a reset, and its time and memory are no part of a saved state.
   void step_with_control(int steps, StepsAround around = {});
   /// Either of the two, for any number of steps. It takes them in launches of about a tenth of a second, and between
   /// these tells `progress` how many are done; that may throw to stop the work. A short job on a GPU is only queued.
@@ -210,6 +211,7 @@ class Simulator {
  private:
   friend class Env;
   friend class StudyBatch;
+  friend struct SimulatorAccess;
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };

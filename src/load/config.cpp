@@ -1,6 +1,7 @@
 #include "droves/config.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/file.hpp"
 #include "base/load_log.hpp"
@@ -72,6 +73,7 @@ void read_changeable(Value config, Scene& scene) {
   read_randomize(randomize != nullptr ? *randomize : Value{.place = scene.file}, scene);
   restore_order(order, scene);
   arrange_cases(config, scene);
+  if (const Value* correlations = section(config, "correlations")) read_correlations(*correlations, scene);
   if (const Value* parameters = config.find("parameters")) read_parameters(*parameters, scene);
   if (const Value* task = config.find("task")) read_task(*task, scene);
   read_study(config, scene);
@@ -148,6 +150,13 @@ Config Config::from_text(const std::string& text, const std::filesystem::path& f
 
 Config Config::changed(const std::vector<std::string>& overrides) const {
   return Config(scene::change_scene(*scene_, overrides));
+}
+
+Config Config::as_study() const {
+  scene::Scene study = *scene_;
+  scene::add_tile_draw(study);
+  std::ranges::move(std::exchange(study.study.warnings, {}), std::back_inserter(study.warnings));
+  return Config(std::move(study));
 }
 
 std::int64_t Config::worlds() const { return scene_->worlds; }

@@ -36,7 +36,7 @@ kernels::Draw flatten(const scene::Draw& draw) {
                      .lowest = draw.lowest,
                      .highest = draw.highest,
                      .stream = draw.stream,
-                     .is_whole = field == Field::variant,
+                     .is_whole = draw.is_index(),
                      .at_reset = draw.at_reset,
                      .places = places && can_differ ? draw.quantity.tree : kernels::none};
   switch (draw.distribution) {
@@ -88,16 +88,16 @@ kernels::Design design_of(const scene::Scene& scene) {
   const scene::Sampling& sampling = scene.sampling;
   const auto groups = static_cast<std::uint64_t>(std::lcm(sampling.cases, std::int64_t{sampling.replicates}));
   const kernels::DesignKind kind = sampling.method == scene::Sampling::Method::sobol ? kernels::DesignKind::sobol
-                                   : sampling.method == scene::Sampling::Method::random
-                                       ? kernels::DesignKind::random
-                                       : kernels::DesignKind::latin_hypercube;
+                                   : sampling.method == scene::Sampling::Method::latin_hypercube
+                                       ? kernels::DesignKind::latin_hypercube
+                                       : kernels::DesignKind::random;
   return {kind, std::min(static_cast<std::uint64_t>(scene.worlds), world_indices), groups};
 }
 
 }  // namespace
 
 FlatDraws flatten_draws(const scene::Scene& scene) {
-  FlatDraws flat{.list = {}, .design = design_of(scene), .directions = {}, .values = {}};
+  FlatDraws flat{.list = {}, .design = design_of(scene), .directions = {}, .values = {}, .blends = {}};
   std::map<std::uint32_t, int> dimensions;
   std::map<const std::vector<double>*, int> tables;
   for (const scene::Draw& draw : scene.draws) {
@@ -105,6 +105,9 @@ FlatDraws flatten_draws(const scene::Scene& scene) {
     if (added.law != Law::grid) {
       added.dimension = dimensions.emplace(draw.stream, static_cast<int>(dimensions.size())).first->second;
     }
+    added.first_blend = static_cast<int>(flat.blends.size());
+    added.blends = static_cast<int>(draw.blends.size());
+    flat.blends.insert(flat.blends.end(), draw.blends.begin(), draw.blends.end());
     if (!draw.values) continue;
     const auto [table, is_new] = tables.emplace(draw.values.get(), static_cast<int>(flat.values.size()));
     if (is_new) flat.values.insert(flat.values.end(), draw.values->begin(), draw.values->end());

@@ -13,11 +13,12 @@ struct FlatDraws {
   kernels::Design design;  ///< without its tables
   std::vector<std::uint32_t> directions;
   std::vector<double> values;
+  std::vector<kernels::Blend> blends;
 
   /// `place(vector)` returns a table with that content.
   template <class Place>
   [[nodiscard]] kernels::Design placed_design(Place place) const {
-    return {design.kind, design.worlds, design.groups, place(directions), place(values)};
+    return {design.kind, design.worlds, design.groups, place(directions), place(values), place(blends)};
   }
 };
 

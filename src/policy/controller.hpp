@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "droves/array.hpp"
+#include "droves/error.hpp"
 #include "scene/control.hpp"
 
 namespace droves {
@@ -13,13 +16,25 @@ namespace droves {
 /// The code under test in a study: a policy, or the user's own. It serves one chunk of worlds after another.
 class Controller {
  public:
+  /// What its actions depend on besides the config and the file that this names, and any doubts about it.
+  struct Provenance {
+    std::vector<std::filesystem::path> files{};
+    std::string libraries{};  ///< with their versions
+    std::vector<std::string> warnings{};
+  };
+
   Controller() = default;
   Controller(const Controller&) = delete;
   Controller& operator=(const Controller&) = delete;
   virtual ~Controller() = default;
 
+  [[nodiscard]] virtual Provenance provenance() const { return {}; }
   /// The worlds from `first_world` on begin their episodes. There are at most ControllerSetting::most_worlds.
   virtual void reset(std::int64_t first_world, std::int64_t worlds) = 0;
+  /// Those that a mask of bytes on the device chooses begin anew. A study never does that, but a simulator may.
+  virtual void reset_some(const Array& /*mask*/) {
+    throw InputError("this controller can only be reset in all worlds at once; call `reset` without a mask");
+  }
   /// Fills (worlds, action_size) from (worlds, observation_size). On a GPU the work goes on the current stream.
   virtual void act(const Array& observations, double time, const Array& actions) = 0;
 };

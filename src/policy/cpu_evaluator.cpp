@@ -35,18 +35,25 @@ class CpuEvaluator final : public Evaluator {
     for (int thread = 0; thread < threads; ++thread) workspaces_.emplace_back(network, constants, tile_rows, Device{});
   }
 
-  void run(const Array& observations, std::int64_t first_world, const Array& actions) override {
+  void run(const Array& observations, const Array& memory, std::int64_t first_world, const Array& actions) override {
     const int threads = static_cast<int>(workspaces_.size());
     backend::share_among_threads(threads, Part::count(actions), 1, [&](std::int64_t index, int thread) {
-      run_tile(Part::of(observations, actions, first_world, index), workspaces_[thread]);
+      run_tile(Part::of(observations, memory, actions, first_world, index), workspaces_[thread]);
     });
+  }
+
+  void forget(const Array& memory, const std::uint8_t* mask) override {
+    for (std::int64_t world = 0; world < memory.shape()[0]; ++world) {
+      if (mask[world] != 0)
+        std::fill_n(static_cast<Real*>(memory.data()) + world * network_.memory_size, network_.memory_size, 0);
+    }
   }
 
  private:
   using Part = Tile<Real, tile_rows>;
 
   void run_tile(const Part& tile, const Workspace<Real>& workspace) const {
-    for (int column = 0; column < network_.observation_size(); ++column) {
+    for (int column = 0; column < network_.input_size(); ++column) {
       for (int world = 0; world < tile_rows; ++world) tile.take_in(workspace.observations(), world, column);
     }
     for (std::size_t step = 0; step < network_.steps.size(); ++step) {
@@ -61,8 +68,8 @@ class CpuEvaluator final : public Evaluator {
         }
       }
     }
-    const View<Real> result = workspace.view(network_.actions);
-    for (int column = 0; column < network_.action_size; ++column) {
+    const View<Real> result = workspace.view(network_.outputs);
+    for (int column = 0; column < network_.output_size(); ++column) {
       for (int world = 0; world < tile_rows; ++world) tile.give_out(result, world, column);
     }
   }

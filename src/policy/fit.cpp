@@ -8,6 +8,7 @@
 #include "base/names.hpp"
 #include "base/numbers.hpp"
 #include "droves/error.hpp"
+#include "policy/mjlab.hpp"
 
 namespace droves::policy {
 namespace {
@@ -61,6 +62,18 @@ void compare_terms(const Json& trained_list, const Json& given_list, const std::
   }
 }
 
+std::vector<int> histories_of(const Json& group) {
+  std::vector<int> lengths;
+  for (const Json& term : group.at("terms"))
+    lengths.insert(lengths.end(), term.at("size").get<int>(), term.value("history", group.at("history").get<int>()));
+  return lengths;
+}
+
+/// Such that its order matters.
+bool has_history(const Json& group) {
+  return group.at("terms").size() > 1 && std::ranges::max(histories_of(group)) > 1;
+}
+
 void compare_tasks(const Json& trained, const Names& inputs, const ControllerSetting& setting) {
   if (trained.at("format") != known_format) return;
   const double period = trained.at("timestep").get<double>() * trained.at("steps_per_action").get<double>();
@@ -79,6 +92,11 @@ void compare_tasks(const Json& trained, const Names& inputs, const ControllerSet
                      " observations, but the config has " + given_group.at("history").dump());
   }
   compare_terms(trained_group.at("terms"), given_group.at("terms"), "observation");
+  const std::string order = trained_group.value("history_order", "time");
+  if (histories_of(trained_group) != histories_of(given_group))
+    throw InputError("it was trained with other lengths of history for its terms");
+  if (has_history(given_group) && order != given_group.value("history_order", "time"))
+    throw InputError("it was trained with `history_order: " + order + "`; set that in the group of observations");
 }
 
 void compare_sizes(const Policy& policy, const ControllerSetting& setting) {
@@ -86,7 +104,9 @@ void compare_sizes(const Policy& policy, const ControllerSetting& setting) {
     throw InputError("it takes " + std::to_string(policy.observation_size()) + " numbers in its " +
                      name_all("input", policy.inputs()) + ", but the config gives " +
                      std::to_string(setting.observation_size) + " observations" +
-                     (policy.inputs().size() > 1 ? "; if it is recurrent, run it from a Python class" : ""));
+                     (policy.inputs().size() > 1
+                          ? "; if it is recurrent, name its state's inputs and outputs alike, as h_in and h_out"
+                          : ""));
   }
   if (policy.action_size() != setting.action_size) {
     throw InputError("it gives " + std::to_string(policy.action_size()) + " actions, but the config takes " +
@@ -96,12 +116,27 @@ void compare_sizes(const Policy& policy, const ControllerSetting& setting) {
 
 }  // namespace
 
-void check_fit(const Policy& policy, const ControllerSetting& setting) {
+std::vector<std::string> check_fit(const Policy& policy, const ControllerSetting& setting) {
   const std::string file = setting.control.file.string();
   try {
     compare_sizes(policy, setting);
-    const auto entry = policy.metadata().find("droves");
-    if (entry != policy.metadata().end()) compare_tasks(Json::parse(entry->second), policy.inputs(), setting);
+    if (!setting.control.checks_metadata) return {};
+    if (const auto entry = policy.metadata().find("droves"); entry != policy.metadata().end()) {
+      compare_tasks(Json::parse(entry->second), policy.inputs(), setting);
+      return {};
+    }
+    const Json given = setting.description.empty() ? Json::object() : Json::parse(setting.description);
+    if (given.value("observations", Json()).empty()) return {};
+    const Json& group = given.at("observations").front();
+    if (is_from_mjlab(policy.metadata())) {
+      compare_with_mjlab(policy.metadata(), given, has_history(group));
+    } else if (has_history(group) && !group.contains("history_order")) {
+      return {
+          file +
+          ": nothing says how it takes its history, so it gets one whole observation after another. Isaac Lab's and "
+          "mjlab's policies need `history_order: term` in the group of observations; `time` confirms this order"};
+    }
+    return {};
   } catch (const Json::exception&) {
     refuse(file, "its metadata \"droves\" is not the description of a task");
   } catch (const InputError& error) {

@@ -47,6 +47,13 @@ __global__ void __launch_bounds__(block_size)
 }
 
 template <class Real>
+__global__ void clear_row(Real* rows, unsigned columns, const std::uint8_t* mask) {
+  if (mask[blockIdx.x] == 0) return;
+  for (unsigned column = threadIdx.x; column < columns; column += blockDim.x)
+    rows[std::size_t{blockIdx.x} * columns + column] = 0;
+}
+
+template <class Real>
 class GpuEvaluator final : public Evaluator {
  public:
   GpuEvaluator(const Network& network, Device device, bool mixed_precision)
@@ -58,18 +65,25 @@ class GpuEvaluator final : public Evaluator {
     blas_.reserve_workspace();
   }
 
-  void run(const Array& observations, std::int64_t first_world, const Array& actions) override {
+  void run(const Array& observations, const Array& memory, std::int64_t first_world, const Array& actions) override {
     const cuda::OnDevice on(gpu_);
     for (std::int64_t index = 0; index < Part::count(actions); ++index) {
-      run_tile(Part::of(observations, actions, first_world, index), cuda::stream_of(gpu_));
+      run_tile(Part::of(observations, memory, actions, first_world, index), cuda::stream_of(gpu_));
     }
+  }
+
+  void forget(const Array& memory, const std::uint8_t* mask) override {
+    const cuda::OnDevice on(gpu_);
+    clear_row<<<static_cast<unsigned>(memory.shape()[0]), 64, 0, cuda::stream_of(gpu_)>>>(
+        static_cast<Real*>(memory.data()), network_.memory_size, mask);
+    cuda::check(cudaGetLastError(), "reset the policy");
   }
 
  private:
   using Part = Tile<Real, tile_rows>;
 
   void run_tile(const Part& tile, cudaStream_t stream) const {
-    const int inputs = network_.observation_size();
+    const int inputs = network_.input_size();
     take_in<Real><<<blocks_for(inputs), block_size, 0, stream>>>(tile, workspace_.observations(), inputs);
     for (std::size_t step = 0; step < network_.steps.size(); ++step) {
       if (const auto* product = std::get_if<Product>(&network_.steps[step])) {
@@ -79,8 +93,8 @@ class GpuEvaluator final : public Evaluator {
             workspace_.instructions(step), static_cast<int>(pass->instructions.size()), pass->columns);
       }
     }
-    const int outputs = network_.action_size;
-    give_out<Real><<<blocks_for(outputs), block_size, 0, stream>>>(tile, workspace_.view(network_.actions), outputs);
+    const int outputs = network_.output_size();
+    give_out<Real><<<blocks_for(outputs), block_size, 0, stream>>>(tile, workspace_.view(network_.outputs), outputs);
     cuda::check(cudaGetLastError(), "run the policy");
   }
 

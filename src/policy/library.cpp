@@ -65,6 +65,10 @@ class LibraryController final : public Controller {
     }
   }
 
+  void reset_some(const Array& mask) override {
+    if (functions_.reset != nullptr) Controller::reset_some(mask);
+  }
+
   void act(const Array& observations, double time, const Array& actions) override {
     const std::int64_t worlds = actions.shape().front();
     const char* message = nullptr;

@@ -21,7 +21,7 @@ void for_each_use(Network& network, Visit visit) {
       }
     }
   }
-  visit(network.actions, network.action_size, false);
+  visit(network.outputs, network.output_size(), false);
 }
 
 /// Which values are only ever used whole. In a pass, an element of such a value is touched by one thread alone.
@@ -81,7 +81,7 @@ void drop_unread_stores(Network& network) {
 
 void share_memory(Network& network, const std::vector<bool>& whole) {
   std::vector<int> reads_left = count_reads(network);
-  std::vector<int> widths{network.observation_size()};
+  std::vector<int> widths{network.input_size()};
   std::map<int, int> places{{0, 0}};
   std::map<int, std::vector<int>> vacant;  // by width
   for_each_use(network, [&](Operand& operand, int /*columns*/, bool writes) {

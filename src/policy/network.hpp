@@ -40,15 +40,17 @@ struct Product {
 /// A count of numbers, raised so that what follows them is aligned for vector loads.
 constexpr int padded(int count) { return (count + 7) / 8 * 8; }
 
-/// A policy as two kinds of step. The observations are value 0.
+/// A policy as two kinds of step. Value 0 is the observations and then the memory.
 struct Network {
   std::vector<int> widths;  ///< of the values
   std::vector<double> constants;
   std::vector<std::variant<Pass, Product>> steps;
-  Operand actions;
+  Operand outputs;  ///< the actions, and then the next memory
   int action_size = 0;
+  int memory_size = 0;  ///< 0 unless it is recurrent
 
-  [[nodiscard]] int observation_size() const { return widths.front(); }
+  [[nodiscard]] int input_size() const { return widths.front(); }
+  [[nodiscard]] int output_size() const { return action_size + memory_size; }
 };
 
 /// Takes a network that writes each element once. Joins neighbouring passes, keeps what it can in registers, and has

@@ -211,6 +211,9 @@ class Reader {
         case bytes(5):
           value = read_constant(message.get_message());
           break;
+        case bytes(9):
+          attribute.texts.push_back(message.get_string());
+          break;
         case fixed32(7):
         case bytes(7):
           add_floats(message, value.numbers);

@@ -27,6 +27,7 @@ struct Constant {
 struct Attribute {
   Constant value;  ///< a number, a list or a tensor
   std::string text;
+  std::vector<std::string> texts{};
 };
 
 struct Node {

@@ -5,10 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "base/messages.hpp"
-#include "base/names.hpp"
-#include "droves/error.hpp"
-#include "policy/tracer.hpp"
+#include "policy/recurrent.hpp"
 
 namespace droves::policy {
 namespace {
@@ -16,67 +13,6 @@ namespace {
 using enum Operation;
 using onnx::describe;
 using onnx::size_of;
-using Tensors = std::map<std::string, Tensor>;
-
-/// Large enough for any index, and small enough that sums and products of two do not overflow.
-std::int64_t to_index(double number) {
-  constexpr double bound = 1 << 30;
-  return std::isnan(number) ? 0 : static_cast<std::int64_t>(std::clamp(number, -bound, bound));
-}
-
-/// A negative axis counts from the end.
-std::int64_t checked_axis(std::int64_t axis, std::int64_t rank) {
-  if (axis < -rank || axis >= rank) {
-    throw InputError("there is no axis " + std::to_string(axis) + " among " + std::to_string(rank));
-  }
-  return axis < 0 ? axis + rank : axis;
-}
-
-/// One node, with its inputs at hand.
-struct Call {
-  const onnx::Node& node;
-  Tensors& tensors;
-  Tracer& tracer;
-
-  [[nodiscard]] bool has(std::size_t i) const { return i < node.inputs.size() && !node.inputs[i].empty(); }
-
-  [[nodiscard]] const Tensor& input(std::size_t i = 0) const {
-    if (!has(i)) throw InputError("its input number " + std::to_string(i + 1) + " is missing");
-    const auto found = tensors.find(node.inputs[i]);
-    if (found == tensors.end()) throw InputError("no node before it gives its input " + quote(node.inputs[i]));
-    return found->second;
-  }
-
-  [[nodiscard]] double number(const std::string& name, double otherwise) const {
-    const auto found = node.attributes.find(name);
-    if (found == node.attributes.end()) return otherwise;
-    return found->second.value.numbers.empty() ? 0 : found->second.value.numbers.front();
-  }
-
-  [[nodiscard]] std::int64_t rank() const { return std::ssize(input().shape); }
-  [[nodiscard]] std::int64_t axis(int otherwise) const {
-    return checked_axis(to_index(number("axis", otherwise)), rank());
-  }
-
-  /// An attribute, which later versions of the operator take as input `i`. Empty if there is neither.
-  [[nodiscard]] Shape list(const std::string& name, std::size_t i) const {
-    Shape list;
-    if (has(i)) {
-      if (!input(i).is_constant()) throw InputError("its " + name + " must not depend on the observations");
-      for (const Element& element : input(i).elements) list.push_back(to_index(element.number));
-    } else if (node.attributes.contains(name)) {
-      for (const double number : node.attributes.at(name).value.numbers) list.push_back(to_index(number));
-    }
-    return list;
-  }
-
-  Tensor operator()(Operation operation, const Tensor& x, const Tensor& y) const {
-    return tracer.apply(operation, x, y);
-  }
-  Tensor operator()(Operation operation, const Tensor& x, double y = 0) const {
-    return tracer.apply(operation, x, scalar(y));
-  }
-};
 
 // Operators that move elements
 
@@ -165,13 +101,6 @@ Tensor transpose(const Call& call) {
     std::iota(axes.rbegin(), axes.rend(), 0);
   }
   return call.tracer.transpose(call.input(), axes);
-}
-
-Tensor take(const Call& call, const Tensor& x, std::int64_t axis, std::int64_t first, std::int64_t count,
-            std::int64_t step = 1) {
-  Shape shape = x.shape;
-  shape[axis] = count;
-  return call.tracer.rearrange(x, shape, [&](Shape& index) { index[axis] = first + index[axis] * step; });
 }
 
 Tensor slice(const Call& call) {
@@ -386,6 +315,8 @@ Tensor dropout(const Call& call) {
   return identity(call);
 }
 
+}  // namespace
+
 const std::map<std::string, Tensor (*)(const Call&)>& operators() {
   static const std::map<std::string, Tensor (*)(const Call&)> table{
       {"Abs", unary<absolute>},
@@ -406,6 +337,7 @@ const std::map<std::string, Tensor (*)(const Call&)>& operators() {
       {"Exp", unary<exp>},
       {"Expand", [](const Call& c) { return c.tracer.broadcast(c.input(), c.list("shape", 1)); }},
       {"Flatten", flatten},
+      {"GRU", gru},
       {"Gather", gather},
       {"Gelu", gelu},
       {"Gemm", gemm},
@@ -414,6 +346,7 @@ const std::map<std::string, Tensor (*)(const Call&)>& operators() {
       {"HardSigmoid", [](const Call& c) { return hard_sigmoid(c, c.number("alpha", 0.2)); }},
       {"HardSwish", [](const Call& c) { return c(multiply, hard_sigmoid(c, 1.0 / 6), c.input()); }},
       {"Identity", identity},
+      {"LSTM", lstm},
       {"LayerNormalization", layer_normalization},
       {"LeakyRelu", [](const Call& c) { return c(leaky_relu, c.input(), c.number("alpha", 0.01)); }},
       {"Less", [](const Call& c) { return c(greater, c.input(1), c.input()); }},
@@ -452,91 +385,6 @@ const std::map<std::string, Tensor (*)(const Call&)>& operators() {
       {"Where", where},
   };
   return table;
-}
-
-// The graph
-
-std::string name_of(const onnx::Node& node) {
-  return node.name.empty() ? "the node that gives " + quote(node.outputs.front()) : "node " + quote(node.name);
-}
-
-const std::string& actions_of(const onnx::Model& model) {
-  const auto named = std::ranges::find_if(model.outputs, [](const std::string& name) {
-    return contains({"action", "actions", "continuous_actions"}, lower_case(name));
-  });
-  return named == model.outputs.end() ? model.outputs.front() : *named;
-}
-
-/// Those that the output needs. A file has each node after those whose outputs it takes.
-std::vector<const onnx::Node*> nodes_for(const onnx::Model& model, const std::string& output) {
-  std::set<std::string> needed{output};
-  std::vector<const onnx::Node*> nodes;
-  for (auto node = model.nodes.rbegin(); node != model.nodes.rend(); ++node) {
-    const auto is_needed = [&](const std::string& name) { return !name.empty() && needed.contains(name); };
-    if (std::ranges::none_of(node->outputs, is_needed)) continue;
-    needed.insert(node->inputs.begin(), node->inputs.end());
-    nodes.push_back(&*node);
-  }
-  std::ranges::reverse(nodes);
-  return nodes;
-}
-
-void check_operators(const std::vector<const onnx::Node*>& nodes) {
-  std::set<std::string> seen;
-  std::vector<std::string> unknown;
-  for (const onnx::Node* node : nodes) {
-    if (operators().contains(node->type) || !seen.insert(node->type).second) continue;
-    unknown.push_back(quote(node->type) + " (" + name_of(*node) + ")");
-    if (contains({"GRU", "LSTM", "RNN"}, node->type)) {
-      throw InputError("it is a recurrent policy, with the operator " + unknown.back() +
-                       ", and only those without a state are supported; run it from a Python class");
-    }
-  }
-  if (unknown.empty()) return;
-  const bool is_random = std::ranges::any_of(seen, [](const std::string& type) { return type.starts_with("Random"); });
-  throw InputError(
-      (unknown.size() == 1 ? "the operator " + unknown[0] + " is" : "the operators " + join(unknown) + " are") +
-      " not supported; " + (is_random ? "export the deterministic policy" : "run the policy from a Python class"));
-}
-
-/// The first of several axes is the batch.
-Shape shape_for_one_world(const onnx::Input& input) {
-  Shape shape = input.shape;
-  if (shape.size() > 1) shape[0] = 1;
-  if (shape.empty() || size_of(shape) == 0) {
-    throw InputError("its input " + quote(input.name) + " does not say how many numbers a world has");
-  }
-  return shape;
-}
-
-}  // namespace
-
-Network translate(const onnx::Model& model) {
-  const std::string& output = actions_of(model);
-  const std::vector<const onnx::Node*> nodes = nodes_for(model, output);
-  check_operators(nodes);
-  if (model.inputs.empty()) throw InputError("it has no input");
-
-  std::int64_t size = 0;
-  for (const onnx::Input& input : model.inputs) size += size_of(shape_for_one_world(input));
-  Tracer tracer(size);
-  Tensors tensors;
-  std::int64_t first = 0;
-  for (const onnx::Input& input : model.inputs) {
-    tensors[input.name] = tracer.observations(first, shape_for_one_world(input));
-    first += size_of(shape_for_one_world(input));
-  }
-  for (const auto& [name, constant] : model.constants) tensors[name] = tracer.constant(constant);
-
-  for (const onnx::Node* node : nodes) {
-    try {
-      tensors[node->outputs.front()] = operators().at(node->type)({*node, tensors, tracer});
-    } catch (const InputError& error) {
-      refuse(name_of(*node) + " (" + node->type + ")", error.what());
-    }
-  }
-  if (!tensors.contains(output)) throw InputError("no node gives its output " + quote(output));
-  return tracer.finish(tensors.at(output));
 }
 
 }  // namespace droves::policy

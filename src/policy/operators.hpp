@@ -1,12 +1,10 @@
 #pragma once
 
-#include "policy/network.hpp"
-#include "policy/onnx_file.hpp"
+#include "policy/call.hpp"
 
 namespace droves::policy {
 
-/// The network that takes a model's inputs, side by side, to its actions: the output of that name, or else the first.
-/// Nodes that only other outputs need are left out. Throws InputError, whose message does not name the file.
-Network translate(const onnx::Model& model);
+/// By their names in ONNX. Each gives its node's first output, enters any others itself, and throws InputError.
+const std::map<std::string, Tensor (*)(const Call&)>& operators();
 
 }  // namespace droves::policy

@@ -32,12 +32,17 @@ class Policy {
   [[nodiscard]] const std::vector<std::filesystem::path>& data_files() const { return data_files_; }
   [[nodiscard]] int observation_size() const { return observation_size_; }
   [[nodiscard]] int action_size() const { return action_size_; }
+  /// The numbers that a recurrent policy keeps for each world.
+  [[nodiscard]] int memory_size() const { return memory_size_; }
   /// The observations are these, side by side.
   [[nodiscard]] const std::vector<std::string>& inputs() const { return inputs_; }
   [[nodiscard]] const std::map<std::string, std::string>& metadata() const { return metadata_; }
 
   /// Fills (worlds, action_size) from (worlds, observation_size), both on its device; on a GPU, on the current stream.
-  void act(const Array& observations, std::int64_t first_world, const Array& actions);
+  /// It moves (worlds, memory_size) on, which starts as zeros.
+  void act(const Array& observations, const Array& memory, std::int64_t first_world, const Array& actions);
+  /// Zeroes the rows of a memory that a mask of bytes chooses.
+  void forget(const Array& memory, const Array& mask);
 
  private:
   PolicyOptions options_;
@@ -46,6 +51,7 @@ class Policy {
   std::unique_ptr<Turns> turns_ = std::make_unique<Turns>();  ///< the evaluator has one workspace
   int observation_size_ = 0;
   int action_size_ = 0;
+  int memory_size_ = 0;
   std::vector<std::string> inputs_;
   std::map<std::string, std::string> metadata_;
   std::unique_ptr<Evaluator> evaluator_;

@@ -58,28 +58,36 @@ DROVES_INLINE void run_pass(const BoundInstruction<Real>* instructions, int coun
 template <class Real, int rows>
 struct Tile {
   View<Real> observations;
+  View<Real> memory;
   View<Real> actions;
   int worlds = 0;
   int first_row = 0;  ///< that of its first world
 
   static std::int64_t count(const Array& batch) { return (batch.shape()[0] + rows - 1) / rows; }
 
-  static Tile of(const Array& observations, const Array& actions, std::int64_t first_world, std::int64_t index) {
+  static Tile of(const Array& observations, const Array& memory, const Array& actions, std::int64_t first_world,
+                 std::int64_t index) {
     const auto part = [&](const Array& array) {
       const int columns = static_cast<int>(array.shape()[1]);
       return View<Real>{static_cast<Real*>(array.data()) + index * rows * columns, columns, 1};
     };
     const std::int64_t worlds = std::min<std::int64_t>(rows, actions.shape()[0] - index * rows);
-    return {part(observations), part(actions), static_cast<int>(worlds), static_cast<int>(first_world % rows)};
+    return {part(observations), part(memory), part(actions), static_cast<int>(worlds),
+            static_cast<int>(first_world % rows)};
   }
 
   /// `world` runs over all rows; those without a world get zeros.
   DROVES_INLINE void take_in(const View<Real>& value, int world, int column) const {
-    value((first_row + world) % rows, column) = world < worlds ? observations(world, column) : Real(0);
+    value((first_row + world) % rows, column) = world < worlds ? beside_memory(observations, world, column) : Real(0);
   }
 
   DROVES_INLINE void give_out(const View<Real>& value, int world, int column) const {
-    if (world < worlds) actions(world, column) = value((first_row + world) % rows, column);
+    if (world < worlds) beside_memory(actions, world, column) = value((first_row + world) % rows, column);
+  }
+
+  /// Columns beyond an array's own are the memory's.
+  DROVES_INLINE Real& beside_memory(const View<Real>& array, int world, int column) const {
+    return column < array.row_stride ? array(world, column) : memory(world, column - array.row_stride);
   }
 };
 

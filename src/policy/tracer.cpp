@@ -189,10 +189,13 @@ Tensor Tracer::multiply_by_constant(const Tensor& left, const Tensor& right, boo
   return result;
 }
 
-Network Tracer::finish(const Tensor& actions) {
+Network Tracer::finish(const Tensor& actions, const Elements& remembered) {
   if (actions.elements.empty()) throw InputError("its output is empty");
-  network_.actions = value_of(actions.elements);
+  Elements outputs = actions.elements;
+  outputs.insert(outputs.end(), remembered.begin(), remembered.end());
+  network_.outputs = value_of(outputs);
   network_.action_size = static_cast<int>(actions.elements.size());
+  network_.memory_size = static_cast<int>(remembered.size());
   return streamline(std::move(network_));
 }
 

@@ -55,7 +55,8 @@ class Tracer {
   /// (..., k) times (k, n), of which one is constant.
   Tensor multiply(const Tensor& left, const Tensor& right, bool is_layer = true);
 
-  Network finish(const Tensor& actions);
+  /// The last of the inputs get the `remembered` elements at the next action.
+  Network finish(const Tensor& actions, const std::vector<Element>& remembered);
 
  private:
   using Elements = std::vector<Element>;

@@ -6,6 +6,7 @@
 
 #include "base/messages.hpp"
 #include "policy/controllers.hpp"
+#include "policy/fit.hpp"
 #include "policy/policy.hpp"
 #include "python/bindings.hpp"
 
@@ -43,15 +44,24 @@ class PythonController final : public Controller {
         "device"_a = setting.device == Device{} ? "cpu" : "cuda:" + std::to_string(setting.device.index),
         "precision"_a = setting.type == DataType::f64 ? "f64" : "f32",
         "description"_a = nb::module_::import_("json").attr("loads")(decoded(setting.description)));
-    const nb::object source =
-        given.is_none() ? module.attr("load_class")(control.file, decoded(control.class_name)) : given;
-    adapter_ = share(module.attr("Adapter")(source, decoded(control.arguments), told,
-                                            Array::zeros(setting.type, {1}, setting.device)));
+    adapter_ =
+        share(module.attr("Adapter")(given, control.file, decoded(control.class_name), decoded(control.arguments), told,
+                                     Array::zeros(setting.type, {1}, setting.device)));
   }
 
   void reset(std::int64_t first_world, std::int64_t worlds) override {
     const nb::gil_scoped_acquire gil;
     adapter_->attr("reset")(first_world, worlds);
+  }
+
+  void reset_some(const Array& mask) override {
+    const nb::gil_scoped_acquire gil;
+    adapter_->attr("reset_some")(mask.copy_to({}));
+  }
+
+  [[nodiscard]] Provenance provenance() const override {
+    const nb::gil_scoped_acquire gil;
+    return {nb::cast<std::vector<std::filesystem::path>>(adapter_->attr("files"))};
   }
 
   void act(const Array& observations, double time, const Array& actions) override {
@@ -68,6 +78,17 @@ policy::Policy open_policy(const std::filesystem::path& file, const std::string&
   return {file, "", {device, in_f64 ? DataType::f64 : DataType::f32, threads, mixed_precision}};
 }
 
+std::vector<std::string> check_fit_to_task(const policy::Policy& policy, const std::filesystem::path& file,
+                                           const std::string& description, int observation_size, int action_size,
+                                           double period) {
+  return policy::check_fit(policy, {.control = {.file = file},
+                                    .device = {},
+                                    .observation_size = observation_size,
+                                    .action_size = action_size,
+                                    .period = period,
+                                    .description = description});
+}
+
 }  // namespace
 
 ControllerFactory controller_factory(nb::object given) {
@@ -81,12 +102,24 @@ ControllerFactory controller_factory(nb::object given) {
   };
 }
 
+std::unique_ptr<Controller> make_configured_controller(const ControllerSetting& setting) {
+  const ControllerFactory factory = [] {
+    const nb::gil_scoped_acquire gil;
+    return controller_factory(nb::none());
+  }();
+  return factory(setting);
+}
+
 void bind_policy(nb::module_& module) {
   using policy::Policy;
   nb::class_<Policy>(module, "Policy")
       .def_static("open", &open_policy, "file"_a, "device"_a, "in_f64"_a, "threads"_a, "mixed_precision"_a, without_gil)
       .def_prop_ro("observation_size", &Policy::observation_size)
       .def_prop_ro("action_size", &Policy::action_size)
+      .def_prop_ro("memory_size", &Policy::memory_size)
+      .def("check_fit", &check_fit_to_task, "file"_a, "description"_a, "observation_size"_a, "action_size"_a,
+           "period"_a)
+      .def("forget", &Policy::forget, "memory"_a, "mask"_a, without_gil)
       .def("data_files", &Policy::data_files)
       .def("metadata",
            [](const Policy& policy) {
@@ -98,7 +131,7 @@ void bind_policy(nb::module_& module) {
            [](const Policy& policy, std::int64_t rows, std::int64_t columns) {
              return Array::zeros(policy.options().type, {rows, columns}, policy.device());
            })
-      .def("act", &Policy::act, "observations"_a, "first_world"_a, "actions"_a, without_gil);
+      .def("act", &Policy::act, "observations"_a, "memory"_a, "first_world"_a, "actions"_a, without_gil);
 }
 
 }  // namespace droves::python

@@ -10,5 +10,7 @@ namespace droves::python {
 /// Call it with the GIL. The factory and its controllers take that themselves, so they can be used, copied and
 /// destroyed without. What the user's code raises is thrown as nanobind::python_error.
 ControllerFactory controller_factory(nanobind::object given);
+/// The one that the config names, also if it is in Python. It needs no GIL.
+std::unique_ptr<Controller> make_configured_controller(const ControllerSetting& setting);
 
 }  // namespace droves::python

@@ -5,7 +5,9 @@
 #include <nanobind/stl/vector.h>
 
 #include "droves/simulator.hpp"
+#include "python/bind_controller.hpp"
 #include "python/bindings.hpp"
+#include "simulator/study_batch.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -17,6 +19,7 @@ void bind_config(nb::module_& module) {
   nb::class_<Config>(module, "Config")
       .def_static("from_file", &Config::from_file, "file"_a, "overrides"_a)
       .def_static("from_text", &Config::from_text, "text"_a, "folder"_a, "overrides"_a)
+      .def("as_study", &Config::as_study)
       .def_prop_ro("worlds", &Config::worlds)
       .def_prop_ro("duration", &Config::duration)
       .def_prop_ro("timestep", &Config::timestep)
@@ -62,6 +65,7 @@ void roll_out(Simulator& simulator, const Array& actions, int steps_per_action, 
 
 /// Python handles Ctrl-C only when asked to, so it is asked between launches.
 void advance(Simulator& simulator, std::int64_t steps, bool with_control) {
+  if (with_control) set_controller_factory(simulator, make_configured_controller);
   simulator.advance(steps, with_control, [](std::int64_t /*steps_done*/) {
     const nb::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();

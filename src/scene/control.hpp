@@ -19,6 +19,7 @@ struct Control {
   std::filesystem::path file{};  ///< of a trajectory, a policy or the user's code
   std::string place{};           ///< where the config names it, for messages
   bool mixed_precision = false;  ///< a policy may use tensor cores
+  bool checks_metadata = true;   ///< of a policy
   std::string class_name{};      ///< in a Python file; empty for the only one that has `act`
   std::string arguments = "{}";  ///< for the user's code, as a JSON object
 

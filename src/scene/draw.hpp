@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/episode/draw.hpp"
 #include "robot/tree.hpp"
 
 namespace droves::scene {
@@ -30,6 +31,7 @@ enum class Field : int {
   rest,
   stall_torque,
   delay,   ///< `highest` is finite, as it sizes a buffer
+  tile,    ///< of the terrain, which only a study draws
   unnamed  ///< the other rows are numbered from here on
 };
 
@@ -65,8 +67,10 @@ struct Draw {
   /// Picks the random numbers. It is a hash of the path, so that other entries do not disturb this one; draws that
   /// share it, like the parts of a scaled inertia tensor, get the same random number.
   std::uint32_t stream = 0;
-  std::string group{};  ///< the path that such draws share, if any
+  std::string group{};                   ///< the path that such draws share, if any
+  std::vector<kernels::Blend> blends{};  ///< if it is correlated with others
 
+  [[nodiscard]] bool is_index() const { return quantity.field == Field::variant || quantity.field == Field::tile; }
   [[nodiscard]] double base() const { return operation == Operation::add ? nominal : 0; }
   [[nodiscard]] double factor() const { return operation == Operation::scale ? nominal : 1; }
   /// What the quantity becomes for a number of the distribution.

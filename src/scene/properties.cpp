@@ -96,6 +96,8 @@ Properties table() {
     {joint, "rest", DROVES_AT(joint->rest), range::finite, settings, "The drive's first target.", Field::rest},
     {joint, "stall_torque", DROVES_AT(joint->stall_torque), positive_limit, settings, "", Field::stall_torque},
     {command, "delay", DROVES_AT(joint->delay), not_negative, settings, "Until a command acts [s].", Field::delay},
+
+    {nowhere, "tile", DROVES_IN(Slot{}, nullptr), not_negative, placements, "", Field::tile},
   };
   // clang-format on
 }

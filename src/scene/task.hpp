@@ -31,6 +31,14 @@ struct CustomTerm {
   bool operator==(const CustomTerm&) const = default;
 };
 
+/// Of a group of observations, as the config gives it.
+struct History {
+  int length = 1;       ///< of the terms that have none of their own
+  std::string order{};  ///< `term`, or `time`, which is also what an empty one means
+
+  bool operator==(const History&) const = default;
+};
+
 /// The config's `task`: the tables of kernels/task/tables.hpp, and the names that go with them.
 struct Task {
   int tree = 0;  ///< of its robot
@@ -50,6 +58,7 @@ struct Task {
 
   std::vector<Slice> actions;
   std::vector<std::vector<Slice>> observations;  ///< (groups)
+  std::vector<History> histories;                ///< (groups)
   std::vector<CustomTerm> customs;
   std::vector<std::string> command_names;
   std::vector<std::string> group_names;

@@ -18,8 +18,8 @@ struct Terrain {
   double cell = 0.1;                                 ///< [m]
   Eigen::Vector2d origin = Eigen::Vector2d::Zero();  ///< the grid's corner of least x and y [m]
   std::vector<Corners> cells;                        ///< (rows, columns)
-  /// World k starts at `starts[k % size]`: that is added to the x and y of every tree. If there are none, trees start
-  /// where the config says. Either way a tree's z counts from the highest ground beneath it.
+  /// A world starts at one of these (kernels/episode/tile.hpp): that is added to the x and y of every tree. If there
+  /// are none, trees start where the config says. Either way a tree's z counts from the highest ground beneath it.
   std::vector<Eigen::Vector2d> starts;
   int levels = 1;  ///< tiles in a row
 };

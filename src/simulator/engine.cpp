@@ -129,13 +129,13 @@ Engine<Real>::Engine(const scene::Scene& scene, const BatchSettings& settings,
 
 template <class Real>
 void Engine<Real>::step(int steps, bool with_control, int steps_before, int steps_after,
-                        kernels::Sequence<Real> sequence) {
+                        kernels::Sequence<Real> sequence, const kernels::WatchedSteps<Real>& watched) {
   take_writes();
   for (int done = 0; done < steps;) {
     // A launch ends with each step that a sensor looks at.
     const int count = std::min(steps - done, sensors_.steps_until_due(steps + steps_after - done));
     sequence.steps_before = done;
-    backend_->run(kernels::StepJob<Real>{count, with_control, sequence});
+    backend_->run(kernels::StepJob<Real>{count, with_control, sequence, watched.after(done)});
     done += count;
     if (sensors_.tables().any())
       backend_->run(kernels::SenseJob<Real>{sensors_.tables(), count, steps_before + done - 1,
@@ -170,19 +170,21 @@ void Engine<Real>::change_draws(const scene::Scene& scene) {
   const model::FlatDraws flat = model::flatten_draws(scene);
   const kernels::Design& design = parameters_.design;
   if (std::ssize(flat.values) != design.values.size || std::ssize(flat.directions) != design.directions.size ||
-      flat.design.groups != design.groups) {
+      flat.design.groups != design.groups || std::ssize(flat.blends) != design.blends.size) {
     throw InputError("a `choice` or a `grid` cannot come, go or change its length once the scene is loaded");
   }
   storage_.overwrite(parameters_.draws, flat.list);
   storage_.overwrite(design.values, flat.values);
+  storage_.overwrite(design.blends, flat.blends);
 }
 
 template <class Real>
-void Engine<Real>::restart(std::uint32_t first_world, int worlds, std::uint64_t seed) {
+void Engine<Real>::restart(std::uint32_t first_world, int worlds, std::uint64_t seed, kernels::Steering steering,
+                           std::uint32_t* redraws) {
   context_.batch.first_world = first_world;
   context_.batch.worlds = worlds;
   backend_->prepare(context_);
-  reseed(seed);
+  run(kernels::ResetJob<Real>{parameters_, nullptr, true, seed, sensors_.tables(), steering, redraws});
 }
 
 template <class Real>

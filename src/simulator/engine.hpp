@@ -66,11 +66,13 @@ class Engine {
   }
   /// The steps before and after are those of the same call, for the sensors.
   void step(int steps, bool with_control, int steps_before = 0, int steps_after = 0,
-            kernels::Sequence<Real> sequence = {});
+            kernels::Sequence<Real> sequence = {}, const kernels::WatchedSteps<Real>& watched = {});
   /// `mask` is on the back end's device, or null for all worlds.
   void reset(const std::uint8_t* mask) { run(kernels::ResetJob<Real>{parameters_, mask, false, 0, sensors_.tables()}); }
   /// Begins the first episode of other worlds, of which there may be fewer than it has room for.
-  void restart(std::uint32_t first_world, int worlds, std::uint64_t seed);
+  /// The last two are as in ResetJob.
+  void restart(std::uint32_t first_world, int worlds, std::uint64_t seed, kernels::Steering steering,
+               std::uint32_t* redraws);
   void reseed(std::uint64_t seed) { run(kernels::ResetJob<Real>{parameters_, nullptr, true, seed, sensors_.tables()}); }
 
   /// Makes the next episode of each world that has a seed the first one of that seed.

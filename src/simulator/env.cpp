@@ -115,7 +115,9 @@ Env::Env(const Config& config, const Options& options)
     : parts_(std::make_unique<Parts>(Parts{simulator_for_task(config, options)})) {
   std::visit(
       [&]<class Real>(Engine<Real>& engine) {
-        parts_->placed = place_task(parts_->task(), engine, parts_->arrays);
+        const kernels::Task<Real> placed = place_task(parts_->task(), engine, engine.storage(), parts_->arrays);
+        parts_->placed = placed;
+        engine.follow_curriculum(placed.terrain_levels);
         engine.backend().get_ready(kernels::ActJob<Real>{});
       },
       simulator().parts_->engine);

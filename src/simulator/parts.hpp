@@ -7,11 +7,12 @@
 #include "base/turns.hpp"
 #include "droves/simulator.hpp"
 #include "model/numbering.hpp"
-#include "simulator/engine.hpp"
+#include "simulator/control_loop.hpp"
 
 namespace droves {
 
 using AnyEngine = std::variant<Engine<float>, Engine<double>>;
+using AnyControlLoop = std::variant<std::unique_ptr<ControlLoop<float>>, std::unique_ptr<ControlLoop<double>>>;
 
 struct Simulator::Parts {
   Config config;
@@ -27,6 +28,13 @@ struct Simulator::Parts {
   /// An Env's part in starting episodes: before a first one, and after any reset. An empty or null mask means all.
   std::function<void(std::span<const std::uint8_t>)> before_reseed = [](auto /*host_mask*/) {};
   std::function<void(const std::uint8_t*)> after_reset = [](const std::uint8_t* /*mask*/) {};
+  /// For a trajectory or a controller. It is made at the first step with control, and begins at the first after a
+  /// reset.
+  AnyControlLoop loop{};
+  bool has_loop_begun = false;
+  ControllerFactory make_controller{};
+  int threads = 0;
+
   State::Layout layout{};                               ///< as it was when it was last asked for
   std::optional<model::FlatTerrain<double>> terrain{};  ///< for ground_height, made at its first call
   std::optional<Array> mask{};                          ///< room on the device for a mask from the host
@@ -66,6 +74,10 @@ struct Simulator::Parts {
   /// The state, checked to fit and to have `worlds` or one, on this simulator's device.
   [[nodiscard]] State fitting(const State& state, std::int64_t worlds);
 
+  void step_with_loop(int steps);
+  /// Follows a reset of the worlds in a mask on the device, or of all if that is null.
+  void note_reset(const std::uint8_t* chosen);
+
   [[nodiscard]] std::int64_t nv() const { return arrays().v.shape()[1]; }
 
   /// Runs the job that `make(Real{})` returns.
@@ -73,6 +85,11 @@ struct Simulator::Parts {
   void run(Make make) {
     std::visit([&]<class Real>(Engine<Real>& typed) { typed.run(make(Real{})); }, engine);
   }
+};
+
+/// For the library's functions that are no members.
+struct SimulatorAccess {
+  static Simulator::Parts& parts_of(Simulator& simulator) { return *simulator.parts_; }
 };
 
 template <class Real>

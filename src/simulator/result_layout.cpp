@@ -32,8 +32,59 @@ void add_parameters(const std::vector<scene::Draw>& draws, std::vector<ResultSou
                                : draw.group.empty() ? &draw
                                                     : group.front();
     const Role role = seen.insert(source).second ? Role::parameter : Role::echo;
-    sources.push_back({{has_one_column ? draw.group : draw.name, role}, Kind::sample, d});
+    const bool is_logarithmic = draw.distribution == scene::Draw::Distribution::log_uniform && draw.base() == 0;
+    sources.push_back({{.name = has_one_column ? draw.group : draw.name,
+                        .role = role,
+                        .is_logarithmic = is_logarithmic,
+                        .is_category = draw.is_index()},
+                       Kind::sample,
+                       d});
   }
+}
+
+/// A command that is drawn again on the way also has the value that it had when the outcome was settled.
+void add_commands(const scene::Scene& scene, std::vector<ResultSource>& sources) {
+  const scene::Task& task = scene.study.task;
+  const auto count = static_cast<int>(task.command_ranges.size());
+  for (const kernels::CommandGroup& group : task.command_groups) {
+    const auto add = [&](const std::string& name, int index, kernels::Span span) {
+      if (span.low == span.high && (group.standing == 0 || span.low == 0)) return;
+      sources.push_back({{"task.commands." + name, Role::parameter}, Kind::command, index});
+      if (group.interval.high == 0 || group.interval.low * task.settings.step_duration >= scene.duration) return;
+      sources.push_back({{"task.commands." + name + std::string(ResultColumn::at_outcome), Role::parameter},
+                         Kind::command,
+                         count + 1 + index});
+    };
+    const bool steers = group.heading_gain != 0;
+    for (int i = group.first; i < group.first + group.size - (steers ? 1 : 0); ++i)
+      add(task.command_names[i], i, task.command_ranges[i]);
+    if (steers) add("velocity.heading", count, group.heading);
+  }
+}
+
+bool may_redraw(const scene::Scene& scene) {
+  const auto may_overlap = [&](const scene::Draw& draw) {
+    const scene::Field field = draw.quantity.field;
+    if (!draw.at_reset || draw.distribution == scene::Draw::Distribution::grid) return false;
+    const bool places = field == scene::Field::position || field == scene::Field::orientation;
+    if (scene.trees.size() > 1) return places || field == scene::Field::joint_position;
+    return field == scene::Field::joint_position &&
+           (scene.trees.front().collides_with_itself() || !scene.added_pairs.empty());
+  };
+  return std::ranges::any_of(scene.draws, may_overlap);
+}
+
+void add_notes(const scene::Scene& scene, std::vector<ResultSource>& sources) {
+  const auto add = [&](std::string_view name, Kind kind) {
+    sources.push_back({{std::string(name), Role::note}, kind});
+  };
+  const scene::Study& study = scene.study;
+  if (may_redraw(scene)) add(ResultColumn::redraws, Kind::redraws);
+  if (study.failures > 0 && study.task.settings.terminations > study.failures && !study.early_stop)
+    add(ResultColumn::failed_later, Kind::later);
+  if (scene.sampling.method != scene::Sampling::Method::rare) return;
+  add(ResultColumn::level, Kind::search);
+  add(ResultColumn::weight, Kind::search);
 }
 
 void add_state(const scene::Scene& scene, std::vector<ResultSource>& sources) {
@@ -96,12 +147,15 @@ std::vector<ResultSource> lay_out_results(const scene::Scene& scene) {
   const scene::Study& study = scene.study;
   std::vector<ResultSource> sources;
   add_parameters(scene.draws, sources);
+  add_commands(scene, sources);
   add_outcome(study, sources);
   for (int m = 0; m < std::ssize(study.task.reward_names); ++m) {
     const bool is_time = study.gauges[study.task.settings.terminations + m].reduction == kernels::Reduction::first_time;
-    sources.push_back({{study.task.reward_names[m], Role::metric, is_time}, Kind::tally, m});
+    const bool is_margin = m >= std::ssize(study.task.reward_names) - std::ssize(study.margins);
+    sources.push_back({{study.task.reward_names[m], is_margin ? Role::margin : Role::metric, is_time}, Kind::tally, m});
   }
   add_state(scene, sources);
+  add_notes(scene, sources);
 
   std::set<std::string> taken{"world", "status", "unsettled_steps"};
   for (const ResultSource& source : sources) {
@@ -137,8 +191,9 @@ scene::Record lay_out_record(const scene::Scene& scene, bool everything) {
 }
 
 std::vector<ResultColumn> result_columns(const Config& config) {
+  const Config study = config.as_study();
   std::vector<ResultColumn> columns;
-  for (const ResultSource& source : lay_out_results(config.scene())) columns.push_back(source.column);
+  for (const ResultSource& source : lay_out_results(study.scene())) columns.push_back(source.column);
   return columns;
 }
 

@@ -73,6 +73,7 @@ Simulator::Simulator(const Config& config, const Options& options) {
     }
   }
   for (const scene::Draw& draw : scene.draws) parts_->sample_names.push_back(draw.name);
+  parts_->threads = options.threads;
   parts_->sensor_names = names_of(scene.sensors);
   parts_->parameter_names = names_of(scene.parameters);
 }
@@ -153,13 +154,15 @@ void Simulator::step(int steps, StepsAround around) {
 
 void Simulator::step_with_control(int steps, StepsAround around) {
   const auto turn = parts_->take_turn();
+  if (steps > 0 && config().scene().control.type >= scene::Control::Type::trajectory)
+    return parts_->step_with_loop(steps);
   step_engine(parts_->engine, steps, /*with_control=*/true, around);
 }
 
 void Simulator::reset() {
   const auto turn = parts_->take_turn();
   std::visit([](auto& typed) { typed.reset(nullptr); }, parts_->engine);
-  parts_->after_reset(nullptr);
+  parts_->note_reset(nullptr);
 }
 
 const std::uint8_t* Simulator::Parts::chosen(const Array& given) {
@@ -175,7 +178,7 @@ void Simulator::reset(const Array& mask) {
   const auto turn = parts_->take_turn();
   const std::uint8_t* chosen = parts_->chosen(mask);
   std::visit([&](auto& typed) { typed.reset(chosen); }, parts_->engine);
-  parts_->after_reset(chosen);
+  parts_->note_reset(chosen);
 }
 
 void Simulator::reseed(std::uint64_t seed) {
@@ -183,7 +186,7 @@ void Simulator::reseed(std::uint64_t seed) {
   parts_->before_reseed({});
   std::visit([&](auto& typed) { typed.reseed(seed); }, parts_->engine);
   parts_->settings.seed = seed;
-  parts_->after_reset(nullptr);
+  parts_->note_reset(nullptr);
 }
 
 void Simulator::reseed(std::span<const std::optional<std::uint64_t>> seeds) {

@@ -8,6 +8,7 @@
 
 #include "droves/simulator.hpp"
 #include "policy/controller.hpp"
+#include "simulator/steering.hpp"
 
 namespace droves {
 
@@ -18,14 +19,25 @@ struct ResultColumn {
     metric,     ///< NaN for a first time that never came, and if the world stopped before it counted
     condition,  ///< 1 if that entry of `failure` held
     succeeded,  ///< 1 if the world succeeded; only with `success`
-    failed,     ///< 1 if it failed; only with `failure` or `success`
+    failed,     ///< 1 if it failed; only with `failure` or `success`. Both are NaN if it failed numerically first
     time,       ///< at which its outcome was settled, or else the end; with `failed` [s]
     echo,       ///< a drawn number that follows from an earlier parameter
+    margin,     ///< the smaller, the nearer it came to failing; only for `sampling: rare`
+    note,       ///< one of those named below
   };
+
+  static constexpr std::string_view redraws = "redraws";  ///< how often its start was drawn again
+  static constexpr std::string_view failed_later = "failed_after_success";
+  static constexpr std::string_view level = "level";    ///< of the search for rare failures
+  static constexpr std::string_view weight = "weight";  ///< the probability that it stands for there
+  /// Ends the name of a parameter whose value depends on when the outcome was settled.
+  static constexpr std::string_view at_outcome = ".at_outcome";
 
   std::string name;
   Role role = Role::state;
-  bool is_first_time = false;  ///< of a metric
+  bool is_first_time = false;   ///< of a metric
+  bool is_logarithmic = false;  ///< of a parameter that is log-uniform
+  bool is_category = false;     ///< of one whose values are in no order
 
   bool operator==(const ResultColumn&) const = default;
 };
@@ -50,7 +62,8 @@ struct Rows {
 };
 
 struct StudyBatchSettings {
-  ControllerFactory make_controller{};  ///< called once, if the config's control acts
+  ControllerFactory
+      make_controller{};  ///< called once, if the config's control acts; by default for policies and libraries
   /// In the place of the config's `record`: every step of every world, with contact forces. The rows stay the same.
   bool record_everything = false;
 };
@@ -76,12 +89,19 @@ class StudyBatch {
   /// `time`, the poses under their names in `columns`, and the recorded signals.
   [[nodiscard]] const std::vector<std::string>& trajectory_names() const;
 
-  Rows run(std::int64_t first_world, std::int64_t worlds, const Progress& progress);
+  [[nodiscard]] Controller::Provenance provenance() const;
+
+  /// The worlds can be `steered` only if the sampling is `rare`.
+  Rows run(std::int64_t first_world, std::int64_t worlds, const Progress& progress,
+           const SteeredWorlds* steered = nullptr);
 
  private:
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };
+
+/// Has `step_with_control` make its controller so.
+void set_controller_factory(Simulator& simulator, ControllerFactory factory);
 
 /// Those of a config's rows, without a simulator.
 std::vector<ResultColumn> result_columns(const Config& config);

@@ -28,8 +28,9 @@ std::vector<std::size_t> sizes_of(const scene::Task& task) {
   for_each_table(unused, task, [&](const auto& /*table*/, const auto& entries) { sizes.push_back(entries.size()); });
   for (const kernels::Group& group : task.groups) {
     sizes.push_back(group.columns);
-    sizes.push_back(group.history);
+    sizes.push_back(group.size);
   }
+  for (const kernels::Column& column : task.columns) sizes.push_back(column.oldest);
   return sizes;
 }
 
@@ -37,7 +38,7 @@ template <class Real>
 void place_groups(const scene::Task& task, Storage& storage, kernels::Task<Real>& placed, TaskArrays& arrays) {
   std::vector<kernels::GroupArrays<Real>> pointers;
   for (const kernels::Group& group : task.groups) {
-    const Array::Shape axes{std::int64_t{group.history} * group.columns};
+    const Array::Shape axes{group.size};
     kernels::GroupArrays<Real>& own = pointers.emplace_back();
     arrays.observations.push_back(storage.keep("observations", own.observations, axes));
     arrays.final_observations.push_back(storage.reserve(own.final_observations, axes));
@@ -62,8 +63,8 @@ void place_customs(const scene::Task& task, Storage& storage, kernels::Task<Real
 }  // namespace
 
 template <class Real>
-kernels::Task<Real> place_task(const scene::Task& task, Engine<Real>& engine, TaskArrays& arrays) {
-  Storage& storage = engine.storage();
+kernels::Task<Real> place_task(const scene::Task& task, const Engine<Real>& engine, Storage& storage,
+                               TaskArrays& arrays) {
   kernels::Task<Real> placed;
   placed.settings = storage.upload(std::vector{task.settings}).data;
   for_each_table(placed, task, [&](auto& table, const auto& entries) { table = storage.upload(entries); });
@@ -81,7 +82,7 @@ kernels::Task<Real> place_task(const scene::Task& task, Engine<Real>& engine, Ta
   arrays.episode_steps = storage.keep("episode_steps", placed.episode_steps, {});
   arrays.terrain_level = storage.keep("terrain_level", placed.terrain_levels, {});
   if (!task.start_levels) placed.terrain_levels = nullptr;
-  engine.follow_curriculum(placed.terrain_levels);
+
   place_groups(task, storage, placed, arrays);
   place_customs(task, storage, placed, arrays);
 
@@ -118,8 +119,8 @@ void change_task(const scene::Task& task, const Storage& storage, const kernels:
   for_each_table(placed, task, [&](const auto& table, const auto& entries) { storage.overwrite(table, entries); });
 }
 
-template kernels::Task<float> place_task(const scene::Task&, Engine<float>&, TaskArrays&);
-template kernels::Task<double> place_task(const scene::Task&, Engine<double>&, TaskArrays&);
+template kernels::Task<float> place_task(const scene::Task&, const Engine<float>&, Storage&, TaskArrays&);
+template kernels::Task<double> place_task(const scene::Task&, const Engine<double>&, Storage&, TaskArrays&);
 template void change_task(const scene::Task&, const Storage&, const kernels::Task<float>&);
 template void change_task(const scene::Task&, const Storage&, const kernels::Task<double>&);
 

@@ -12,9 +12,10 @@ struct TaskArrays {
   std::vector<Array> observations, final_observations, customs;
 };
 
-/// Puts a task in an engine's memory, where its part of each world's state is saved with the rest.
+/// Puts a task for an engine's worlds in a storage. In the engine's own, it is saved with the rest of their state.
 template <class Real>
-kernels::Task<Real> place_task(const scene::Task& task, Engine<Real>& engine, TaskArrays& arrays);
+kernels::Task<Real> place_task(const scene::Task& task, const Engine<Real>& engine, Storage& storage,
+                               TaskArrays& arrays);
 
 /// Throws InputError unless the second task differs from the first only in numbers.
 void expect_same_form(const scene::Task& before, const scene::Task& after);

@@ -94,6 +94,7 @@ class Describer {
   }
 
   [[nodiscard]] Json group(std::size_t g) const {
+    const scene::History& history = task_.histories[g];
     Json terms = Json::array();
     for (const scene::Slice& slice : task_.observations[g]) {
       Json& term = terms.emplace_back(common(slice));
@@ -102,10 +103,13 @@ class Describer {
         term["offset"].push_back(column.offset);
       }
       if (!slice.parts.empty()) term["parts"] = slice.parts;
+      if (slice.size > 0 && task_.columns[slice.first].history != history.length)
+        term["history"] = task_.columns[slice.first].history;
     }
     const kernels::Group& sizes = task_.groups[g];
-    return {
-        {"size", sizes.history * sizes.columns}, {"history", sizes.history}, {"clip", sizes.clip}, {"terms", terms}};
+    Json json{{"size", sizes.size}, {"history", history.length}, {"clip", sizes.clip}, {"terms", terms}};
+    if (!history.order.empty()) json["history_order"] = history.order;
+    return json;
   }
 
   const scene::Scene& scene_;

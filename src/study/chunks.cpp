@@ -204,9 +204,8 @@ ChunkStore::Rest ChunkStore::read(WorldRange chunk, WorldRange part, Rows& rows)
   return rest;
 }
 
-Gathered gather(const Manifest& manifest, std::vector<StoredChunk> chunks, int threads,
+Gathered gather(const Manifest& manifest, WorldRange whole, std::vector<StoredChunk> chunks, int threads,
                 const std::function<void()>& poll) {
-  const WorldRange whole = manifest.rows();
   Gathered gathered;
   Rows& rows = gathered.rows;
   rows.first_world = whole.first;

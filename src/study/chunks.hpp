@@ -53,8 +53,8 @@ struct Gathered {
   double simulation_seconds = 0;  ///< summed over the chunks
 };
 
-/// All rows of a study, from chunks that cover them. `poll` is called between chunks, and may throw.
-Gathered gather(const Manifest& manifest, std::vector<StoredChunk> chunks, int threads,
+/// Some rows of a study, from chunks that cover them. `poll` is called between chunks, and may throw.
+Gathered gather(const Manifest& manifest, WorldRange whole, std::vector<StoredChunk> chunks, int threads,
                 const std::function<void()>& poll);
 
 }  // namespace droves::study

@@ -5,8 +5,10 @@
 #include <sstream>
 
 #include "base/file.hpp"
+#include "base/hash.hpp"
 #include "base/json.hpp"
 #include "base/messages.hpp"
+#include "base/names.hpp"
 #include "base/shell.hpp"
 #include "droves/simulator.hpp"
 #include "machine/machine.hpp"
@@ -20,9 +22,9 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t most_input_mebibytes = 4096;
 
-// In the order of their enums.
-constexpr std::array role_names{"parameter", "state", "metric", "condition", "succeeded", "failed", "time", "echo"};
-constexpr std::array method_names{"random", "latin_hypercube", "sobol"};
+// In the order of the enum.
+constexpr std::array role_names{"parameter", "state", "metric", "condition", "succeeded",
+                                "failed",    "time",  "echo",   "margin",    "note"};
 
 template <class Enum, class Names>
 Enum named(const Names& names, const Json& name) {
@@ -62,6 +64,14 @@ Inputs inputs_from(const Json& json) {
   return inputs;
 }
 
+/// As they will be read back, which changes names that are not UTF-8.
+Inputs as_stored(const Inputs& inputs) {
+  Inputs stored = inputs_from(Json::parse(json_text(inputs_json(inputs))));
+  stored.overrides = inputs.overrides;
+  stored.exact_folder = inputs.exact_folder;
+  return stored;
+}
+
 Manifest manifest_from(const Json& json) {
   Manifest manifest;
   json.at("format_version").get_to(manifest.format);
@@ -77,17 +87,23 @@ Manifest manifest_from(const Json& json) {
     manifest.replayed_world = world.get<std::int64_t>();
   manifest.inputs = inputs_from(json.at("inputs"));
   const Json& sampling = json.at("sampling");
-  manifest.sampling.method = named<scene::Sampling::Method>(method_names, sampling.at("method"));
+  manifest.sampling.method = named<scene::Sampling::Method>(scene::Sampling::method_names, sampling.at("method"));
   sampling.at("replicates").get_to(manifest.sampling.replicates);
   sampling.at("has_fixed_cases").get_to(manifest.sampling.has_fixed_cases);
   sampling.at("cases").get_to(manifest.sampling.cases);
   for (const Json& column : json.at("columns")) {
     manifest.columns.push_back({column.at("name").get<std::string>(),
                                 named<ResultColumn::Role>(role_names, column.at("role")),
-                                column.value("is_first_time", false)});
+                                column.value("is_first_time", false), column.value("is_logarithmic", false),
+                                column.value("is_category", false)});
   }
   json.at("trajectory_columns").get_to(manifest.trajectory_names);
   json.at("warnings").get_to(manifest.warnings);
+  if (manifest.format > 1) {
+    json.at("overrides").get_to(manifest.inputs.overrides);
+    json.at("libraries").get_to(manifest.libraries);
+    for (const auto& item : json.at("studied").items()) manifest.studied.emplace_back(item.key(), item.value());
+  }
   if (manifest.worlds < 1 || manifest.sampling.replicates < 1 || manifest.sampling.cases < 1)
     throw std::invalid_argument("a count is below 1");
   return manifest;
@@ -113,8 +129,9 @@ std::string config_difference(const std::string& then, const std::string& now) {
 
 Loaded load(const ConfigSource& source, const Hooks& hooks) {
   LoadLog log;
-  const Config config = source.text ? Config::from_text(*source.text, ".", source.overrides)
-                                    : Config::from_file(source.file, source.overrides);
+  const Config config = (source.text ? Config::from_text(*source.text, ".", source.overrides)
+                                     : Config::from_file(source.file, source.overrides))
+                            .as_study();
   const scene::Control& control = config.scene().control;
   if (control.acts() && !control.file.empty() && hooks.given_controller.empty()) {
     // The controller reads these later, when nothing is logged.
@@ -127,10 +144,9 @@ Loaded load(const ConfigSource& source, const Hooks& hooks) {
     inputs.config_file = inputs.files.front();
     inputs.files.erase(inputs.files.begin());
   }
-  // As they will be read back, which changes names that are not UTF-8.
-  inputs = inputs_from(Json::parse(json_text(inputs_json(inputs))));
   inputs.exact_folder = log.folder;
-  return {config, inputs};
+  inputs.overrides = source.overrides;
+  return {config, as_stored(inputs)};
 }
 
 Manifest describe_study(const Loaded& loaded, const StudyBatch& batch, std::optional<std::int64_t> replayed_world) {
@@ -138,6 +154,12 @@ Manifest describe_study(const Loaded& loaded, const StudyBatch& batch, std::opti
   const std::string device = batch.simulator().device_name();
   const scene::Record& record = config.scene().study.record;
   const bool records = replayed_world || record.first_worlds > 0 || !record.worlds.empty();
+  const Controller::Provenance provenance = batch.provenance();
+  Inputs inputs = loaded.inputs;
+  for (const fs::path& file : provenance.files) {
+    const InputFile input{full_path(file), Hash().add(read_file(file, {}, most_input_mebibytes)).value()};
+    if (std::ranges::count(inputs.files, input.path, &InputFile::path) == 0) inputs.files.push_back(input);
+  }
   return {.droves_version = version(),
           .device = device,
           .precision = batch.simulator().precision(),
@@ -147,11 +169,13 @@ Manifest describe_study(const Loaded& loaded, const StudyBatch& batch, std::opti
           .steps = config.steps(),
           .timestep = config.timestep(),
           .replayed_world = replayed_world,
-          .inputs = loaded.inputs,
+          .inputs = as_stored(inputs),
           .sampling = config.scene().sampling,
           .columns = batch.columns(),
           .trajectory_names = records ? batch.trajectory_names() : std::vector<std::string>(),
-          .warnings = config.warnings()};
+          .warnings = config.warnings() + provenance.warnings,
+          .libraries = provenance.libraries,
+          .studied = describe_in_words(config, inputs.given_controller, inputs.overrides)};
 }
 
 std::string manifest_text(const Manifest& manifest) {
@@ -159,8 +183,10 @@ std::string manifest_text(const Manifest& manifest) {
   for (const ResultColumn& column : manifest.columns) {
     columns.push_back({{"name", column.name}, {"role", role_names.at(static_cast<std::size_t>(column.role))}});
     if (column.is_first_time) columns.back()["is_first_time"] = true;
+    if (column.is_logarithmic) columns.back()["is_logarithmic"] = true;
+    if (column.is_category) columns.back()["is_category"] = true;
   }
-  return json_text({
+  Json json{
       {"format_version", manifest.format},
       {"droves_version", manifest.droves_version},
       {"device", manifest.device},
@@ -173,14 +199,20 @@ std::string manifest_text(const Manifest& manifest) {
       {"replayed_world", manifest.replayed_world ? Json(*manifest.replayed_world) : Json()},
       {"inputs", inputs_json(manifest.inputs)},
       {"sampling",
-       {{"method", method_names.at(static_cast<std::size_t>(manifest.sampling.method))},
+       {{"method", manifest.sampling.name()},
         {"replicates", manifest.sampling.replicates},
         {"has_fixed_cases", manifest.sampling.has_fixed_cases},
         {"cases", manifest.sampling.cases}}},
       {"columns", columns},
       {"trajectory_columns", manifest.trajectory_names},
       {"warnings", manifest.warnings},
-  });
+  };
+  // The checksums of chunks cover this text, so that of format 1 must stay as it was.
+  if (manifest.format > 1)
+    json.update({{"overrides", manifest.inputs.overrides},
+                 {"libraries", manifest.libraries},
+                 {"studied", studied_json(manifest.studied)}});
+  return json_text(json);
 }
 
 Manifest read_manifest(const fs::path& file) {
@@ -199,7 +231,9 @@ Manifest read_manifest(const fs::path& file) {
 }
 
 std::optional<std::string> difference(const Inputs& then, const Inputs& now) {
-  if (then.given_controller != now.given_controller) {
+  // Format 1 names a controller without what follows the comma: a hash of its attributes.
+  if (then.given_controller != now.given_controller &&
+      then.given_controller != now.given_controller.substr(0, now.given_controller.rfind(','))) {
     const auto shown = [](const std::string& name) {
       return name.empty() ? "the config's" : "given in Python as " + name;
     };
@@ -229,10 +263,12 @@ std::optional<std::string> difference(const Manifest& then, const Manifest& now)
   const auto content = [](const Manifest& manifest) {
     return manifest.replayed_world ? "a replay of world " + std::to_string(*manifest.replayed_world) : "a whole study";
   };
-  const std::array<std::array<std::string, 3>, 6> facts{{
+  const std::array<std::array<std::string, 3>, 7> facts{{
       {"it", content(then), content(now)},
       {"the version of droves", then.droves_version, now.droves_version},
       {"the kind of device", then.device_kind, now.device_kind},
+      {"the controller's library", then.libraries.empty() ? now.libraries : then.libraries,
+       now.libraries.empty() ? then.libraries : now.libraries},
       {"the precision", precision_name(then.precision), precision_name(now.precision)},
       {"the number of worlds", std::to_string(then.worlds), std::to_string(now.worlds)},
       {"the seed", std::to_string(then.seed), std::to_string(now.seed)},
@@ -245,6 +281,15 @@ std::optional<std::string> difference(const Manifest& then, const Manifest& now)
     return "this build of droves writes other columns";
   }
   return std::nullopt;
+}
+
+std::optional<std::string> difference_but_for_worlds(Manifest then, const Manifest& now) {
+  // A resolved config has them in its first line.
+  const auto first_line = [](const std::string& text) { return text.substr(0, text.find('\n')); };
+  then.worlds = now.worlds;
+  then.inputs.config.replace(0, first_line(then.inputs.config).size(), first_line(now.inputs.config));
+  then.inputs.config_file = now.inputs.config_file;
+  return difference(then, now);
 }
 
 }  // namespace droves::study

@@ -11,6 +11,7 @@
 #include "simulator/study_batch.hpp"
 #include "study/hooks.hpp"
 #include "study/plan.hpp"
+#include "study/studied.hpp"
 
 namespace droves::study {
 
@@ -31,6 +32,7 @@ struct Inputs {
   std::string config;            ///< with the overrides applied
   std::vector<InputFile> files;
   std::string given_controller;
+  std::vector<std::string> overrides{};  ///< for the report; `config` has their effect
   std::filesystem::path exact_folder{};  ///< `folder` with any bytes that JSON cannot hold; not stored
 };
 
@@ -59,10 +61,13 @@ struct Manifest {
   std::vector<ResultColumn> columns;
   std::vector<std::string> trajectory_names;  ///< none if nothing is recorded
   std::vector<std::string> warnings;
+  std::string libraries{};  ///< those that the controller's bits depend on, with their versions
+  Studied studied{};
 
+  [[nodiscard]] bool is_search() const { return sampling.method == scene::Sampling::Method::rare && !replayed_world; }
   [[nodiscard]] bool counts_unsettled_steps() const { return format > 1; }
 
-  /// The worlds that the folder is to hold.
+  /// The worlds that the folder is to hold. A search may end with fewer.
   [[nodiscard]] WorldRange rows() const {
     return replayed_world ? WorldRange{*replayed_world, 1} : WorldRange{0, worlds};
   }
@@ -77,5 +82,7 @@ Manifest read_manifest(const std::filesystem::path& file);
 /// The first way in which `now` differs from `then`, in words, or nothing if they give the same results.
 std::optional<std::string> difference(const Inputs& then, const Inputs& now);
 std::optional<std::string> difference(const Manifest& then, const Manifest& now);
+/// The same, whatever their numbers of worlds.
+std::optional<std::string> difference_but_for_worlds(Manifest then, const Manifest& now);
 
 }  // namespace droves::study

@@ -6,7 +6,7 @@
 #include "backend/memory.hpp"
 #include "backend/threads.hpp"
 #include "base/messages.hpp"
-#include "scene/scene.hpp"
+#include "simulator/result_layout.hpp"
 
 namespace droves::study {
 namespace {
@@ -78,8 +78,17 @@ std::int64_t largest_chunk(const Config& config, const Options& options) {
   constexpr std::int64_t fills_a_gpu = 262'144;
   constexpr std::int64_t always_fits = 1024;
   const Device device = choose_device(options.device);
-  const std::int64_t wanted =
+  std::int64_t wanted =
       device.kind == Device::Kind::cuda ? fills_a_gpu : largest_on_cpu(config, backend::thread_count(options.threads));
+  // The recordings of a chunk are held several times over on their way to the disk and back.
+  const scene::Record& record = config.scene().study.record;
+  const double recording =
+      recorded_numbers(config, {record.worlds.empty() ? 0 : record.worlds.front(), 1}) * sizeof(double);
+  const double recordings =
+      static_cast<double>(std::min(backend::available_bytes(device), backend::available_bytes({}))) / 16 /
+      std::max(recording, 1.0);
+  if (recordings < static_cast<double>(record.first_worlds + std::ssize(record.worlds)))
+    wanted = std::clamp<std::int64_t>(std::llround(recordings), 1, wanted);
   if (std::min(wanted, config.worlds()) <= always_fits) return wanted;
   return std::min(wanted, fitting(config, options, device));
 }
@@ -90,12 +99,25 @@ std::int64_t even_chunk(std::int64_t worlds, std::int64_t largest, int ranks) {
   return divide_up(share, divide_up(share, largest));
 }
 
-void expect_room_for_rows(std::int64_t worlds, std::size_t columns, const std::string& place) {
-  const double needed = static_cast<double>(worlds) * static_cast<double>((columns + 2) * sizeof(double));
+double recorded_numbers(const Config& config, WorldRange worlds) {
+  const scene::Record record = lay_out_record(config.scene(), /*everything=*/false);
+  const std::int64_t count =
+      std::clamp<std::int64_t>(record.first_worlds - worlds.first, 0, worlds.count) +
+      std::ranges::count_if(record.worlds, [&](std::int64_t world) { return worlds.holds(world); });
+  return static_cast<double>(count) * static_cast<double>(most_instants(config.scene(), record)) *
+         static_cast<double>(record.signals.size() + 1);
+}
+
+void expect_room_for_rows(std::int64_t worlds, std::size_t columns, double recorded_numbers, const std::string& place) {
+  // A quarter more of the recordings is for the bytes of the chunks that are being read, and the text that is being
+  // written.
+  const double needed =
+      (static_cast<double>(worlds) * static_cast<double>(columns + 2) + 1.25 * recorded_numbers) * sizeof(double);
   const auto available = static_cast<double>(backend::available_bytes({}));
   if (needed <= available) return;
   refuse(place, "the results of " + std::to_string(worlds) + " worlds need " + backend::describe_bytes(needed) +
-                    " of memory, but " + backend::describe_bytes(available) + " are available");
+                    " of memory, but " + backend::describe_bytes(available) + " are available" +
+                    (recorded_numbers > 0 ? "; record fewer worlds or signals, or raise record.every" : ""));
 }
 
 }  // namespace droves::study

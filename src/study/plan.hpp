@@ -40,7 +40,9 @@ std::int64_t largest_chunk(const Config& config, const Options& options);
 /// The size, up to `largest`, with which every rank gets the same number of chunks, and all are about full.
 std::int64_t even_chunk(std::int64_t worlds, std::int64_t largest, int ranks);
 
+/// The numbers that the trajectories of these worlds have together.
+double recorded_numbers(const Config& config, WorldRange worlds);
 /// Throws InputError unless the results of so many worlds fit in memory. `place` begins the message.
-void expect_room_for_rows(std::int64_t worlds, std::size_t columns, const std::string& place);
+void expect_room_for_rows(std::int64_t worlds, std::size_t columns, double recorded_numbers, const std::string& place);
 
 }  // namespace droves::study

@@ -62,6 +62,22 @@ void warn_of_replays(const fs::path& folder, const Hooks& hooks) {
              (names.size() > 1 ? " and " + std::to_string(names.size() - 1) + " more" : ""));
 }
 
+std::optional<Manifest> readable_manifest(const fs::path& folder) {
+  try {
+    return manifest_in(folder);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+/// Those that not every study has.
+std::vector<std::string_view> optional_names(const Manifest& manifest) {
+  std::vector<std::string_view> names;
+  if (!manifest.trajectory_names.empty()) names.push_back(file_name::trajectories);
+  if (manifest.is_search()) names.push_back(file_name::lineage);
+  return names;
+}
+
 }  // namespace
 
 Manifest manifest_in(const fs::path& folder) {
@@ -74,14 +90,32 @@ Manifest manifest_in(const fs::path& folder) {
 
 bool is_finished(const fs::path& folder) { return is_there(folder / file_name::summary); }
 
+fs::path newest_in(const fs::path& folder) {
+  return is_there(folder / file_name::next / file_name::manifest) ? folder / file_name::next : folder;
+}
+
 ResultFolder::ResultFolder(fs::path path, Manifest wanted, IfUsed if_used, std::optional<WorldRange> shard,
                            const Hooks& hooks)
-    : path_(created(std::move(path))), manifest_(std::move(wanted)), lock_(path_) {
-  const FolderTurn turn(path_);
-  if (!lock_.claim(shard.value_or(all_worlds))) refuse_in_use(path_);
+    : home_(created(std::move(path))), path_(home_), manifest_(std::move(wanted)), lock_(home_) {
+  const FolderTurn turn(home_);
+  if (!lock_.claim(shard.value_or(all_worlds))) refuse_in_use(home_);
   if (!lock_.works() && !shard)
-    hooks.warn(path_.string() + ": its file system has no locks, so let only one study write to it");
+    hooks.warn(home_.string() + ": its file system has no locks, so let only one study write to it");
 
+  move_home();
+  if (needs_next(if_used, shard.has_value())) {
+    for (const std::string_view name : result_names(readable_manifest(home_)))
+      check_replaceable(home_ / name, manifest_.inputs);
+    if (!grows_from_) {
+      for (const std::string_view name : {file_name::config, file_name::manifest})
+        check_replaceable(home_ / name, manifest_.inputs);
+      warn_of_replays(home_, hooks);
+    }
+    path_ = created(home_ / file_name::next);
+    if (const auto begun = readable_manifest(path_); grows_from_ && (!begun || difference(*begun, manifest_)))
+      if_used = IfUsed::overwrite;
+  }
+  if (if_used == IfUsed::grow) if_used = IfUsed::resume;
   const std::optional<Manifest> stored = stored_manifest(if_used);
   const std::vector<std::string_view> names = result_names(stored);
   const auto found = std::ranges::find_if(names, [&](std::string_view name) { return is_there(path_ / name); });
@@ -111,12 +145,49 @@ ResultFolder::ResultFolder(fs::path path, Manifest wanted, IfUsed if_used, std::
   }
 }
 
+bool ResultFolder::needs_next(IfUsed if_used, bool is_shard) {
+  if (!is_finished(home_)) return false;
+  if (if_used == IfUsed::overwrite) return true;
+  if (if_used == IfUsed::grow) {
+    Manifest finished = manifest_in(home_);
+    const auto fail = [&](const std::string& cause) { refuse(home_.string(), "cannot grow: " + cause); };
+    if (const auto cause = difference_but_for_worlds(finished, manifest_)) fail(*cause);
+    if (finished.worlds > manifest_.worlds)
+      fail("it has " + std::to_string(finished.worlds) + " worlds already, which is more than " +
+           std::to_string(manifest_.worlds));
+    if (finished.worlds == manifest_.worlds) return false;
+    grows_from_ = std::move(finished);
+    return true;
+  }
+  const std::optional<Manifest> begun = readable_manifest(home_ / file_name::next);
+  return (if_used == IfUsed::resume || is_shard) && begun && !difference(*begun, manifest_);
+}
+
+void ResultFolder::move_home() const {
+  using namespace file_name;
+  const fs::path from = home_ / next;
+  if (!is_finished(from)) return;
+  fs::remove(home_ / summary);
+  const std::optional<Manifest> before = readable_manifest(home_);
+  if (const std::optional<Manifest> after = readable_manifest(from); before && after) {
+    for (const std::string_view name : optional_names(*before)) {
+      if (std::ranges::count(optional_names(*after), name) == 0) fs::remove(home_ / name);
+    }
+  }
+  for (const std::string_view name :
+       {worlds, hashes, trajectories, lineage, report, config, file_name::manifest, summary}) {
+    if (is_there(from / name)) fs::rename(from / name, home_ / name);
+  }
+  fs::remove_all(from);
+}
+
 void ResultFolder::remove_chunks() const {
   ChunkStore::remove(path_, all_worlds, /*and_folder=*/true);
   // And what a process that was killed left of other files.
   using namespace file_name;
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
-    for (const std::string_view name : {file_name::manifest, config, worlds, hashes, trajectories, report, summary}) {
+    for (const std::string_view name :
+         {file_name::manifest, config, worlds, hashes, trajectories, lineage, report, summary}) {
       if (PendingFile::is_pending(entry.path().filename().string(), name)) fs::remove(entry.path());
     }
   }
@@ -134,17 +205,20 @@ std::optional<Manifest> ResultFolder::stored_manifest(IfUsed if_used) const {
 
 std::vector<std::string_view> ResultFolder::result_names(const std::optional<Manifest>& stored) const {
   std::vector names{file_name::summary, file_name::worlds, file_name::report, file_name::hashes};
-  if (!manifest_.trajectory_names.empty() || (stored && !stored->trajectory_names.empty())) {
-    names.push_back(file_name::trajectories);
-  }
+  std::ranges::copy(optional_names(manifest_), std::back_inserter(names));
+  if (stored) std::ranges::copy(optional_names(*stored), std::back_inserter(names));
   if (!stored) names.push_back(file_name::config);  // then it is somebody else's
   return names;
 }
 
 void ResultFolder::resume(const Manifest& stored) {
   if (const auto cause = difference(stored, manifest_)) {
-    refuse(path_.string(), "cannot be resumed: " + *cause + ". Run it as before (its config is kept as " +
-                               (path_ / file_name::config).string() + "), or start anew with --overwrite");
+    refuse(path_.string(),
+           "cannot be resumed: " + *cause + ". Run it as before (its config is kept as " +
+               (path_ / file_name::config).string() + "), or start anew with --overwrite" +
+               (is_finished(path_) && stored.worlds < manifest_.worlds && !difference_but_for_worlds(stored, manifest_)
+                    ? ". To add worlds to it, pass --grow"
+                    : ""));
   }
   manifest_ = stored;
 }
@@ -161,7 +235,7 @@ void ResultFolder::join(const Manifest& stored, IfUsed if_used, WorldRange shard
 }
 
 void ResultFolder::start(const std::optional<Manifest>& stored) {
-  if (lock_.is_shared()) refuse_in_use(path_);
+  if (lock_.is_shared()) refuse_in_use(home_);
   std::vector<std::string_view> names = result_names(stored);
   names.insert(names.end(), {file_name::config, file_name::manifest});
   for (const std::string_view name : names) check_replaceable(path_ / name, manifest_.inputs);

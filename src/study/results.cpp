@@ -7,23 +7,48 @@
 
 #include "analysis/analysis.hpp"
 #include "analysis/status_bits.hpp"
+#include "analysis/wording.hpp"
 #include "backend/threads.hpp"
 #include "base/file.hpp"
 #include "base/in_order.hpp"
 #include "base/json.hpp"
 #include "base/messages.hpp"
+#include "base/names.hpp"
 #include "base/pending_file.hpp"
 #include "base/shell.hpp"
 #include "droves/simulator.hpp"
 #include "study/csv.hpp"
+#include "study/stored_rows.hpp"
 
 namespace droves::study {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string facts(const Manifest& manifest, const Gathered& gathered, std::optional<std::uint64_t> stored_hash) {
-  const Rows& rows = gathered.rows;
+/// Of what the figures do not show by themselves.
+std::vector<std::string> warnings_from(const Manifest& manifest, const Rows& rows) {
+  std::vector<std::string> warnings;
+  const auto note = [&](std::string_view name, const char* meaning) {
+    const auto column = std::ranges::find(manifest.columns, name, &ResultColumn::name);
+    if (column == manifest.columns.end() || column->role != ResultColumn::Role::note) return;
+    const auto count =
+        std::ranges::count_if(rows.columns[column - manifest.columns.begin()], [](double value) { return value > 0; });
+    if (count > 0)
+      warnings.push_back(analysis::count_text(count) + " of " + analysis::worlds_text(rows.worlds()) + meaning +
+                         "; see the column " + std::string(name));
+  };
+  note(ResultColumn::redraws,
+       " had their start drawn again, as bodies overlapped, so the starts do not have quite the distribution that "
+       "`randomize` gives");
+  note(ResultColumn::failed_later,
+       " met a condition of failure after they had succeeded, and count as successes; with `when: end` on the success "
+       "they would not");
+  return warnings;
+}
+
+std::string facts(const Manifest& manifest, const analysis::Study& study, double seconds,
+                  const std::vector<std::string>& warnings, std::optional<std::uint64_t> stored_hash) {
+  const Rows& rows = study.rows;
   const double steps = static_cast<double>(manifest.steps) * static_cast<double>(rows.worlds());
   Json json{
       {"format_version", manifest.format},
@@ -34,10 +59,10 @@ std::string facts(const Manifest& manifest, const Gathered& gathered, std::optio
       {"seed", manifest.seed},
       {"steps", manifest.steps},
       {"timestep", manifest.timestep},
-      {"timing",
-       {{"simulation_seconds", gathered.simulation_seconds},
-        {"steps_per_second", steps / gathered.simulation_seconds}}},
-      {"warnings", manifest.warnings},
+      {"studied", studied_json(manifest.studied)},
+      {"rows_hash", hash_text(hash_of(rows, study.threads))},
+      {"timing", {{"simulation_seconds", seconds}, {"steps_per_second", steps / seconds}}},
+      {"warnings", manifest.warnings + warnings},
   };
   if (stored_hash) {
     json["replay"] = {{"world", rows.first_world},
@@ -108,19 +133,32 @@ void warn_of_status(const Rows& rows, const Hooks& hooks) {
 
 }  // namespace
 
-Outcome write_results(const ResultFolder& folder, Gathered gathered, int threads, const Hooks& hooks,
-                      std::optional<std::uint64_t> stored_hash) {
-  const Manifest& manifest = folder.manifest();
-  const fs::path place = full_path(folder.path());
+analysis::Study study_of(const fs::path& folder, const Manifest& manifest, Rows rows, int threads) {
   analysis::Study study;
-  study.facts = facts(manifest, gathered, stored_hash);
   study.columns = manifest.columns;
-  study.rows = std::move(gathered.rows);
+  study.rows = std::move(rows);
   study.sampling = manifest.sampling;
-  study.threads = threads = backend::thread_count(threads);
+  study.threads = backend::thread_count(threads);
   study.title = manifest.inputs.title;
-  study.replay_command = [&](std::int64_t world) { return replay_command(place, manifest, world); };
-  auto analysing = std::async(std::launch::async, [&] { return analysis::analyse(study); });
+  study.config = manifest.inputs.config;
+  study.replay_command = [place = full_path(folder), manifest](std::int64_t world) {
+    return replay_command(place, manifest, world);
+  };
+  return study;
+}
+
+Outcome write_results(const ResultFolder& folder, Gathered gathered, int threads, const Hooks& hooks,
+                      std::optional<std::uint64_t> stored_hash, Searched searched) {
+  const Manifest& manifest = folder.manifest();
+  analysis::Study study = study_of(folder.home(), manifest, std::move(gathered.rows), threads);
+  threads = study.threads;
+  study.search = std::move(searched.figures);
+  if (!study.search && manifest.is_search()) study.sampling.method = scene::Sampling::Method::random;
+  const std::vector<std::string> warnings = searched.warnings + warnings_from(manifest, study.rows);
+  auto analysing = std::async(std::launch::async, [&] {
+    study.facts = facts(manifest, study, gathered.simulation_seconds, warnings, stored_hash);
+    return analysis::analyse(study);
+  });
 
   const Rows& rows = study.rows;
   std::list<PendingFile> files;
@@ -133,6 +171,7 @@ Outcome write_results(const ResultFolder& folder, Gathered gathered, int threads
   }
   next_file(file_name::hashes)
       .write({reinterpret_cast<const char*>(rows.hashes.data()), rows.hashes.size() * sizeof(std::uint64_t)});
+  if (manifest.is_search()) next_file(file_name::lineage).write(searched.lineage);
   for (PendingFile& file : files) file.close();
 
   const analysis::Findings findings = analysing.get();
@@ -140,6 +179,8 @@ Outcome write_results(const ResultFolder& folder, Gathered gathered, int threads
   write_whole_file(folder.path() / file_name::report, findings.report);
   write_whole_file(folder.path() / file_name::summary, findings.summary);
   folder.remove_chunks();
+  folder.move_home();
+  std::ranges::for_each(warnings, hooks.warn);
   warn_of_status(rows, hooks);
   return {.worlds = rows.worlds(), .steps = manifest.steps, .summary = findings.summary, .headline = findings.headline};
 }
@@ -152,9 +193,16 @@ Outcome earlier_results(const ResultFolder& folder) {
            "the study was finished, but " + std::string(name) + " is gone; put it back, or run again with --overwrite");
   }
   folder.remove_chunks();
-  return {.worlds = folder.manifest().rows().count,
+  return {.worlds = stored_worlds(folder.path(), folder.manifest()).count,
           .steps = folder.manifest().steps,
           .summary = read_file(folder.path() / file_name::summary, {}, most_mebibytes)};
+}
+
+WorldRange stored_worlds(const fs::path& folder, const Manifest& manifest) {
+  std::error_code missing;
+  const std::uintmax_t bytes = fs::file_size(folder / file_name::lineage, missing);
+  return manifest.is_search() && !missing ? WorldRange{0, static_cast<std::int64_t>(bytes / sizeof(search::Origin))}
+                                          : manifest.rows();
 }
 
 std::uint64_t stored_hash(const fs::path& folder, const Manifest& manifest, std::int64_t world) {
@@ -164,7 +212,7 @@ std::uint64_t stored_hash(const fs::path& folder, const Manifest& manifest, std:
   std::ifstream stream(file, std::ios::binary);
   stream.seekg(static_cast<std::streamoff>((world - manifest.rows().first) * sizeof(hash)));
   stream.read(reinterpret_cast<char*>(&hash), sizeof(hash));
-  if (stream && fs::file_size(file, error) == manifest.rows().count * sizeof(hash)) return hash;
+  if (stream && fs::file_size(file, error) == stored_worlds(folder, manifest).count * sizeof(hash)) return hash;
   refuse(file.string(), "is missing or damaged, so a replay cannot be checked");
 }
 

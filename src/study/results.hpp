@@ -7,6 +7,7 @@
 
 #include "study/chunks.hpp"
 #include "study/result_folder.hpp"
+#include "study/searching.hpp"
 
 namespace droves::study {
 
@@ -21,10 +22,15 @@ struct Outcome {
 
 /// Writes the files of a finished study, and removes its chunks. `stored_hash` is what a replay should have ended with.
 Outcome write_results(const ResultFolder& folder, Gathered gathered, int threads, const Hooks& hooks,
-                      std::optional<std::uint64_t> stored_hash = {});
+                      std::optional<std::uint64_t> stored_hash = {}, Searched searched = {});
 /// The outcome of a folder that was finished before, whose last chunks it removes.
 Outcome earlier_results(const ResultFolder& folder);
 
+/// The rows of a folder's study, with all else that its analysis needs but the facts.
+analysis::Study study_of(const std::filesystem::path& folder, const Manifest& manifest, Rows rows, int threads);
+
+/// Those that a finished folder holds.
+WorldRange stored_worlds(const std::filesystem::path& folder, const Manifest& manifest);
 /// The hash of a world's final state, from a finished folder. Throws InputError.
 std::uint64_t stored_hash(const std::filesystem::path& folder, const Manifest& manifest, std::int64_t world);
 

@@ -10,13 +10,24 @@
 // The commands that make a result folder. Each throws InputError before it changes anything.
 namespace droves::study {
 
+/// How narrow the interval of the failure rate is to become.
+struct Precise {
+  double width = 0;
+  bool is_relative = false;  ///< to the rate
+
+  /// From `0.01`, or `20%` of the rate. Throws InputError, which names the `option`.
+  static Precise parse(const std::string& text, const std::string& option);
+};
+
 struct RunSettings {
   ConfigSource source;
   Options options;  ///< its `worlds` and `seed` become overrides of the config
   std::filesystem::path folder;
   IfUsed if_used = IfUsed::refuse;
-  std::optional<std::int64_t> chunk{};  ///< default: sized to the device
-  std::optional<Shard> shard{};         ///< with one, the process works alone even under a launcher
+  std::optional<std::int64_t> chunk{};    ///< default: sized to the device
+  std::optional<Shard> shard{};           ///< with one, the process works alone even under a launcher
+  std::optional<Precise> until{};         ///< the study grows until then,
+  std::int64_t most_worlds = 10'000'000;  ///< or until it has so many
 };
 
 /// Simulates the config's worlds, or those of a shard. Under `mpirun` or `srun`, all ranks call it and share the work.
@@ -31,6 +42,16 @@ struct MergeSettings {
 
 /// Makes the results of a study from the chunks of its shards.
 Outcome merge(const MergeSettings& settings, const Hooks& hooks);
+
+struct CompareSettings {
+  std::filesystem::path a, b;  ///< finished studies
+  std::filesystem::path folder;
+  bool overwrite = false;
+  int threads = 0;
+};
+
+/// Holds two studies on the same draws against each other, world by world.
+Outcome compare(const CompareSettings& settings, const Hooks& hooks);
 
 struct ReplaySettings {
   std::filesystem::path run;

@@ -26,7 +26,7 @@ const std::vector<SignalType>& observation_types() {
 
 Slice read_term(const Value& entry, bool exact, TaskReader& reader) {
   const SignalType& type = type_of(observation_types(), entry);
-  entry.allow_keys(Names{"type", "scale", "offset", "noise", "bias"} + type.keys);
+  entry.allow_keys(Names{"type", "scale", "offset", "noise", "bias", "history"} + type.keys);
   const Signals signals = type.read(entry, reader);
   const std::size_t size = signals.list.size();
   std::vector<double> scales(size, 1);
@@ -53,10 +53,45 @@ Slice read_term(const Value& entry, bool exact, TaskReader& reader) {
   return slice;
 }
 
+int history_of(const Value& entry, int otherwise) {
+  const Value* history = entry.find("history");
+  return history != nullptr ? static_cast<int>(history->as_whole_number(1, 1000)) : otherwise;
+}
+
+/// Gives the columns their places in the observation, and returns its size.
+int lay_out(const Value& entry, Task& task) {
+  const std::vector<const Value*> terms = entries_of(entry.find("terms"));
+  const std::vector<Slice>& slices = task.observations.back();
+  History& history = task.histories.emplace_back(History{history_of(entry, 1)});
+  const auto own = std::ranges::find_if(terms, [](const Value* term) { return term->find("history") != nullptr; });
+  if (const Value* order = entry.find("history_order")) history.order = order->as_choice({"time", "term"});
+  if (own != terms.end() && history.order == "time")
+    (*own)->fail("has a history of its own, which needs `history_order: term`");
+  if (own != terms.end()) history.order = "term";
+
+  const bool by_term = history.order == "term";
+  const int first_column = slices.front().first;
+  std::int64_t size = 0;
+  for (std::size_t t = 0; t < terms.size(); ++t) {
+    const Slice& slice = slices[t];
+    const int length = history_of(*terms[t], history.length);
+    for (int i = 0; i < slice.size; ++i) {
+      kernels::Column& column = task.columns[slice.first + i];
+      column.oldest = (by_term ? static_cast<int>(size) : slice.first - first_column) + i;
+      column.stride = by_term ? slice.size : static_cast<int>(task.columns.size()) - first_column;
+      column.history = length;
+    }
+    size += std::int64_t{slice.size} * length;
+    if (first_column + size > most_numbers)
+      entry.fail("is too large: the observations may have at most " + std::to_string(most_numbers) + " numbers");
+  }
+  return static_cast<int>(size);
+}
+
 }  // namespace
 
 void read_group(const Value& entry, TaskReader& reader) {
-  entry.allow_keys({"terms", "history", "clip", "exact"});
+  entry.allow_keys({"terms", "history", "history_order", "clip", "exact"});
   Task& task = reader.task;
   kernels::Group group{.first_column = static_cast<int>(task.columns.size())};
   const Value* exact = entry.find("exact");
@@ -66,10 +101,7 @@ void read_group(const Value& entry, TaskReader& reader) {
   }
   group.columns = static_cast<int>(task.columns.size()) - group.first_column;
   if (group.columns == 0) entry.fail("has no terms");
-  if (const Value* history = entry.find("history")) group.history = static_cast<int>(history->as_whole_number(1, 1000));
-  if (group.first_column + std::int64_t{group.columns} * group.history > most_numbers) {
-    entry.fail("is too large: the observations may have at most " + std::to_string(most_numbers) + " numbers");
-  }
+  group.size = lay_out(entry, task);
   group.clip = std::min(number_or(entry, "clip", group.clip, range::positive_limit), range::largest);
   task.groups.push_back(group);
   task.group_names.push_back(entry.key);

@@ -4,8 +4,7 @@
 #include <map>
 
 #include "droves/env.hpp"
-#include "simulator/study_bank.hpp"
-#include "simulator/timetable.hpp"
+#include "simulator/control_loop.hpp"
 #include "step/helpers.hpp"
 #include "step/threaded_backend.hpp"
 
@@ -91,16 +90,11 @@ template <class Real>
 Rows by_hand(const Config& config, std::unique_ptr<backend::Backend<Real>> backend) {
   const scene::Scene& scene = config.scene();
   Engine<Real> engine(scene, {.worlds = 3}, std::move(backend));
-  StudyBank<Real> bank(scene, lay_out_record(scene, /*everything=*/false), engine);
-  bank.begin(0, 3);
-  const Timetable timetable(scene, bank.record().every);
-  const Array actions = Array::zeros(engine.real_type, {3, 12}, engine.backend().device());
-  for (int step = 0; step <= timetable.end(); ++step) {
-    if (const auto due = timetable.instant(step)) engine.run(kernels::StudyJob<Real>{bank.task(), bank.study(), *due});
-    if (timetable.starts_action(step))
-      engine.run(kernels::ActJob<Real>{bank.task(), static_cast<Real*>(actions.data())});
-    if (step < timetable.end()) engine.step(1, /*with_control=*/true);
-  }
+  ControlLoop<Real> loop(config, lay_out_record(scene, /*everything=*/false), engine, waving().make_controller, 1);
+  StudyBank<Real>& bank = loop.bank();
+  bank.begin(0, 3, 0);
+  loop.begin();
+  loop.advance(config.steps());
   return bank.rows();
 }
 

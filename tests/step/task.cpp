@@ -17,7 +17,8 @@ std::vector<Values> exercise_task(const Config& config, std::unique_ptr<backend:
     return Array::zeros(type, shape, backend.device());
   };
   TaskArrays arrays;
-  const kernels::Task<Real> task = place_task(*config.scene().task, engine, arrays);
+  const kernels::Task<Real> task = place_task(*config.scene().task, engine, engine.storage(), arrays);
+  engine.follow_curriculum(task.terrain_levels);
   backend.run(kernels::TaskJob<Real>{task, {.commands = true, .observations = true}});
   set(engine.arrays().parameters.front(), 1, 0, 0.5);
 

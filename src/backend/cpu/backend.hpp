@@ -19,6 +19,12 @@ template <class Real, class Chosen>
   job(kernels::SerialTeam{}, context.model, kernels::World<Real>({context.batch, world}, context.layout, scratch));
 }
 
+template <class Real>
+void watch_alone(const Context<Real>& context, int world, const kernels::WatchedSteps<Real>& watched, int done) {
+  kernels::watch(kernels::SerialTeam{}, context.model, {context.batch, world}, *watched.tables,
+                 watched.steps_before + done);
+}
+
 /// The code that takes steps.
 template <class Real>
 struct CpuSteps {
@@ -38,6 +44,8 @@ class CpuBackend final : public Backend<Real> {
   [[nodiscard]] int schedule_width() const override { return 1; }
 
   [[nodiscard]] bool has_limb_mapping() const override { return steps_.limbs != nullptr; }
+
+  [[nodiscard]] bool watches_within_launch() const override { return limbs_.step != nullptr; }
 
   void prepare(const Context<Real>& context) override {
     context_ = context;
@@ -89,7 +97,7 @@ class CpuBackend final : public Backend<Real> {
       if (limbs_.step == nullptr) return steps_.team(context_, first_world, team_scratch(thread), job);
       auto* const lanes = static_cast<std::byte*>(scratch_[thread].lanes.get());
 
-      limbs_.step(context_, first_world, {lanes, steps_.team, team_scratch(thread)}, job);
+      limbs_.step(context_, first_world, {lanes, steps_.team, team_scratch(thread), watch_alone<Real>}, job);
     });
   }
 

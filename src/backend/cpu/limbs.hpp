@@ -32,12 +32,16 @@ struct LimbCode {
       std::memset(tools.scratch + fast_bytes, 0xFF, sizeof(typename Robot::Scratch));
     }
     for (int done = 0;;) {
+      const int before = done;
       const typename Pack::Mask hard =
           kernels::step_limbs<size, /*with_narrow_phase=*/true>(pack, context.model, context.batch, job, done);
-      if (!anywhere(hard)) return;
+      const bool is_watched = done > before && job.watched.has(done);
+      if (!anywhere(hard) && !is_watched) return;
       pack.each(hard && pack.is_among(1), [&](int k) {
         tools.team_step(context, pack.world(k), tools.team_scratch, kernels::handed_step<Real>());
       });
+      for (int k = 0; is_watched && k < width; k += Pack::limbs)
+        tools.watch(context, first_world + k / Pack::limbs, job.watched, done);
     }
   }
 };

@@ -15,6 +15,7 @@ struct PackTools {
   std::byte* scratch;
   TeamStep<Real> team_step;  ///< for the steps that it hands over
   kernels::TeamScratch team_scratch;
+  void (*watch)(const Context<Real>&, int world, const kernels::WatchedSteps<Real>&, int done);
 };
 
 /// The limb mapping for one size of robot.

@@ -18,6 +18,7 @@ bool cuda::is_lost_to_fork() { return false; }
 std::vector<cuda::Gpu> cuda::list_gpus() { return {}; }
 
 std::optional<std::string> cuda::why_no_blas() { return reason; }
+std::string cuda::blas_version() { return {}; }
 
 std::optional<std::string> cuda::why_unusable(int /*device*/) { return reason; }
 

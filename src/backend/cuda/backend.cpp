@@ -12,14 +12,17 @@ namespace droves::backend {
 namespace cuda {
 namespace {
 
+template <class Real>
+bool steps_with_limbs(const kernels::Model<Real>& model, const CudaChoices& choices) {
+  // On terrain most of a small robot's step is collision detection, for which a team has twice the lanes.
+  const bool teams_are_faster = std::is_same_v<Real, float> && model.terrain.exists() && model.limbs.size == 0;
+  return model.limbs.size != kernels::none && (choices.mapping == Mapping::limbs || !teams_are_faster);
+}
+
 /// The choice depends on the model alone, so a world's bits do not depend on the batch.
 template <class Real>
 Kernel step_kernel(const Context<Real>& context, const CudaChoices& choices) {
-  // On terrain most of a small robot's step is collision detection, for which a team has twice the lanes.
-  const bool teams_are_faster =
-      std::is_same_v<Real, float> && context.model.terrain.exists() && context.model.limbs.size == 0;
-  if (context.model.limbs.size != kernels::none && (choices.mapping == Mapping::limbs || !teams_are_faster))
-    return limbs(context.model.limbs);
+  if (steps_with_limbs(context.model, choices)) return limbs(context.model.limbs);
   if constexpr (std::is_same_v<Real, double>) return general_f64();
   // Four such worlds fit the shared memory of every supported card. With larger ones an SM holds too few narrow teams
   // to keep busy.
@@ -43,6 +46,8 @@ class CudaBackend final : public Backend<Real> {
   [[nodiscard]] int schedule_width() const override { return narrowest_team; }
 
   [[nodiscard]] bool has_limb_mapping() const override { return choices_.mapping != Mapping::teams; }
+
+  [[nodiscard]] bool watches_within_launch() const override { return steps_with_limbs(context_.model, choices_); }
 
   void prepare(const Context<Real>& context) override {
     context_ = context;

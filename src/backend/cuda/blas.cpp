@@ -80,6 +80,16 @@ std::optional<std::string> why_no_blas() {
   return std::nullopt;
 }
 
+std::string blas_version() {
+  std::string version;
+  for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
+    int number = 0;
+    check_blas(DROVES_CUBLAS(cublasGetProperty)(part, &number), "tell its version");
+    version += (version.empty() ? "" : ".") + std::to_string(number);
+  }
+  return version;
+}
+
 Blas::Blas(int device) : device_(device) {
   static const auto idle = std::make_shared<IdleHandles>();
   handle_.reset(idle->take(device), [pool = idle, device](cublasHandle_t handle) { pool->put_back(device, handle); });

@@ -2,6 +2,7 @@
 
 #include "backend/cuda/hand_over.cuh"
 #include "backend/cuda/pinned.cuh"
+#include "backend/cuda/watch.cuh"
 #include "kernels/limbs/job.hpp"
 #include "kernels/limbs/warp_pack.cuh"
 
@@ -61,13 +62,18 @@ __global__ void __launch_bounds__(limb_block_threads, 1)
       scratch};
   int done = 0;
   for (int first = warp * Pack::worlds_in_warp; Pack::any_in_step(first < context.batch.worlds);) {
+    const int before = done;
     const bool hard = kernels::step_limbs<size, with_narrow_phase>(Pack{{first, limb, own, pace}}, context.model,
                                                                    context.batch, job, done);
-    if (const unsigned worlds = __ballot_sync(Pack::whole_warp, hard && limb == 0); worlds != 0) {
+    const unsigned worlds = __ballot_sync(Pack::whole_warp, hard && limb == 0);
+    if (worlds != 0) {
       pace.leave();
       hand_over(context, memory, first, worlds);
       pace.join();
-    } else {
+    }
+    if (Pack::any_in_step(done > before && job.watched.has(done))) {
+      watch_worlds(context, job.watched, done, first, Pack::worlds_in_warp);
+    } else if (worlds == 0) {
       first += warps * Pack::worlds_in_warp;
       done = 0;
     }

@@ -20,6 +20,8 @@ int gpu_count();
 std::vector<Gpu> list_gpus();
 /// Why cuBLAS cannot be loaded, or nothing if it can.
 std::optional<std::string> why_no_blas();
+/// Of the cuBLAS that is loaded, as in `13.0.2`.
+std::string blas_version();
 /// Whether this process was forked from one that had started CUDA, which leaves it no GPU.
 bool is_lost_to_fork();
 /// Why this device cannot be used, or nothing if a kernel has run on it.

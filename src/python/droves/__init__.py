@@ -17,7 +17,7 @@ from droves._device_array import DeviceArray
 from droves._env import Env
 from droves._policy import Policy
 from droves._recorder import Recorder
-from droves._run import replay, run
+from droves._run import compare, replay, run
 from droves._simulator import Simulator, Status
 from droves._state import State
 
@@ -35,6 +35,7 @@ __all__ = [
     "Simulator",
     "State",
     "Status",
+    "compare",
     "replay",
     "run",
     "why_no_gpu",

@@ -1,14 +1,10 @@
 """Runs the user's own controller, a Python class, for a study."""
 
-import importlib.util
 import inspect
 import json
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,6 +13,7 @@ from droves._core import Array, InputError, current_stream
 from droves._device_array import DeviceArray
 from droves._exchange import DLPACK_CUDA, borrow, host_numbers, is_on_gpu, numpy_view, refusals_naming
 from droves._streams import Queue
+from droves._user_code import files_read, imported_files, load_module
 
 
 @dataclass(frozen=True)
@@ -37,30 +34,9 @@ class ControllerSetting:
     """Of the observations and actions, as from `Env.describe`."""
 
 
-def _import(file: Path) -> ModuleType:
-    """Runs the file as it is now, never a cached copy. It can import its neighbours, as a script can."""
-    loader = SourceFileLoader(f"droves_controller_{file.stem}", str(file))
-    try:
-        source = file.read_bytes()
-    except OSError as error:
-        raise InputError(f"{file}: cannot read it: {error.strerror}") from None
-    try:
-        code = loader.source_to_code(source, str(file))
-    except (SyntaxError, ValueError) as error:
-        line = getattr(error, "lineno", None)
-        raise InputError(f"{file}{f':{line}' if line else ''}: {getattr(error, 'msg', error)}") from None
-    spec = importlib.util.spec_from_loader(loader.name, loader)
-    assert spec is not None
-    module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
-    if (folder := str(file.resolve().parent)) not in sys.path:
-        sys.path.insert(0, folder)
-    exec(code, vars(module))
-    return module
-
-
 def load_class(file: Path, name: str) -> type:
     """The class of that name, or without one the only class with `act` that the file defines."""
-    module = _import(file)
+    module = load_module(file)
     classes = {key: kind for key, kind in vars(module).items() if isinstance(kind, type) and hasattr(kind, "act")}
     own = {kind for kind in classes.values() if kind.__module__ == module.__name__} or set(classes.values())
     if name in classes:
@@ -100,9 +76,16 @@ def _construct(kind: type, arguments: dict[str, Any], setting: ControllerSetting
 class Adapter:
     """Stands between the study's arrays and a controller: an object, or a class to make one of."""
 
-    def __init__(self, source: Any, arguments: str, setting: ControllerSetting, probe: Array) -> None:
-        """`probe` is a small array on the study's device; copying it to the host waits for the study's stream."""
-        controller = _construct(source, json.loads(arguments), setting) if isinstance(source, type) else source
+    def __init__(self, given: Any, file: Path, name: str, arguments: str, setting: ControllerSetting, probe: Array) -> None:
+        """Unless one is `given`, the controller is the class with this name in the file.
+
+        `probe` is a small array on the study's device; copying it to the host waits for the study's stream.
+        """
+        with files_read([file.parent, Path.cwd()]) as files:
+            source = load_class(file, name) if given is None else given
+            controller = _construct(source, json.loads(arguments), setting) if isinstance(source, type) else source
+        self.files = sorted(files | imported_files(file) if given is None else files)
+        """Those that it depends on."""
         self._name = type(controller).__name__
         if not callable(getattr(controller, "act", None)):
             raise InputError(f"the controller is a {self._name}, expected an object with a method `act(obs, t)`")
@@ -119,8 +102,11 @@ class Adapter:
             self._queue = Queue(self._gpu, probe.copy_to_host)
 
     def reset(self, first_world: int, worlds: int) -> None:
-        keywords = {"indices": np.arange(first_world, first_world + worlds)} if self._wants_indices else {}
-        self._reset(np.ones(worlds, bool), **keywords)
+        self._keywords = {"indices": np.arange(first_world, first_world + worlds)} if self._wants_indices else {}
+        self._reset(np.ones(worlds, bool), **self._keywords)
+
+    def reset_some(self, mask: Array) -> None:
+        self._reset(numpy_view(mask).astype(bool), **self._keywords)
 
     def act(self, observations: Array, time: float, actions: Array) -> None:
         if self._queue is None:

@@ -1,5 +1,6 @@
 """The compiled part of droves, which mirrors the C++ API."""
 
+import enum
 import os
 import pathlib
 from collections.abc import Callable, Sequence
@@ -17,14 +18,29 @@ class InputError(ValueError): ...
 
 def version() -> str: ...
 def why_no_gpu() -> str | None: ...
+class IfUsed(enum.Enum):
+    refuse = 0
+    resume = 1
+    overwrite = 2
+    grow = 3
+
+def compare(
+    a: str | os.PathLike[str],
+    b: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    overwrite: bool,
+    threads: int,
+    warn: Callable[[bytes], None],
+) -> str: ...
 def run(
     file: str | os.PathLike[str],
     text: str | None,
     overrides: Sequence[str],
     options: Options,
     out: str | os.PathLike[str],
-    resume: bool,
-    overwrite: bool,
+    if_used: IfUsed,
+    until: str | None,
+    most_worlds: int | None,
     chunk: int | None,
     shard: tuple[int, int] | None,
     controller: object,
@@ -78,13 +94,20 @@ class Policy:
     def data_files(self) -> list[pathlib.Path]: ...
     def metadata(self) -> dict[str, str]: ...
     def zeros(self, rows: int, columns: int) -> Array: ...
-    def act(self, observations: Array, first_world: int, actions: Array) -> None: ...
+    def act(self, observations: Array, memory: Array, first_world: int, actions: Array) -> None: ...
+    @property
+    def memory_size(self) -> int: ...
+    def forget(self, memory: Array, mask: Array) -> None: ...
+    def check_fit(
+        self, file: str | os.PathLike[str], description: str, observation_size: int, action_size: int, period: float
+    ) -> list[str]: ...
 
 class Config:
     @staticmethod
     def from_file(file: str | os.PathLike[str], overrides: Sequence[str]) -> Config: ...
     @staticmethod
     def from_text(text: str, folder: str | os.PathLike[str], overrides: Sequence[str]) -> Config: ...
+    def as_study(self) -> Config: ...
     @property
     def worlds(self) -> int: ...
     @property

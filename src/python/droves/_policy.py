@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 from droves import _core
 from droves._core import InputError
 from droves._device_array import DeviceArray, hand_back
-from droves._exchange import DLPACK_CUDA, borrow_input, numpy_view, refusals_naming
+from droves._exchange import DLPACK_CUDA, borrow_input, borrow_mask, numpy_view, refusals_naming
 from droves._queries import whole_number
 from droves._streams import Queue, use_default_stream
 
 
 class Policy:
-    """An ONNX multilayer perceptron, as a function from a batch of observations to actions.
+    """An ONNX policy, as a function from a batch of observations to actions.
 
-    A pickle of it holds the weights, and so needs no file.
+    A recurrent one keeps a memory for each world, which `reset` clears. A pickle of it holds the weights, and so needs
+    no file, but not that memory.
 
     Args:
         path: The ONNX file. If it has several inputs, the observations are those side by side.
@@ -52,6 +53,7 @@ class Policy:
         kind, index = self._probe.dlpack_device
         self._on_gpu = kind == DLPACK_CUDA
         self._queue = Queue(index if self._on_gpu else None, self._probe.copy_to_host)
+        self._memory: _core.Array | None = None
         # Read now, as a training may soon overwrite them.
         file = Path(path)
         self._files = {each.relative_to(file.parent): each.read_bytes() for each in (file, *self._policy.data_files())}
@@ -74,8 +76,24 @@ class Policy:
         return self._policy.action_size
 
     @property
+    def memory_size(self) -> int:
+        """The numbers that it keeps for each world; 0 unless it is recurrent."""
+        return self._policy.memory_size
+
+    @property
     def metadata(self) -> dict[str, str]:
         return self._policy.metadata()
+
+    def reset(self, mask: object = None) -> None:
+        """Clears the memory of all worlds, or of those that the mask chooses, such as an `Env`'s `done`."""
+        if mask is None or self._memory is None:
+            self._memory = None
+            return
+        self._queue.follow()
+        with refusals_naming("mask"):
+            chosen = borrow_mask(mask, self._memory.shape[0], self._probe.dlpack_device)
+        self._policy.forget(self._memory, chosen)
+        hand_back(self._queue, mask)
 
     def __call__(self, observations: Any, *, first_world: int = 0) -> NDArray[Any] | DeviceArray:
         """A new array of (worlds, action_size), on the policy's device, for one of (worlds, observation_size).
@@ -92,7 +110,11 @@ class Policy:
             given, elsewhere = self._policy.zeros(*given.shape), given
             given.copy_from(elsewhere)
         actions = self._policy.zeros(given.shape[0], self.action_size)
-        self._policy.act(given, first_world, actions)
+        memory = self._memory or self._policy.zeros(given.shape[0], self.memory_size)
+        if memory.shape[0] != given.shape[0]:
+            raise InputError(f"it remembers {memory.shape[0]} worlds; call `reset` before a batch of {given.shape[0]}")
+        self._policy.act(given, memory, first_world, actions)
+        self._memory = memory if self.memory_size else None
         hand_back(self._queue, observations)
         return DeviceArray(actions, self._queue) if self._on_gpu else numpy_view(actions)
 

@@ -1,7 +1,5 @@
-"""Runs a Monte Carlo study, and replays its worlds, as the command line does."""
+"""Runs a Monte Carlo study, replays its worlds and compares two, as the command line does."""
 
-import hashlib
-import inspect
 import json
 import os
 import warnings
@@ -10,6 +8,7 @@ from typing import Any
 from droves import _core
 from droves._config import ConfigSource, ConfigWarning, Overrides, as_assignments, file_or_text
 from droves._core import InputError
+from droves._fingerprint import fingerprinted
 from droves._queries import whole_number
 from droves._streams import use_default_stream
 
@@ -28,6 +27,9 @@ def run(
     shard: tuple[int, int] | None = None,
     resume: bool = False,
     overwrite: bool = False,
+    grow: bool = False,
+    until: float | str | None = None,
+    most_worlds: int | None = None,
     controller: object = None,
 ) -> dict[str, Any]:
     """Does what `droves run` does, and returns `summary.json`; after one of several shards, an empty dict.
@@ -38,10 +40,14 @@ def run(
         config: A path or a dict.
         out: The folder for the results.
         shard: `(index, count)`, as for `--shard`.
+        grow: As `resume`, but a finished study may get more worlds.
+        until: Worlds are added until the failure rate's interval is so narrow: 0.01, or "20%" of the rate.
+        most_worlds: Where `until` gives up.
         controller: An object with `act(obs, t)`, or its class, in the place of the one that `control` names.
     """
-    if resume and overwrite:
-        raise InputError("resume and overwrite exclude each other")
+    if (resume or grow) and overwrite:
+        raise InputError(f"{'grow' if grow else 'resume'} and overwrite exclude each other")
+    if_used = _core.IfUsed["grow" if grow else "resume" if resume else "overwrite" if overwrite else "refuse"]
     assignments = as_assignments(overrides) + ([] if controller is None else ["control.type=python"])
     options = _core.Options(
         None if worlds is None else whole_number("worlds", worlds, lowest=1, bits=63),
@@ -52,19 +58,21 @@ def run(
         0,
     )
     use_default_stream(str(device))
-    summary = _core.run(
-        *file_or_text(config),
-        assignments,
-        options,
-        _checked_path("out", out),
-        bool(resume),
-        bool(overwrite),
-        None if chunk is None else whole_number("chunk", chunk, lowest=1, bits=63),
-        None if shard is None else _checked_shard(shard),
-        controller,
-        _name_of(controller),
-        _warn,
-    )
+    with fingerprinted(controller) as name:
+        summary = _core.run(
+            *file_or_text(config),
+            assignments,
+            options,
+            _checked_path("out", out),
+            if_used,
+            None if until is None else str(until),
+            None if most_worlds is None else whole_number("most_worlds", most_worlds, lowest=1, bits=63),
+            None if chunk is None else whole_number("chunk", chunk, lowest=1, bits=63),
+            None if shard is None else _checked_shard(shard),
+            controller,
+            name,
+            _warn,
+        )
     return dict(json.loads(summary or "{}"))
 
 
@@ -85,17 +93,32 @@ def replay(
         RuntimeError: The world ended in another state than in the study. The files are written all the same.
     """
     use_default_stream(str(device))
-    summary = _core.replay(
-        _checked_path("folder", folder),
-        whole_number("world", world, lowest=0, bits=63),
-        _checked_path("out", out),
-        bool(overwrite),
-        str(device),
-        controller,
-        _name_of(controller),
-        _warn,
-    )
+    with fingerprinted(controller) as name:
+        summary = _core.replay(
+            _checked_path("folder", folder),
+            whole_number("world", world, lowest=0, bits=63),
+            _checked_path("out", out),
+            bool(overwrite),
+            str(device),
+            controller,
+            name,
+            _warn,
+        )
     return dict(json.loads(summary))
+
+
+def compare(
+    a: str | os.PathLike[str],
+    b: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    overwrite: bool = False,
+    threads: int = 0,
+) -> dict[str, Any]:
+    """Does what `droves compare` does with the folders of two studies, and returns its `summary.json`."""
+    folders = _checked_path("a", a), _checked_path("b", b), _checked_path("out", out)
+    threads = whole_number("threads", threads, lowest=0, bits=31)
+    return dict(json.loads(_core.compare(*folders, bool(overwrite), threads, _warn)))
 
 
 def _warn(message: bytes) -> None:
@@ -114,15 +137,3 @@ def _checked_shard(shard: object) -> tuple[int, int]:
         if index < count:
             return index, count
     raise InputError(f"shard is {shard!r}, expected (index, count) with an index from 0 to count - 1")
-
-
-def _name_of(controller: object) -> str:
-    """By which a folder knows it again: its class, and a hash of that class's source where Python has it."""
-    if controller is None:
-        return ""
-    kind = controller if isinstance(controller, type) else type(controller)
-    try:
-        source = inspect.getsource(kind)
-    except (OSError, TypeError):
-        return kind.__qualname__
-    return f"{kind.__qualname__} (source {hashlib.sha256(source.encode()).hexdigest()[:16]})"

@@ -37,7 +37,8 @@ void add_plain_observations(TaskReader& reader) {
   std::vector<Slice>& slices = task.observations.emplace_back();
   const auto add = [&](const std::string& name, const std::string& type, kernels::Signal signal, std::int64_t size) {
     slices.push_back({name, type, static_cast<int>(task.columns.size()), static_cast<int>(size)});
-    for (; signal.part < size; ++signal.part) task.columns.push_back({signal});
+    for (; signal.part < size; ++signal.part)
+      task.columns.push_back({.signal = signal, .oldest = static_cast<int>(task.columns.size())});
   };
   const std::vector<Sensor>& sensors = reader.scene.sensors;
   for (int s = 0; s < std::ssize(sensors); ++s) add(sensors[s].name, "sensor", {Kind::sensor, s}, sensors[s].width());
@@ -46,7 +47,9 @@ void add_plain_observations(TaskReader& reader) {
     add("q", "q", {Kind::q}, std::ssize(reader.joint_parts()) + 7 * free_bodies);
     add("v", "v", {Kind::v}, std::ssize(reader.joint_parts()) + 6 * free_bodies);
   }
-  task.groups.push_back({.columns = static_cast<int>(task.columns.size()), .clip = range::largest});
+  const auto size = static_cast<int>(task.columns.size());
+  task.groups.push_back({.columns = size, .size = size, .clip = range::largest});
+  task.histories.emplace_back();
   task.group_names.emplace_back("policy");
 }
 

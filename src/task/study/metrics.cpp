@@ -1,4 +1,5 @@
 #include "base/messages.hpp"
+#include "config/yaml.hpp"
 #include "task/study/sections.hpp"
 
 namespace droves::scene {
@@ -84,20 +85,37 @@ std::vector<Metric> read_metric(const Value& entry, const Value& reduction, cons
   return is_time ? std::vector{read_first_time(entry, signals)} : read_amounts(entry, signals, reader);
 }
 
-/// The step from which a formula counts. Before the first step, no contact has a force.
-std::int64_t first_step_of(const Value& entry, const Formula& formula, const Scene& scene) {
-  const auto needs_a_step = [&](const kernels::Item& item) {
+/// Before the first step, no contact has a force.
+bool needs_a_step(const Formula& formula, const Scene& scene) {
+  return std::ranges::any_of(formula.items, [&](const kernels::Item& item) {
     using Kind = kernels::SignalKind;
     if (item.value.kind != Kind::sensor)
       return item.value.kind == Kind::contact_force || item.value.kind == Kind::touching;
     const SensorKind kind = scene.sensors[item.value.subject].kind;
     return kind == SensorKind::contact_force || kind == SensorKind::contact_list || kind == SensorKind::joint_torque;
-  };
-  return std::max<std::int64_t>(read_first_step(entry, scene), std::ranges::any_of(formula.items, needs_a_step));
+  });
 }
 
-void add_condition(const Value& entry, TaskReader& reader, Study& study) {
-  const Formula formula = read_condition(entry, reader, {"after", "when", "time_out"});
+/// The step from which a formula counts.
+std::int64_t first_step_of(const Value& entry, const Formula& formula, const Scene& scene) {
+  return std::max<std::int64_t>(read_first_step(entry, scene), needs_a_step(formula, scene));
+}
+
+/// The entry on one line, with what it leaves to a default.
+std::string text_of_condition(const Value& entry, const Formula& formula, const TaskReader& reader) {
+  std::string text = entry.key + ":";
+  const std::string yaml = entry.kind == Value::Kind::map ? yaml_text(entry) : "";
+  for (const std::string_view word : split_at_spaces(yaml)) text.append(" ").append(word);
+  const kernels::Item& first = formula.items.front();
+  if (first.value.kind == kernels::SignalKind::gravity && entry.find("of") == nullptr && entry.find("angle") == nullptr)
+    text += " (beyond " + short_text(std::acos(-first.high)) + " rad)";
+  if (first.value.kind == kernels::SignalKind::touching)
+    text += " (a force above " + short_text(reader.task.settings.contact_threshold) + " N)";
+  return text;
+}
+
+Formula add_condition(const Value& entry, TaskReader& reader, Study& study) {
+  Formula formula = read_condition(entry, reader, {"after", "when", "time_out"});
   if (const Value* time_out = entry.find("time_out"); time_out != nullptr && time_out->as_flag()) {
     time_out->fail("is only for a task's `terminations`; the duration ends a study's worlds");
   }
@@ -105,6 +123,9 @@ void add_condition(const Value& entry, TaskReader& reader, Study& study) {
   refuse_customs(entry, reader);
   study.gauges.push_back({.first_step = first_step_of(entry, formula, reader.scene)});
   reader.task.termination_names.push_back(entry.key);
+  study.condition_texts.push_back(text_of_condition(entry, formula, reader));
+  study.condition_places.push_back(entry.place);
+  return formula;
 }
 
 /// A time-out is no failure, and a study cannot call a custom term.
@@ -122,7 +143,10 @@ void read_conditions(const Value& config, const Value& task, TaskReader& reader,
     if (config.find("failure") == nullptr && is_failure(*entry)) add_condition(*entry, reader, study);
   }
   study.failures = static_cast<int>(study.gauges.size());
-  for (const Value* entry : entries_of(section(config, "success"))) add_condition(*entry, reader, study);
+  for (const Value* entry : entries_of(section(config, "success"))) {
+    if (needs_a_step(add_condition(*entry, reader, study), reader.scene))
+      study.first_success_step = study.measure_every;
+  }
   reader.task.settings.terminations = static_cast<int>(study.gauges.size());
 }
 

@@ -12,7 +12,12 @@ void add_observations(const Value& control, const Value& task, TaskReader& reade
 
 void read_conditions(const Value& config, const Value& task, TaskReader& reader, Study& study);
 void read_metrics(const Value* section, const Value& task, TaskReader& reader, Study& study);
-void read_record(const Value& section, TaskReader& reader, Study& study);
+/// Appends the metrics by which the search for rare failures steers.
+void add_margins(TaskReader& reader, Study& study);
+/// Unless the section says otherwise, an instant is recorded `every` so many steps.
+void read_record(const Value& section, int every, TaskReader& reader, Study& study);
+/// Warns of what can hardly be meant: in `warnings`, or in the study's own if it only matters there.
+void note_doubts(const Value& config, const Value& control, const TaskReader& reader, Study& study, Warnings& warnings);
 
 /// Refuses a term of the task that has a custom part, and was read for `entry`.
 void refuse_customs(const Value& entry, const TaskReader& reader);

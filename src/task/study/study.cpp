@@ -1,4 +1,5 @@
 #include <array>
+#include <numeric>
 
 #include "base/messages.hpp"
 #include "task/compile.hpp"
@@ -28,17 +29,20 @@ std::string label_of(std::size_t place, const Signals& signals, const TaskReader
 bool is_acceleration(const kernels::Signal& signal) { return signal.kind == Kind::joint_acceleration; }
 
 /// An acceleration is that over the last action, so it has a value only at the end of one.
-void check_accelerations(const Value& config, Study& study) {
+void set_periods(const Value& config, Study& study) {
   const int period = study.task.settings.steps_per_action;
-  const auto check = [&](bool is_used, int every, const char* key) {
-    study.has_periods |= is_used;
-    if (!is_used || every % period == 0) return;
-    config.fail(std::string("measures joint_acceleration, so its ") + key + " must be a multiple of the " +
-                std::to_string(period) + " steps of an action");
-  };
-  check(std::ranges::any_of(study.task.items, is_acceleration, &kernels::Item::value), study.measure_every,
-        "measure_every");
-  check(std::ranges::any_of(study.record.signals, is_acceleration), study.record.every, "record.every");
+  for (std::size_t t = 0; t < study.gauges.size(); ++t) {
+    const auto items = std::span(study.task.items).subspan(study.task.terms[t].first_item, study.task.terms[t].items);
+    const bool needs_actions = std::ranges::any_of(items, is_acceleration, &kernels::Item::value);
+    study.has_periods |= needs_actions;
+    const std::int64_t every = std::lcm<std::int64_t>(study.measure_every, needs_actions ? period : 1);
+    study.gauges[t].every = static_cast<int>(std::min<std::int64_t>(every, std::numeric_limits<int>::max()));
+  }
+  if (std::ranges::none_of(study.record.signals, is_acceleration)) return;
+  study.has_periods = true;
+  if (study.record.every % period == 0) return;
+  config.fail("measures joint_acceleration, so its record.every must be a multiple of the " + std::to_string(period) +
+              " steps of an action");
 }
 
 void check_period(const Value& control, const Value& task, const Scene& scene) {
@@ -92,7 +96,7 @@ Names column_names(const Value& entry, const Signals& signals, const TaskReader&
   return names;
 }
 
-void read_record(const Value& section, TaskReader& reader, Study& study) {
+void read_record(const Value& section, int every, TaskReader& reader, Study& study) {
   section.allow_keys({"worlds", "every", "signals"});
   Record& record = study.record;
   const Value& worlds = required(section, "worlds");
@@ -106,8 +110,8 @@ void read_record(const Value& section, TaskReader& reader, Study& study) {
     }
     std::ranges::sort(record.worlds);
   }
-  const Value* every = section.find("every");
-  record.every = every != nullptr ? every->as_count() : study.measure_every;
+  const Value* given = section.find("every");
+  record.every = given != nullptr ? given->as_count() : every;
   for (const Value* entry : entries_of(section.find("signals"))) {
     const SignalType& type = type_of(signal_types(), *entry);
     entry->allow_keys(Names{"type"} + type.keys);
@@ -135,7 +139,7 @@ void read_study(const Value& config, Scene& scene) {
   const Value* every = config.find("measure_every");
   if (every != nullptr) study.measure_every = every->as_count();
   read_task_settings(task, study.has_periods ? scene.control.every : study.measure_every, reader);
-  if (every == nullptr) study.measure_every = study.task.settings.steps_per_action;
+
   check_trajectory(part("control"), reader);
   check_random_control(part("control"), reader, scene.warnings);
   if (acts) add_actions(part("control"), task, reader);
@@ -143,8 +147,14 @@ void read_study(const Value& config, Scene& scene) {
   if (acts) add_observations(part("control"), task, reader);
   read_conditions(config, task, reader, study);
   read_metrics(section(config, "metrics"), task, reader, study);
-  if (const Value* record = section(config, "record")) read_record(*record, reader, study);
-  check_accelerations(config, study);
+  if (scene.sampling.method == Sampling::Method::rare) {
+    if (study.task.settings.terminations == 0) part("sampling").fail("`rare` needs `failure` or `success`");
+    add_margins(reader, study);
+  }
+  if (const Value* record = section(config, "record"))
+    read_record(*record, every != nullptr ? study.measure_every : study.task.settings.steps_per_action, reader, study);
+  set_periods(config, study);
+  note_doubts(config, part("control"), reader, study, scene.warnings);
 
   if (const Value* flag = config.find("early_stop")) {
     study.early_stop = flag->as_flag();

@@ -56,7 +56,8 @@ def look_into_folder(arguments: argparse.Namespace) -> None:
 
 
 def open_source(arguments: argparse.Namespace) -> Source:
-    if arguments.config.is_dir():
+    is_study = arguments.config.is_dir()
+    if is_study:
         look_into_folder(arguments)
     settings = Settings(
         config=arguments.config,
@@ -66,6 +67,7 @@ def open_source(arguments: argparse.Namespace) -> Source:
         device=arguments.device,
         precision=arguments.precision,
         threads=arguments.threads,
+        is_study=is_study,
     )
     if arguments.trajectory:
         from droves.view._replay import Replay

@@ -1,6 +1,5 @@
 """A world under the config's `control`."""
 
-from droves import Simulator
 from droves.view._source import Frame, Settings, Source, first_choice
 
 
@@ -11,7 +10,7 @@ class Live(Source):
         self.choose(first_choice(world, self.worlds))
 
     def choose(self, world: int) -> None:
-        self.sim = Simulator(**self._settings.only(world))
+        self.sim = self._settings.simulator(world)
         self._steps = 0
 
     def reset(self) -> None:

@@ -1,11 +1,13 @@
 """A config's task, driven by an ONNX policy."""
 
+import json
+import warnings
 from pathlib import Path
 
 import numpy as np
 import viser
 
-from droves import Env, InputError, Policy
+from droves import ConfigWarning, Env, Policy
 from droves.view._page import set_value
 from droves.view._source import Frame, Settings, Source, first_choice
 
@@ -23,17 +25,20 @@ class PolicyRun(Source):
         groups = self._env.observations
         self._group = "policy" if "policy" in groups else next(iter(groups))
         self._policy = Policy(path, device="cpu", precision=self.sim.precision, threads=1)
-        if (taken := self._policy.observation_size) != (given := groups[self._group].shape[1]):
-            raise InputError(f'{path}: it takes {taken} observations, but the group "{self._group}" has {given}')
-        if (given := self._policy.action_size) != self._env.action_size:
-            raise InputError(f"{path}: it gives {given} actions, but the task takes {self._env.action_size}")
+        task = {**self._env.describe()}
+        task["observations"] = {self._group: task["observations"][self._group]}
+        sizes = groups[self._group].shape[1], self._env.action_size
+        for doubt in self._policy._policy.check_fit(path, json.dumps(task), *sizes, self._env.step_duration):
+            warnings.warn(doubt, ConfigWarning, stacklevel=1)
 
     def choose(self, world: int) -> None:
         self._env = Env(**self._settings.only(world))
         self.sim = self._env.sim
+        self._begins = True
 
     def reset(self) -> None:
         self._env.reset()
+        self._begins = True
 
     def step(self) -> float:
         env = self._env
@@ -42,7 +47,10 @@ class PolicyRun(Source):
             if not np.array_equal(wanted, env.commands):
                 env.commands = wanted
                 env.observe()
+        if self._begins:
+            self._policy.reset()
         env.step(self._policy(np.asarray(env.observations[self._group])))
+        self._begins = int(env.episode_steps[0]) == 0
         return env.step_duration
 
     def frame(self) -> Frame:

@@ -21,7 +21,7 @@ class Replay(Source):
 
     def __init__(self, settings: Settings, path: Path, world: int | None) -> None:
         self._settings = settings
-        sim = Simulator(**settings.only(0))
+        sim = settings.simulator(0)
         self._q_columns = _columns_of_q(sim)
         bodies = _core.bodies(sim._native.config)
         optional = [pose_columns(body.name) for body in bodies if not body.floating]
@@ -42,7 +42,7 @@ class Replay(Source):
     def choose(self, world: int) -> None:
         """Keeps the time, so that worlds can be compared."""
         time = self._times[self._instant]
-        self.sim = sim = Simulator(**self._settings.only(world))
+        self.sim = sim = self._settings.simulator(world)
         file = self._file
         self._times = file.values(world, ["time"])[:, 0]
         self._q = file.values(world, self._q_columns)

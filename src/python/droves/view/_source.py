@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from droves import InputError, Simulator
+from droves import InputError, Simulator, _core
 from droves._config import load_config
+from droves._simulator import prepare
 
 if TYPE_CHECKING:
     import viser
@@ -48,13 +49,23 @@ class Settings:
     device: str = "auto"
     precision: str = "f32"
     threads: int = 1
+    is_study: bool = False
+    """Its worlds lie on the tiles of terrain that they had in a study."""
 
     def batch(self) -> range:
         return range(self.worlds or load_config(self.config, self.overrides).worlds)
 
     def only(self, world: int) -> dict[str, Any]:
-        """The arguments that make a simulator, or an environment, of that world alone."""
-        return {**vars(self), "worlds": 1, "first_world": world}
+        """The arguments that make an environment of that world alone."""
+        arguments = {name: value for name, value in vars(self).items() if name != "is_study"}
+        return {**arguments, "worlds": 1, "first_world": world}
+
+    def simulator(self, world: int) -> Simulator:
+        """Of that world alone."""
+        config, options = prepare(**self.only(world))
+        sim = Simulator.__new__(Simulator)
+        sim._adopt(_core.Simulator(config.as_study() if self.is_study else config, options), world)
+        return sim
 
 
 def first_choice(world: int | None, worlds: Sequence[int]) -> int:

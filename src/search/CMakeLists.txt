@@ -1,0 +1,2 @@
+droves_add_room(search)
+target_link_libraries(droves_search PRIVATE droves_backend)

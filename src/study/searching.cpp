@@ -1,0 +1,114 @@
+#include "study/searching.hpp"
+
+#include <fstream>
+
+#include "analysis/wording.hpp"
+#include "base/messages.hpp"
+#include "study/result_folder.hpp"
+
+namespace droves::study {
+namespace {
+
+using Role = ResultColumn::Role;
+
+std::vector<std::string> conditions_without_margin(const scene::Study& study, const search::Result& result) {
+  std::vector<std::string> names;
+  for (int c = 0; c < study.task.settings.terminations; ++c) {
+    bool has_one = false;
+    for (std::size_t m = 0; m < study.margins.size(); ++m)
+      has_one |= study.margins[m].condition == c && result.is_usable[m];
+    if (!has_one) names.push_back(quote(study.task.termination_names[c]));
+  }
+  return names;
+}
+
+}  // namespace
+
+search::Problem problem_of(const Config& config, int threads) {
+  return {.seed = config.seed(),
+          .dimensions = static_cast<int>(SteeredDimensions(config.scene()).names.size()),
+          .margins = static_cast<int>(config.scene().study.margins.size()),
+          .most_worlds = config.worlds(),
+          .threads = threads};
+}
+
+SteeredWorlds steer(const search::Batch& batch, WorldRange worlds) {
+  SteeredWorlds steered{batch.numbers(worlds.first, worlds.count), {}};
+  for (const search::Origin& origin : batch.origins.subspan(worlds.first - batch.first, worlds.count))
+    steered.keys.push_back(origin.key);
+  return steered;
+}
+
+SteeredWorlds steer(const std::filesystem::path& folder, const Config& config, std::int64_t world) {
+  const std::filesystem::path file = folder / file_name::lineage;
+  std::ifstream stream(file, std::ios::binary);
+  const auto origin_of = [&](std::uint32_t member) {
+    search::Origin origin;
+    stream.seekg(static_cast<std::streamoff>(member * sizeof(origin)));
+    stream.read(reinterpret_cast<char*>(&origin), sizeof(origin));
+    if (!stream || !(origin.step > 0 && origin.step <= 1))
+      refuse(file.string(), "is missing or damaged, so the worlds of the search cannot be made again");
+    return origin;
+  };
+  const auto index = static_cast<std::uint32_t>(world);
+  SteeredWorlds steered{search::point_of(index, config.seed(), problem_of(config, 1).dimensions, origin_of),
+                        {origin_of(index).key}};
+  search::to_uniform(steered.numbers);
+  return steered;
+}
+
+std::vector<double> scores_of(const Rows& rows, const std::vector<ResultColumn>& columns) {
+  std::vector<const std::vector<double>*> scored;
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    if (columns[c].role == Role::failed || columns[c].role == Role::margin) scored.push_back(&rows.columns[c]);
+  }
+  std::vector<double> scores;
+  for (std::int64_t row = 0; row < rows.worlds(); ++row) {
+    for (const std::vector<double>* column : scored) scores.push_back((*column)[row]);
+  }
+  return scores;
+}
+
+Searched conclude(search::Result result, const Config& config, const Manifest& manifest, Rows& rows) {
+  const auto column = [&](std::string_view name) -> std::vector<double>& {
+    return rows.columns[std::ranges::find(manifest.columns, name, &ResultColumn::name) - manifest.columns.begin()];
+  };
+  column(ResultColumn::level).assign(result.levels.begin(), result.levels.end());
+  std::ranges::transform(result.weights, column(ResultColumn::weight).begin(), [&](double weight) {
+    return manifest.precision == Precision::f32 ? double{static_cast<float>(weight)} : weight;
+  });
+  Searched searched{
+      {}, {reinterpret_cast<const char*>(result.origins.data()), result.origins.size() * sizeof(search::Origin)}, {}};
+  const std::int64_t plain = std::ranges::count(result.levels, 0);
+  const std::string plain_worlds = "the " + analysis::count_text(plain) + " plain random worlds";
+  const bool has_failures = std::ranges::count(column("failed"), 1) > 0;
+  const std::vector<std::string> blind = conditions_without_margin(config.scene().study, result);
+  if (!blind.empty()) {
+    searched.warnings.push_back(
+        "there is no usable margin for " + join(blind) +
+        ", as the worlds do not differ in how near they come, so the rate of that is known only from " + plain_worlds +
+        "; put the condition on a number that changes gradually");
+  }
+  if (result.probabilities.size() == 1) return searched;
+  if (result.has_stalled || !has_failures) {
+    searched.warnings.push_back(
+        "the search came as near to failing as " + analysis::percent_text(result.probabilities.back(), 2) +
+        " of worlds do, " + (result.has_stalled ? "where it had no usable margin left" : "and no further") +
+        (has_failures ? "" : "; it found no failure, so the interval is that of " + plain_worlds));
+  }
+
+  std::vector<std::uint32_t> roots;
+  for (const search::Origin& origin : result.origins)
+    roots.push_back(origin.parent == roots.size() ? origin.parent : roots[origin.parent]);
+  std::vector<std::string> names = SteeredDimensions(config.scene()).names;
+  auto point = [origins = std::move(result.origins), seed = config.seed(),
+                dimensions = static_cast<int>(names.size())](std::int64_t row) {
+    return search::point_of(static_cast<std::uint32_t>(row), seed, dimensions,
+                            [&](std::uint32_t member) { return origins[member]; });
+  };
+  searched.figures = {plain,          std::move(result.weights), std::move(roots), std::move(result.probabilities),
+                      !blind.empty(), std::move(names),          std::move(point)};
+  return searched;
+}
+
+}  // namespace droves::study
