@@ -7,20 +7,16 @@
 #include <vector>
 
 #include "scene/sampling.hpp"
+#include "search/search.hpp"
 #include "simulator/study_batch.hpp"
 
 namespace droves::analysis {
 
 /// What the search for rare failures adds to its rows.
-struct Search {
-  std::int64_t plain_worlds = 0;      ///< the first so many are a plain random sample
-  std::vector<double> weights;        ///< (rows): the probability that each stands for
-  std::vector<std::uint32_t> roots;   ///< (rows): the plain world that it descends from
-  std::vector<double> probabilities;  ///< (levels)
-  bool is_blind = false;              ///< some condition had no usable margin
+struct Search : search::Result {
+  std::int64_t plain_worlds = 0;  ///< the first so many are a plain random sample
+  bool is_blind = false;          ///< some condition had no usable margin
   std::vector<std::string> dimensions;
-  /// (dimensions): a row's standard normal numbers.
-  std::function<std::vector<double>(std::int64_t row)> point;
 };
 
 /// The rows of a study, or the one of a replay, and what is needed to read them.

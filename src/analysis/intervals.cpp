@@ -126,9 +126,9 @@ Estimate estimate_sum(std::span<const double> parts, std::int64_t worlds) {
   }
   if (sum == 0) return {0, wilson(0, static_cast<double>(worlds)), "wilson"};
   const double effective = sum * sum / squares;
-  const double error = std::sqrt(std::max(1 / effective - 1 / static_cast<double>(worlds), 0.0));
+  const double error = 1 / std::sqrt(effective);
   const double factor = std::exp(student_quantile(std::max(effective - 1, 1.0)) * error);
-  return {sum, {sum / factor, std::min(sum * factor, 1.0)}, "lineages"};
+  return {sum, {sum / factor, std::min(sum * factor, 1.0)}, "weighted"};
 }
 
 // Tango's score interval (Statistics in Medicine 17, 1998), whose statistic falls as the supposed difference rises.

@@ -20,7 +20,7 @@ RowList rows_where(const Study& study, Test test) {
   return rows;
 }
 
-/// What the descendants of each plain world add up to. Those worlds are independent, and so are these sums.
+/// What the descendants of each world without a parent add up to. Those worlds are independent, and so are these sums.
 std::vector<double> sums_by_lineage(const Search& search, const RowList& rows) {
   std::map<std::uint32_t, double> sums;
   for (const std::int64_t row : rows) sums[search.roots[row]] += search.weights[row];
@@ -73,8 +73,10 @@ Effect weighted_effect(const Study& study, const Parameters& parameters, std::si
 }  // namespace
 
 Rate weighted_rate(const Study& study, const RowList& rows) {
-  return {std::ssize(rows), study.rows.worlds(),
-          estimate_sum(sums_by_lineage(*study.search, rows), study.search->plain_worlds)};
+  const Search& search = study.search.value();
+  Estimate estimate = estimate_sum(sums_by_lineage(search, rows), search.plain_worlds);
+  if (!rows.empty()) estimate.interval.high = std::min(estimate.interval.high * (1 + search.unseen_share), 1.0);
+  return {std::ssize(rows), study.rows.worlds(), estimate};
 }
 
 void weigh_failures(const Study& study, const Parameters& parameters, Statistics& statistics) {

@@ -104,7 +104,8 @@ Json search_json(const Study& study, const Failure& failure) {
     ways.push_back(
         {{"share", way.share}, {"conditions", conditions}, {"typical_world", way.typical_row}, {"causes", causes}});
   }
-  return {{"plain_worlds", study.search->plain_worlds},
+  return {{"estimate", study.search->is_by_importance ? "importance_sampling" : "subset_simulation"},
+          {"plain_worlds", study.search->plain_worlds},
           {"levels", study.search->probabilities},
           {"effective_failures", failure.lineages},
           {"ways", ways}};

@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "analysis/jobs.hpp"
@@ -26,9 +27,11 @@ class Cloud {
       reached += search.weights[row] / total * most;
       while (static_cast<double>(rows.size()) + 0.5 < reached) rows.push_back(row);
     }
+    for (const std::int64_t row : rows) roots_.push_back(search.roots[row]);
     points.resize(std::ssize(search.dimensions), std::ssize(rows));
     for_each_job(rows.size(), study.threads, [&](std::size_t i) {
-      std::ranges::copy(search.point(rows[i]), points.col(static_cast<Eigen::Index>(i)).begin());
+      std::ranges::copy(search.point_of(static_cast<std::uint32_t>(rows[i])),
+                        points.col(static_cast<Eigen::Index>(i)).begin());
     });
   }
 
@@ -37,6 +40,15 @@ class Cloud {
 
   [[nodiscard]] Eigen::VectorXd centre(const Members& members) const {
     return points(Eigen::all, members).rowwise().mean();
+  }
+
+  /// As many independent worlds as would tell as much.
+  [[nodiscard]] double worth(const Members& members) const {
+    std::map<std::uint32_t, double> counts;
+    for (const int member : members) ++counts[roots_[member]];
+    double squares = 0;
+    for (const auto& [root, count] : counts) squares += count * count;
+    return std::pow(members.size(), 2) / squares;
   }
 
   /// Into two whose directions are clearly apart, or else into nothing. A mere spread along a number without an effect
@@ -56,11 +68,20 @@ class Cloud {
       if (parts[0].empty() || parts[1].empty()) return {};
       centres = {centre(parts[0]), centre(parts[1])};
     }
-    const bool are_apart = centres[0].normalized().dot(centres[1].normalized()) < largest_cosine &&
-                           std::min(centres[0].norm(), centres[1].norm()) > least_distance;
-    return are_apart && std::min(parts[0].size(), parts[1].size()) * 100 >= rows.size() ? parts
-                                                                                        : std::vector<Members>();
+    // Few worlds in many dimensions have a centre far from the origin by chance.
+    const auto stands_out = [&](std::size_t part) {
+      const double count = worth(parts[part]);
+      return count >= 3 &&
+             centres.at(part).squaredNorm() - static_cast<double>(points.rows()) / count >
+                 least_distance * least_distance &&
+             parts[part].size() * 100 >= rows.size();
+    };
+    const bool are_apart = centres[0].normalized().dot(centres[1].normalized()) < largest_cosine;
+    return are_apart && stands_out(0) && stands_out(1) ? parts : std::vector<Members>();
   }
+
+ private:
+  std::vector<std::uint32_t> roots_;
 };
 
 std::vector<Members> cluster(const Cloud& cloud) {
@@ -81,7 +102,7 @@ std::vector<Members> cluster(const Cloud& cloud) {
 }
 
 Way describe(const Study& study, const Cloud& cloud, const Members& members) {
-  constexpr double notable = 0.6;  // [standard deviations]
+  const double notable = std::max(0.5, 2.5 / std::sqrt(cloud.worth(members)));  // [standard deviations]
   constexpr std::size_t most_causes = 8;
   Way way{.share = static_cast<double>(members.size()) / static_cast<double>(cloud.rows.size())};
   const Eigen::VectorXd centre = cloud.centre(members);

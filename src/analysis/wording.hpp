@@ -71,7 +71,8 @@ inline std::string meaning_of_intervals(const scene::Sampling& sampling) {
            "between or beyond them.";
   }
   if (sampling.method == scene::Sampling::Method::rare) {
-    return "The 95% confidence intervals of the failure rates come from the spread between the lineages of the search. "
+    return "The 95% confidence intervals of the failure rates come from the spread of the weights of the search's "
+           "independent failures. "
            "They "
            "cover the failures that the margins lead to. All other figures are of the plain random worlds, those of "
            "level 0.";

@@ -2,8 +2,9 @@
 
 #include "search/lineage.hpp"
 
-// Subset simulation (Au and Beck, 2001). Each level keeps the fifth of its worlds that came nearest to failing, and
-// Markov chains that start from those, and stay at least as near, fill the next. It knows nothing of simulators.
+// The search for rare failures, which knows nothing of simulators. Subset simulation follows the margins to the
+// failures, and importance sampling then draws many worlds like those. Each gives an estimate, and the better one
+// counts.
 namespace droves::search {
 
 struct Problem {
@@ -27,13 +28,21 @@ struct Batch {
 using Simulate = std::function<std::vector<double>(const Batch&)>;
 
 struct Result {
-  std::vector<Origin> origins;  ///< (worlds)
-  std::vector<int> levels;      ///< (worlds); those of level 0 come first, and are a plain random sample
-  /// (worlds): the probability that each stands for. They sum to 1, and a move that was not accepted has 0.
-  std::vector<double> weights;
-  std::vector<double> probabilities;  ///< (levels): of coming as near as a level's worlds do
-  std::vector<bool> is_usable;        ///< (margins): it told the plain worlds apart
-  bool has_stalled = false;           ///< the margins stopped falling before failures were common
+  Space space;
+  std::vector<Origin> origins{};       ///< (worlds)
+  std::vector<std::uint32_t> roots{};  ///< (worlds): the first ancestor; those with different ones are independent
+  std::vector<int> levels{};           ///< (worlds); those of level 0 come first, and are a plain random sample
+  /// (worlds): the probability that each stands for in the estimate that counts, or 0 if it has no part in that.
+  std::vector<double> weights{};
+  bool is_by_importance = false;
+  double unseen_share = 0;  ///< of the failure rate, which may lie in ways to fail that the estimate knows nothing of
+  std::vector<double> probabilities{};  ///< (levels of subsets): of coming as near as a level's worlds do
+  std::vector<bool> is_usable{};        ///< (margins): it told the plain worlds apart
+  bool has_stalled = false;             ///< the margins stopped falling before failures were common
+
+  [[nodiscard]] std::vector<double> point_of(std::uint32_t world) const {
+    return space.point_of(world, [&](std::uint32_t member) { return origins[member]; });
+  }
 };
 
 /// It depends on the problem and on what `simulate` returns alone, so it can be taken up again from stored results.

@@ -200,8 +200,8 @@ Outcome earlier_results(const ResultFolder& folder) {
 
 WorldRange stored_worlds(const fs::path& folder, const Manifest& manifest) {
   std::error_code missing;
-  const std::uintmax_t bytes = fs::file_size(folder / file_name::lineage, missing);
-  return manifest.is_search() && !missing ? WorldRange{0, static_cast<std::int64_t>(bytes / sizeof(search::Origin))}
+  const std::uintmax_t bytes = fs::file_size(folder / file_name::hashes, missing);
+  return manifest.is_search() && !missing ? WorldRange{0, static_cast<std::int64_t>(bytes / sizeof(std::uint64_t))}
                                           : manifest.rows();
 }
 

@@ -11,6 +11,21 @@ namespace {
 
 using Role = ResultColumn::Role;
 
+constexpr const char* damaged = "is missing or damaged, so the worlds of the search cannot be made again";
+constexpr std::uint64_t most_densities = 100;
+
+/// The number of densities, each one's marginals, and each world's origin.
+std::string lineage_bytes(const search::Result& result) {
+  std::string bytes;
+  const auto append = [&](const auto& values) {
+    bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(values[0]));
+  };
+  append(std::array<std::uint64_t, 1>{result.space.densities.size()});
+  std::ranges::for_each(result.space.densities, append);
+  append(result.origins);
+  return bytes;
+}
+
 std::vector<std::string> conditions_without_margin(const scene::Study& study, const search::Result& result) {
   std::vector<std::string> names;
   for (int c = 0; c < study.task.settings.terminations; ++c) {
@@ -42,17 +57,24 @@ SteeredWorlds steer(const search::Batch& batch, WorldRange worlds) {
 SteeredWorlds steer(const std::filesystem::path& folder, const Config& config, std::int64_t world) {
   const std::filesystem::path file = folder / file_name::lineage;
   std::ifstream stream(file, std::ios::binary);
-  const auto origin_of = [&](std::uint32_t member) {
+  const auto read = [&](auto& value) {
+    if (!stream.read(reinterpret_cast<char*>(&value), sizeof(value))) refuse(file.string(), damaged);
+  };
+  search::Space space{config.seed(), problem_of(config, 1).dimensions};
+  std::uint64_t densities = 0;
+  for (read(densities); space.densities.size() < densities;) {
+    if (densities > most_densities) refuse(file.string(), damaged);
+    std::ranges::for_each(space.densities.emplace_back(space.dimensions), read);
+  }
+  const auto origin_of = [&, first = stream.tellg()](std::uint32_t member) {
     search::Origin origin;
-    stream.seekg(static_cast<std::streamoff>(member * sizeof(origin)));
-    stream.read(reinterpret_cast<char*>(&origin), sizeof(origin));
-    if (!stream || !(origin.step > 0 && origin.step <= 1))
-      refuse(file.string(), "is missing or damaged, so the worlds of the search cannot be made again");
+    stream.seekg(first + static_cast<std::streamoff>(member * sizeof(origin)));
+    read(origin);
+    if (!(origin.step > 0 && origin.step <= 1) || origin.density > densities) refuse(file.string(), damaged);
     return origin;
   };
   const auto index = static_cast<std::uint32_t>(world);
-  SteeredWorlds steered{search::point_of(index, config.seed(), problem_of(config, 1).dimensions, origin_of),
-                        {origin_of(index).key}};
+  SteeredWorlds steered{space.point_of(index, origin_of), {origin_of(index).key}};
   search::to_uniform(steered.numbers);
   return steered;
 }
@@ -77,8 +99,7 @@ Searched conclude(search::Result result, const Config& config, const Manifest& m
   std::ranges::transform(result.weights, column(ResultColumn::weight).begin(), [&](double weight) {
     return manifest.precision == Precision::f32 ? double{static_cast<float>(weight)} : weight;
   });
-  Searched searched{
-      {}, {reinterpret_cast<const char*>(result.origins.data()), result.origins.size() * sizeof(search::Origin)}, {}};
+  Searched searched{{}, lineage_bytes(result), {}};
   const std::int64_t plain = std::ranges::count(result.levels, 0);
   const std::string plain_worlds = "the " + analysis::count_text(plain) + " plain random worlds";
   const bool has_failures = std::ranges::count(column("failed"), 1) > 0;
@@ -97,17 +118,7 @@ Searched conclude(search::Result result, const Config& config, const Manifest& m
         (has_failures ? "" : "; it found no failure, so the interval is that of " + plain_worlds));
   }
 
-  std::vector<std::uint32_t> roots;
-  for (const search::Origin& origin : result.origins)
-    roots.push_back(origin.parent == roots.size() ? origin.parent : roots[origin.parent]);
-  std::vector<std::string> names = SteeredDimensions(config.scene()).names;
-  auto point = [origins = std::move(result.origins), seed = config.seed(),
-                dimensions = static_cast<int>(names.size())](std::int64_t row) {
-    return search::point_of(static_cast<std::uint32_t>(row), seed, dimensions,
-                            [&](std::uint32_t member) { return origins[member]; });
-  };
-  searched.figures = {plain,          std::move(result.weights), std::move(roots), std::move(result.probabilities),
-                      !blind.empty(), std::move(names),          std::move(point)};
+  searched.figures = {std::move(result), plain, !blind.empty(), SteeredDimensions(config.scene()).names};
   return searched;
 }
 

@@ -1,1 +1,2 @@
-droves_add_tests(analysis_tests droves_analysis droves_simulator)
+droves_add_tests(analysis_tests droves_analysis droves_search droves_backend droves_simulator)
+set_source_files_properties(search.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_UNITY_BUILD_INCLUSION ON)

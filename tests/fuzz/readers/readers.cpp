@@ -99,7 +99,7 @@ void read_heights(const std::string& bytes) {
 
 void read_onnx(const std::string& bytes) {
   policy::Policy policy(playground().write("input.onnx", bytes), "", {.device = "cpu", .threads = 1});
-  policy.act(Array::zeros(DataType::f32, {2, policy.observation_size()}, {}), 0,
+  policy.act(Array::zeros(DataType::f32, {2, policy.observation_size()}, {}), Array::zeros(DataType::f32, {2, policy.memory_size()}, {}), 0,
              Array::zeros(DataType::f32, {2, policy.action_size()}, {}));
 }
 
