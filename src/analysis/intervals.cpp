@@ -117,18 +117,22 @@ Estimate estimate_mean(double mean, double deviation, std::span<const Tally> res
 
 // The interval is Student's for the logarithm. The parts are very unequal, so its degrees of freedom are those of as
 // many equal ones as would give the same spread.
-Estimate estimate_sum(std::span<const double> parts, std::int64_t worlds) {
-  double sum = 0;
+// One part that dwarfs the others leaves hardly any, yet the sum is at least that of the others, so they bound it too.
+Estimate estimate_sum(std::vector<double> parts) {
+  constexpr std::size_t most_left_out = 3;
+  std::ranges::sort(parts);
+  Estimate estimate{0, {0, 1}, "weighted"};
   double squares = 0;
-  for (const double part : parts) {
-    sum += part;
-    squares += part * part;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    estimate.value += parts[i];
+    squares += parts[i] * parts[i];
+    if (i + 1 + most_left_out < parts.size()) continue;
+    const double effective = estimate.value * estimate.value / squares;
+    const double factor = std::exp(student_quantile(std::max(effective - 1, 1.0)) / std::sqrt(effective));
+    estimate.interval = {std::max(estimate.interval.low, estimate.value / factor),
+                         std::min(estimate.value * factor, 1.0)};
   }
-  if (sum == 0) return {0, wilson(0, static_cast<double>(worlds)), "wilson"};
-  const double effective = sum * sum / squares;
-  const double error = 1 / std::sqrt(effective);
-  const double factor = std::exp(student_quantile(std::max(effective - 1, 1.0)) * error);
-  return {sum, {sum / factor, std::min(sum * factor, 1.0)}, "weighted"};
+  return estimate;
 }
 
 // Tango's score interval (Statistics in Medicine 17, 1998), whose statistic falls as the supposed difference rises.

@@ -36,8 +36,7 @@ Estimate estimate_rate(std::span<const Tally> events);
 Estimate estimate_mean(double mean, double deviation, std::span<const Tally> residuals);
 
 /// A chance that is a sum over independent worlds, of which those with these `parts` gave any, and the others nothing.
-/// If none did, it is as for so many plain `worlds`.
-Estimate estimate_sum(std::span<const double> parts, std::int64_t worlds);
+Estimate estimate_sum(std::vector<double> parts);
 
 /// The rate under B less that under A, from worlds that were tried under both.
 Estimate estimate_paired_difference(std::int64_t only_b, std::int64_t only_a, std::int64_t worlds);

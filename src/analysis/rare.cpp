@@ -15,7 +15,7 @@ template <class Test>
 RowList rows_where(const Study& study, Test test) {
   RowList rows;
   for (std::int64_t row = 0; row < study.rows.worlds(); ++row) {
-    if (study.search->weights[row] > 0 && test(row)) rows.push_back(row);
+    if (test(row)) rows.push_back(row);
   }
   return rows;
 }
@@ -23,7 +23,9 @@ RowList rows_where(const Study& study, Test test) {
 /// What the descendants of each world without a parent add up to. Those worlds are independent, and so are these sums.
 std::vector<double> sums_by_lineage(const Search& search, const RowList& rows) {
   std::map<std::uint32_t, double> sums;
-  for (const std::int64_t row : rows) sums[search.roots[row]] += search.weights[row];
+  for (const std::int64_t row : rows) {
+    if (search.weights[row] > 0) sums[search.roots[row]] += search.weights[row];
+  }
   std::vector<double> parts;
   for (const auto& entry : sums) parts.push_back(entry.second);
   return parts;
@@ -48,7 +50,7 @@ Effect weighted_effect(const Study& study, const Parameters& parameters, std::si
     const std::int64_t worlds = std::ranges::count(grouping.group, group);
     if (worlds == 0) continue;
     const double share = static_cast<double>(worlds) / static_cast<double>(grouping.group.size());
-    const Estimate part = weighted_rate(study, groups[group]).estimate;
+    const Estimate part = estimate_sum(sums_by_lineage(*study.search, groups[group]));
     // The interval of a group that few lineages reach would dwarf the curve.
     const Interval interval = part.value == 0 || part.interval.high > 3 * part.value
                                   ? Interval{}
@@ -74,9 +76,18 @@ Effect weighted_effect(const Study& study, const Parameters& parameters, std::si
 
 Rate weighted_rate(const Study& study, const RowList& rows) {
   const Search& search = study.search.value();
-  Estimate estimate = estimate_sum(sums_by_lineage(search, rows), search.plain_worlds);
-  if (!rows.empty()) estimate.interval.high = std::min(estimate.interval.high * (1 + search.unseen_share), 1.0);
-  return {std::ssize(rows), study.rows.worlds(), estimate};
+  Tally plain;
+  for (std::int64_t row = 0; row < study.rows.worlds(); ++row) plain.worlds += search.is_plain(row) ? 1 : 0;
+  for (const std::int64_t row : rows) plain.sum += search.is_plain(row) ? 1 : 0;
+  const double plain_bound = estimate_rate({&plain, 1}).interval.high;
+
+  Estimate estimate = estimate_sum(sums_by_lineage(search, rows));
+  double& high = estimate.interval.high;
+  const bool trusts_margins = !search.is_sudden && !search.is_blind;
+  if (trusts_margins || estimate.value >= plain_bound) high = std::min(high * search.allowance, 1.0);
+  if (estimate.value < plain_bound) high = trusts_margins ? std::min(high, plain_bound) : plain_bound;
+  return {std::ranges::count_if(rows, [&](std::int64_t row) { return search.weights[row] > 0; }), study.rows.worlds(),
+          estimate};
 }
 
 void weigh_failures(const Study& study, const Parameters& parameters, Statistics& statistics) {
@@ -90,14 +101,10 @@ void weigh_failures(const Study& study, const Parameters& parameters, Statistics
   const int column = columns_with(study, Role::failed).front();
   const RowList failed = rows_of(column);
   Failure& failure = statistics.failure.value();
-  const double plain_bound = failure.rate.estimate.interval.high;
+
   failure.rate = weighted_rate(study, failed);
   failure.at_worst =
       weighted_rate(study, rows_where(study, [&](std::int64_t row) { return study.rows.columns[column][row] != 0; }));
-  // Of a condition that could not be steered to, only the plain worlds tell anything.
-  for (Rate* rate : {&failure.rate, &failure.at_worst}) {
-    if (study.search->is_blind) rate->estimate.interval.high = std::max(rate->estimate.interval.high, plain_bound);
-  }
   set(column, failure.rate);
   for (const int condition : columns_with(study, Role::condition))
     set(condition, weighted_rate(study, rows_of(condition)));
@@ -110,7 +117,7 @@ void weigh_failures(const Study& study, const Parameters& parameters, Statistics
   }
 
   Ranking& ranking = statistics.rankings.front() = {.column = column};
-  if (failed.empty()) return;
+  if (failure.rate.count == 0) return;
   const std::vector<double> parts = sums_by_lineage(*study.search, failed);
   failure.lineages =
       std::pow(failure.rate.estimate.value, 2) / std::inner_product(parts.begin(), parts.end(), parts.begin(), 0.0);

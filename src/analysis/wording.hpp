@@ -48,11 +48,15 @@ inline std::string range_text(Interval range, int fewest_digits = 3) {
 }
 
 /// A very small share reads better as a plain number.
+inline bool is_tiny(double share) { return share != 0 && std::abs(share) < 1e-4; }
+
+inline std::string tiny_text(double share, int digits) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.begin(), text.end(), share, std::chars_format::scientific, digits - 1).ptr};
+}
+
 inline std::string percent_text(double share, int digits = 3) {
-  if (share != 0 && std::abs(share) < 1e-4) {
-    std::array<char, 32> text{};
-    return {text.data(), std::to_chars(text.begin(), text.end(), share, std::chars_format::scientific, digits - 1).ptr};
-  }
+  if (is_tiny(share)) return tiny_text(share, digits);
   return std::isnan(share) ? "n/a" : number_text(100 * share, digits) + "%";
 }
 
@@ -60,6 +64,8 @@ inline std::string percent_text(const Estimate& rate) { return percent_text(rate
 
 inline std::string percent_text(Interval range) {
   if (std::isnan(range.low)) return "n/a";
+  if (is_tiny(range.low) && std::abs(range.high) < 0.01)
+    return tiny_text(range.low, digits_for(range)) + " to " + tiny_text(range.high, digits_for(range));
   return percent_text(range.low, digits_for(range)) + " to " + percent_text(range.high, digits_for(range));
 }
 

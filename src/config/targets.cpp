@@ -25,11 +25,13 @@ class Finder {
   Finder(const Scene& scene, std::string place) : scene_(scene), place_(std::move(place)) {}
 
   std::vector<Target> find(Keys keys) && {
+    if (keys.size() == 2 && keys[0] == "terrain" && keys[1] == "tile") return tile();
     if (keys.size() > 2 && keys[0] == "task" && keys[1] == "pushes") return in_pushes(keys.subspan(2));
-    refuse_shared(keys[0],
-                  {"version",  "worlds",  "seed",       "duration", "timestep",   "solver",        "friction_combine",
-                   "packages", "terrain", "collisions", "sensors",  "parameters", "task",          "sampling",
-                   "samples",  "metrics", "failure",    "success",  "early_stop", "measure_every", "record"});
+    refuse_shared(
+        keys[0], {"version",     "worlds",  "seed",       "duration", "timestep",   "solver",        "friction_combine",
+                  "packages",    "terrain", "collisions", "sensors",  "parameters", "task",          "sampling",
+                  "samples",     "metrics", "failure",    "success",  "early_stop", "measure_every", "record",
+                  "correlations"});
     if (keys[0] == "robots" || keys[0] == "objects") {
       in_trees(keys[0], keys.subspan(1));
     } else if (keys[0] == "ground") {
@@ -55,6 +57,13 @@ class Finder {
 
   void need_more(Keys keys, const std::string& path, const std::string& what) const {
     if (keys.empty()) refuse(place_, path + " is not a number; go on with " + what);
+  }
+
+  [[nodiscard]] std::vector<Target> tile() const {
+    if (!scene_.terrain || scene_.terrain->starts.empty())
+      refuse(place_, "the scene has no tiles; add `tiles` to the terrain");
+    const Range tiles{0, static_cast<double>(scene_.terrain->starts.size() - 1), "the index of a tile, from 0"};
+    return {{{Field::tile}, tiles, "terrain.tile", ""}};
   }
 
   std::vector<Target> in_pushes(Keys keys) {

@@ -219,6 +219,10 @@ std::string yaml_text(const Value& value) {
   return std::string(yaml.c_str()) + '\n';
 }
 
+std::string yaml_binary(const std::string& bytes) {
+  return "!!binary " + YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+}
+
 Value parse_yaml(const std::string& text, const std::string& source, Lines lines) {
   Builder builder(source, lines);
   // Before a last line end, yaml-cpp lets a quote stay open, and takes the rest of the file for its text.

@@ -14,5 +14,7 @@ Value parse_yaml(const std::string& text, const std::string& source, Lines lines
 
 /// Text that `parse_yaml` reads as the same value.
 std::string yaml_text(const Value& value);
+/// A scalar that holds any bytes, such as a path that is not UTF-8.
+std::string yaml_binary(const std::string& bytes);
 
 }  // namespace droves::scene

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/file.hpp"
-#include "base/messages.hpp"
+#include "config/yaml.hpp"
 
 namespace droves::inspection {
 namespace {
@@ -62,8 +62,7 @@ std::string yaml_number(double value) {
 std::string yaml_path(const fs::path& path, const std::optional<fs::path>& folder) {
   const fs::path target = absolute_without_detours(path);
   const std::string text = folder ? path_from(*folder, target) : target;
-  if (folder) expect_decoded(decode_text(text), path.string());  // or the file could not be read again
-  return yaml_string(text);
+  return folder && decode_text(text) != text ? scene::yaml_binary(text) : yaml_string(text);
 }
 
 std::string yaml_packages(const ModelOptions& options, const std::optional<fs::path>& folder) {

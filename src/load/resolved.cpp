@@ -4,7 +4,6 @@
 #include <optional>
 #include <set>
 
-#include "base/file.hpp"
 #include "base/messages.hpp"
 #include "config/overrides.hpp"
 #include "config/sections.hpp"
@@ -47,7 +46,7 @@ std::vector<std::string> take_overrides(Value& config, const std::vector<std::st
     assign_paths(*list);
     for (const Value& item : list->as_list()) overrides.push_back(item.as_text());
   }
-  for (const std::string& argument : given) overrides.push_back(decode_text(argument));
+  overrides.insert(overrides.end(), given.begin(), given.end());
   return overrides;
 }
 

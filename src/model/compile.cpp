@@ -169,8 +169,8 @@ FlatModel<Real> compile(const scene::Scene& scene, int schedule_width, bool with
   add_pairs(scene, flat);
   add_joint_couplings(scene, flat);
   if (scene.terrain) flat.terrain = flatten<Real>(*scene.terrain);
-  if (!scene.draws.empty() && scene.draws.back().quantity.field == scene::Field::tile)
-    flat.terrain.grid.tile_draw = static_cast<int>(scene.draws.size()) - 1;
+  const auto tile = std::ranges::find(scene.draws, scene::Quantity{scene::Field::tile}, &scene::Draw::quantity);
+  if (tile != scene.draws.end()) flat.terrain.grid.tile_draw = static_cast<int>(tile - scene.draws.begin());
   // With fewer trees than this, the rows of a colour would leave most lanes idle.
   constexpr int many_trees = 8;
   flat.constants.moving_trees = static_cast<int>(

@@ -31,7 +31,7 @@ enum class Field : int {
   rest,
   stall_torque,
   delay,   ///< `highest` is finite, as it sizes a buffer
-  tile,    ///< of the terrain, which only a study draws
+  tile,    ///< of the terrain; rounded down
   unnamed  ///< the other rows are numbered from here on
 };
 

@@ -26,7 +26,7 @@ enum class Section {
   surface,  ///< of a link, of all links of a robot, or of an object
   joint,
   command,  ///< of a joint, or of all joints of a robot
-  nowhere,  ///< droves draws it by itself
+  nowhere,  ///< it can only be drawn
 };
 
 /// Bits for the model's per-world tables.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "search/subsets.hpp"
 
@@ -49,7 +50,15 @@ void add_to(WeightedPoints& sample, const Weights& weights, const Worlds& worlds
                   [&](std::int64_t i) { sample.points[first + i] = worlds.result.point_of(picked[i]); });
 }
 
-/// Draws worlds like those of a sample. Returns for each its density among plain worlds over that in this draw.
+/// A world's density among plain ones, over that among those of the last round of importance sampling.
+double weight_in_last_draw(std::uint32_t world, const Result& result) {
+  const std::vector<double> point = result.point_of(world);
+  double ratio = 1;
+  for (std::size_t d = 0; d < point.size(); ++d) ratio *= result.space.densities.back()[d].ratio(point[d]);
+  return 1 / (result.is_sudden ? (1 + ratio) / 2 : ratio);
+}
+
+/// Draws worlds like those of a sample.
 Weights draw_like(const WeightedPoints& sample, std::int64_t count, Worlds& worlds) {
   Result& result = worlds.result;
   Density& density = result.space.densities.emplace_back(result.space.dimensions);
@@ -59,9 +68,8 @@ Weights draw_like(const WeightedPoints& sample, std::int64_t count, Worlds& worl
   worlds.draw(count, result.levels.back() + 1, static_cast<std::uint32_t>(result.space.densities.size()));
   Weights weights(count);
   worlds.for_each(count, [&](std::int64_t i) {
-    weights[i] = {first + i, 1};
-    const std::vector<double> point = result.point_of(weights[i].first);
-    for (std::size_t d = 0; d < point.size(); ++d) weights[i].second /= density[d].ratio(point[d]);
+    const auto world = static_cast<std::uint32_t>(first + i);
+    weights[i] = {world, weight_in_last_draw(world, result)};
   });
   return weights;
 }
@@ -90,10 +98,23 @@ Weights sample_by_importance(Worlds& worlds, const Subsets& subsets) {
   return estimate;
 }
 
-/// Importance sampling that has missed much looks precise too, so it must not lie clearly below the other.
+/// The part of the subsets' failures that so many `drawn` worlds hardly reach: one there would weigh a fifth of the
+/// whole rate. A density of independent dimensions may have settled on one of two ways to fail that it cannot cover
+/// together.
+double share_out_of_reach(const Weights& failures, std::size_t drawn, const Worlds& worlds) {
+  const double rate = Worth(failures, worlds.result).sum;
+  std::vector<double> parts(failures.size());
+  worlds.for_each(std::ssize(failures), [&](std::int64_t i) {
+    const bool is_far = weight_in_last_draw(failures[i].first, worlds.result) / static_cast<double>(drawn) > rate / 5;
+    parts[i] = is_far ? failures[i].second / rate : 0;
+  });
+  return std::accumulate(parts.begin(), parts.end(), 0.0);
+}
+
+/// Importance sampling that has missed its heaviest weights looks more precise than it is, so it must win clearly, and
+/// must not lie far below the other.
 bool is_better(const Worth& by_importance, const Worth& by_subsets) {
-  if (by_subsets.sum == 0) return by_importance.sum > 0;
-  return by_importance.count > by_subsets.count &&
+  return by_importance.count > 4 * by_subsets.count &&
          std::log(by_subsets.sum / by_importance.sum) < 3 / std::sqrt(by_subsets.count);
 }
 
@@ -110,11 +131,20 @@ Result search(const Problem& problem, const Simulate& simulate) {
     return std::move(result);
   }
 
+  result.is_sudden = !subsets.is_gradual;
   const Weights drawn = sample_by_importance(worlds, subsets);
-  const Worth by_subsets(failures_among(subsets.weights, worlds), result);
-  result.is_by_importance = is_better(Worth(failures_among(drawn, worlds), result), by_subsets);
-  // Of all that n independent failures leave unseen, one more would find 1 / (n + 1) on average.
-  if (result.is_by_importance) result.unseen_share = 1 / (by_subsets.count + 1);
+  const Weights found = failures_among(subsets.weights, worlds);
+  const Worth by_subsets(found, result);
+  const Worth by_importance(failures_among(drawn, worlds), result);
+  constexpr double most_out_of_reach = 0.1;
+  const double out_of_reach = share_out_of_reach(found, drawn.size(), worlds);
+  result.is_by_importance = result.is_sudden
+                                ? by_importance.sum > by_subsets.sum / 2
+                                : out_of_reach <= most_out_of_reach && is_better(by_importance, by_subsets);
+  // Ways that make up the part s of the rate escape n independent failures with the chance (1 - s)^n. Here that is a
+  // fifth.
+  result.allowance = std::pow(5, 1 / std::max(by_subsets.count, 1.0));
+  if (result.is_by_importance && !result.is_sudden) result.allowance /= 1 - out_of_reach;
   result.weights.resize(worlds.count());
   for (const auto& [world, weight] : result.is_by_importance ? drawn : subsets.weights) result.weights[world] = weight;
   return std::move(result);

@@ -35,11 +35,16 @@ struct Result {
   /// (worlds): the probability that each stands for in the estimate that counts, or 0 if it has no part in that.
   std::vector<double> weights{};
   bool is_by_importance = false;
-  double unseen_share = 0;  ///< of the failure rate, which may lie in ways to fail that the estimate knows nothing of
+  double allowance = 1;                 ///< a factor on the upper bound, for ways to fail that the subsets never met
   std::vector<double> probabilities{};  ///< (levels of subsets): of coming as near as a level's worlds do
   std::vector<bool> is_usable{};        ///< (margins): it told the plain worlds apart
-  bool has_stalled = false;             ///< the margins stopped falling before failures were common
+  /// The failures are not known to come gradually, so the margins may lead past most of them. Only the plain worlds,
+  /// which are then also half of those of importance sampling, bound the rate from above.
+  bool is_sudden = false;
 
+  [[nodiscard]] bool is_plain(std::int64_t world) const {
+    return origins[world].parent == world && origins[world].density == 0;
+  }
   [[nodiscard]] std::vector<double> point_of(std::uint32_t world) const {
     return space.point_of(world, [&](std::uint32_t member) { return origins[member]; });
   }

@@ -27,6 +27,13 @@ class SubsetSimulation {
         members_(worlds.count()),
         weight_(1 / static_cast<double>(worlds.count())) {
     std::iota(members_.begin(), members_.end(), 0);
+    std::vector<double> margins(members_.size());
+    for (int m = 0; m < worlds.problem.margins; ++m) {
+      std::ranges::transform(members_, margins.begin(), [&](std::uint32_t world) { return worlds.margin(world, m); });
+      const auto median = margins.begin() + std::ssize(margins) / 2;
+      std::ranges::nth_element(margins, median);
+      usual_margins_.push_back(*median);
+    }
   }
 
   Subsets run() {
@@ -40,7 +47,7 @@ class SubsetSimulation {
       weights_[world] += weight_;
       last[world] += weight_;
     }
-    return {{weights_.begin(), weights_.end()}, {last.begin(), last.end()}};
+    return {{weights_.begin(), weights_.end()}, {last.begin(), last.end()}, has_near_misses()};
   }
 
  private:
@@ -98,6 +105,18 @@ class SubsetSimulation {
     return advances ? kept : std::vector<std::uint32_t>();
   }
 
+  /// Where a margin leads to failure, many worlds miss that narrowly: by less than a fifth of the usual margin. A robot
+  /// that either walks well or falls leaves a gap instead.
+  [[nodiscard]] bool has_near_misses() const {
+    constexpr double narrowly = 0.2;
+    constexpr double fewest_for_each_failure = 0.2;
+    std::vector<double> bounds = usual_margins_;
+    for (double& bound : bounds) bound = bound < infinity ? narrowly * bound : -infinity;
+    const double failing = failing_share() * static_cast<double>(members_.size());
+    const auto near = std::ranges::count_if(members_, [&](std::uint32_t world) { return is_within(world, bounds); });
+    return failing > 0 && static_cast<double>(near) >= (1 + fewest_for_each_failure) * failing;
+  }
+
   /// That are likely to be needed. Half of one is a reserve.
   [[nodiscard]] double levels_ahead() const {
     const double share = failing_share();
@@ -112,7 +131,6 @@ class SubsetSimulation {
 
   /// Makes the next level from the `nearest` members. Returns whether there is to be another.
   bool descend(const std::vector<std::uint32_t>& nearest) {
-    result_.has_stalled = nearest.empty();
     const std::int64_t chains = chains_for(levels_ahead());
     if (nearest.empty() || chains < fewest_chains) return false;
     for (const std::uint32_t world : members_) {
@@ -173,6 +191,7 @@ class SubsetSimulation {
   Worlds& worlds_;
   Result& result_;
   std::int64_t most_worlds_;
+  std::vector<double> usual_margins_;
   std::vector<double> bounds_;  ///< (margins): a world is in the level if it failed, or any margin is at most its bound
   std::vector<std::uint32_t> members_;       ///< of the level; a chain that stays where it is repeats a world
   double weight_;                            ///< of each member

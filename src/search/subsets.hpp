@@ -7,8 +7,9 @@
 namespace droves::search {
 
 struct Subsets {
-  Weights weights;  ///< which sum to 1; none if it could not get beyond the plain worlds
-  Weights nearest;  ///< those of the last level
+  Weights weights;          ///< which sum to 1; none if it could not get beyond the plain worlds
+  Weights nearest;          ///< those of the last level
+  bool is_gradual = false;  ///< it found failures, and near misses that lead up to them
 };
 
 /// Starts from the worlds so far, which are plain ones, and stops before there are more than `most_worlds`. It notes

@@ -28,7 +28,8 @@ void Worlds::add(const std::vector<Origin>& origins, int level,
 void Worlds::draw(std::int64_t count, int level, std::uint32_t density) {
   const auto first = static_cast<std::uint32_t>(this->count());
   std::vector<Origin> origins(count);
-  for (std::uint32_t i = 0; i < count; ++i) origins[i] = {first + i, first + i, 1, density};
+  for (std::uint32_t i = 0; i < count; ++i)
+    origins[i] = {first + i, first + i, 1, result.is_sudden && i % 2 == 1 ? 0 : density};
   add(origins, level, [&](std::int64_t i) { return result.point_of(first + static_cast<std::uint32_t>(i)); });
 }
 

@@ -39,7 +39,8 @@ class Worlds {
   /// Simulates new worlds. `point_at(i)` is that of `origins[i]`.
   void add(const std::vector<Origin>& origins, int level,
            const std::function<std::vector<double>(std::int64_t)>& point_at);
-  /// The same for worlds without a parent, of the density with this number, or plain ones for 0.
+  /// The same for worlds without a parent, of the density with this number, or plain ones for 0. Once the failures are
+  /// sudden, every other one is plain.
   void draw(std::int64_t count, int level, std::uint32_t density);
 
  private:

@@ -6,7 +6,7 @@
 
 namespace droves::study {
 
-std::vector<std::string> format_1_defaults(const Config& config) {
+std::vector<std::string> format_1_defaults(const Config& config, std::int64_t world) {
   const scene::Scene& scene = config.scene();
   std::vector<std::string> overrides;
   for (const scene::Tree& tree : scene.trees) {
@@ -20,6 +20,10 @@ std::vector<std::string> format_1_defaults(const Config& config) {
   if (solver == nullptr || solver->find("iterations") == nullptr) {
     overrides.emplace_back(type != nullptr && type->text == "admm" ? "solver.iterations=40" : "solver.iterations=8");
   }
+  if (scene.config->find("measure_every") == nullptr)
+    overrides.push_back("measure_every=" + std::to_string(scene.study.task.settings.steps_per_action));
+  if (const std::int64_t tiles = scene.terrain ? std::ssize(scene.terrain->starts) : 0; tiles > 1)
+    overrides.push_back("randomize.terrain.tile={choice: [" + std::to_string(world % tiles) + "]}");
   return overrides;
 }
 

@@ -8,6 +8,6 @@
 namespace droves::study {
 
 /// The overrides that give the config of a study of format 1 the defaults that it had then.
-std::vector<std::string> format_1_defaults(const Config& config);
+std::vector<std::string> format_1_defaults(const Config& config, std::int64_t world);
 
 }  // namespace droves::study

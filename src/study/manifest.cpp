@@ -240,7 +240,9 @@ std::optional<std::string> difference(const Inputs& then, const Inputs& now) {
     return changed("the controller", shown(then.given_controller), shown(now.given_controller));
   }
   if (then.config != now.config) return config_difference(then.config, now.config);
-  if (then.config_file.path == now.config_file.path && then.config_file.hash != now.config_file.hash) {
+  // A study that grows from its own resolved config writes that anew.
+  if (then.config_file.path == now.config_file.path && then.config_file.hash != now.config_file.hash &&
+      now.config_file.path.filename() != "resolved.yaml") {
     return now.config_file.path.string() + " has changed";
   }
   for (const InputFile& file : now.files) {

@@ -29,7 +29,7 @@ void expect_whole(const Manifest& manifest, const std::vector<StoredChunk>& chun
                              "; name the folders of all shards, and finish those that stopped with --resume");
 }
 
-Loaded load_stored(const fs::path& folder, const Manifest& manifest, const Hooks& hooks) {
+Loaded load_stored(const fs::path& folder, const Manifest& manifest, std::int64_t world, const Hooks& hooks) {
   const fs::path file = folder / file_name::config;
   Loaded loaded = [&] {
     try {
@@ -41,7 +41,7 @@ Loaded load_stored(const fs::path& folder, const Manifest& manifest, const Hooks
   if (const auto cause = difference(manifest.inputs, loaded.inputs)) {
     refuse(folder.string(), "cannot be replayed: " + *cause);
   }
-  if (manifest.format == 1) loaded = load({.file = file, .overrides = format_1_defaults(loaded.config)}, hooks);
+  if (manifest.format == 1) loaded = load({.file = file, .overrides = format_1_defaults(loaded.config, world)}, hooks);
   loaded.inputs.title = manifest.inputs.title;
   loaded.inputs.overrides = manifest.inputs.overrides;
   return loaded;
@@ -114,7 +114,7 @@ Outcome replay(const ReplaySettings& settings, const Hooks& hooks) {
     refuse(settings.folder.string(), "is the study itself; a replay needs a folder of its own");
   }
   const std::uint64_t expected = stored_hash(settings.run, then, settings.world);
-  const Loaded loaded = load_stored(settings.run, then, hooks);
+  const Loaded loaded = load_stored(settings.run, then, settings.world, hooks);
 
   const bool wants_cpu = settings.device == "auto" && then.device_kind.starts_with("cpu");
   const Options options{.device = wants_cpu ? "cpu" : settings.device, .precision = then.precision, .threads = 1};

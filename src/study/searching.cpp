@@ -101,7 +101,9 @@ Searched conclude(search::Result result, const Config& config, const Manifest& m
   });
   Searched searched{{}, lineage_bytes(result), {}};
   const std::int64_t plain = std::ranges::count(result.levels, 0);
-  const std::string plain_worlds = "the " + analysis::count_text(plain) + " plain random worlds";
+  std::int64_t all_plain = 0;
+  for (std::int64_t world = 0; world < rows.worlds(); ++world) all_plain += result.is_plain(world) ? 1 : 0;
+  const std::string plain_worlds = "the " + analysis::count_text(all_plain) + " plain random worlds";
   const bool has_failures = std::ranges::count(column("failed"), 1) > 0;
   const std::vector<std::string> blind = conditions_without_margin(config.scene().study, result);
   if (!blind.empty()) {
@@ -111,11 +113,15 @@ Searched conclude(search::Result result, const Config& config, const Manifest& m
         "; put the condition on a number that changes gradually");
   }
   if (result.probabilities.size() == 1) return searched;
-  if (result.has_stalled || !has_failures) {
+  if (!has_failures) {
+    searched.warnings.push_back("the search found no failure, though it came as near as " +
+                                analysis::percent_text(result.probabilities.back(), 2) +
+                                " of worlds do; the interval is that of " + plain_worlds);
+  } else if (result.is_sudden) {
     searched.warnings.push_back(
-        "the search came as near to failing as " + analysis::percent_text(result.probabilities.back(), 2) +
-        " of worlds do, " + (result.has_stalled ? "where it had no usable margin left" : "and no further") +
-        (has_failures ? "" : "; it found no failure, so the interval is that of " + plain_worlds));
+        "the failures come suddenly, with few near misses, so there is no usable margin for all of them: the rate may "
+        "be too low, and its upper bound is that of " +
+        plain_worlds + ". A condition that is met earlier, such as a smaller tilt, may have one");
   }
 
   searched.figures = {std::move(result), plain, !blind.empty(), SteeredDimensions(config.scene()).names};

@@ -67,6 +67,11 @@ std::vector<ExactProblem> exact_problems() {
   const auto corner = [](Uniforms u, double /*noise*/) {
     return std::vector{std::accumulate(u.begin(), u.end(), -0.1)};
   };
+  // Most failures come out of the blue, and the margin points away from them.
+  const auto misleading = [](Uniforms u, double noise) {
+    const bool stumbles = (u[1] > 0.9 && noise < 1e-4) || (normal(u[0]) > 3 && noise > 1 - 1e-4);
+    return std::vector{stumbles ? -1 : 10 - normal(u[0])};
+  };
   return {one_normal(3.719),
           one_normal(5),
           one_normal(5.612),
@@ -76,7 +81,8 @@ std::vector<ExactProblem> exact_problems() {
           {"four ways in one margin", 2, 2 * beyond(4.8) + 2 * beyond(4.9), in_one_margin},
           {"two opposite ways in 16 inputs", 16, 2 * beyond(4.5), opposite},
           {"noise that has no dimension", 6, beyond(4.5), noisy},
-          {"a corner of four uniform inputs", 4, 1e-4 / 24, corner}};
+          {"a corner of four uniform inputs", 4, 1e-4 / 24, corner},
+          {"sudden failures that the margin points away from", 4, 1e-5 + 1e-4 * beyond(3), misleading}};
 }
 
 struct Searched {
@@ -99,7 +105,7 @@ struct Searched {
       return scores;
     };
     search::Result result = search::search({seed, problem.dimensions, margins, worlds, threads}, simulate);
-    std::erase_if(failed, [&](std::int64_t row) { return result.weights[row] == 0; });
+
     study.rows.status.resize(result.origins.size());
     const std::int64_t plain = std::ranges::count(result.levels, 0);
     study.search = {std::move(result), plain, false, std::vector<std::string>(problem.dimensions)};
@@ -112,18 +118,20 @@ struct Searched {
 double coverage(const ExactProblem& problem, int seeds, std::int64_t worlds) {
   double covered = 0;
   double by_importance = 0;
+  double sudden = 0;
   std::vector<double> factors;
   for (int seed = 0; seed < seeds; ++seed) {
     const Searched searched(problem, seed, worlds);
     const analysis::Interval interval = searched.estimate().interval;
     covered += interval.low <= problem.rate && problem.rate <= interval.high ? 1 : 0;
     by_importance += searched.study.search->is_by_importance ? 1 : 0;
+    sudden += searched.study.search->is_sudden ? 1 : 0;
     factors.push_back(interval.high / interval.low);
   }
   std::ranges::sort(factors);
   std::cout << problem.name << ": rate " << problem.rate << ", covered " << covered << " of " << seeds
             << ", median factor " << factors[seeds / 2] << ", largest " << factors.back() << ", by importance "
-            << by_importance << std::endl;
+            << by_importance << ", sudden " << sudden << std::endl;
   return covered / seeds;
 }
 

@@ -1,9 +1,14 @@
 """Small studies, and ways to start and stop them, for the tests of result folders and clusters."""
 
 import contextlib
+import csv
+import html
 import json
+import re
 import subprocess
 import time
+
+import numpy as np
 
 FINISHED = ["hashes.bin", "report.html", "resolved.yaml", "run.json", "summary.json", "trajectories.csv", "worlds.csv"]
 
@@ -84,3 +89,37 @@ def wait_until(condition, process):
         assert process.poll() is None, process.stderr.read()
         assert time.monotonic() < deadline
         time.sleep(0.001)
+
+
+def columns_of(folder, name="worlds.csv"):
+    """An empty cell is NaN."""
+    with (folder / name).open(newline="") as stream:
+        rows = list(csv.DictReader(stream))
+    return {name: np.array([float(row[name] or "nan") for row in rows]) for name in rows[0]}
+
+
+def report_text(folder):
+    page = re.sub(r"<style.*?</style>", "", (folder / "report.html").read_text(), flags=re.DOTALL)
+    return html.unescape(re.sub(r"<[^>]*>", " ", page))
+
+
+def drifting(balls=1, **keys):
+    """Balls that keep their velocity for one step, so that whatever is drawn for them can be judged exactly."""
+    objects = [{"name": f"b{index}", "sphere": 0.1, "position": [0, 0, 100 * index]} for index in range(balls)]
+    return {"duration": 0.005, "gravity": [0, 0, 0], "objects": objects, **keys}
+
+
+def cart_pole(repo, file=None, **keys):
+    """A study of a controller in Python, which must keep the pole up."""
+    return {
+        "worlds": 40,
+        "duration": 2,
+        "robots": [{"name": "cart", "urdf": str(repo / "models/cart_pole.urdf")}],
+        "randomize": {"robots.cart.joints.hinge.position": {"uniform": [-0.2, 0.2]}},
+        "control": {"type": "python", "command": "force", "joints": "slide"} | ({"file": str(file)} if file else {}),
+        "failure": {"toppled": {"of": "joint_position", "joints": "hinge", "below": -1, "above": 1}},
+        **keys,
+    }
+
+
+BALANCING = "(40 * obs[:, 1] + 8 * obs[:, 3] + obs[:, 0] + 2 * obs[:, 2])"

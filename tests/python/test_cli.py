@@ -327,17 +327,6 @@ def test_any_name_of_a_folder_or_file_will_do(cli, tmp_path, repo, name):
     cli("replay", "out", "--world", 1, "--out", "again")
 
 
-def test_a_name_that_is_not_utf8_works_until_it_must_be_written_down(cli, tmp_path, repo):
-    folder = tmp_path / "lat\udce9n"
-    folder.mkdir()
-    (folder / "cart.urdf").write_bytes((repo / "models/cart_pole.urdf").read_bytes())
-    cli("init", folder / "cart.urdf", "--out", folder / "cart.yaml", errors="replace")
-    for again in ([], ["--resume"]):
-        cli("run", folder / "cart.yaml", "--out", "out", "--worlds", 2, *again)
-    for command in (["init", folder / "cart.urdf"], ["replay", "out", "--world", 1, "--out", "again"]):
-        assert "are not UTF-8" in cli(*command, code=2, errors="replace").stderr
-
-
 def test_a_study_in_a_folder_whose_name_is_latin_1_is_replayed(tmp_path):
     config = tmp_path / os.fsdecode(b"d\xe4t") / "ball.yaml"
     config.parent.mkdir()

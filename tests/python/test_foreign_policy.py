@@ -1,7 +1,10 @@
 """A policy that Unitree trained in another simulator walks here, in the scene that its README gives."""
 
 import numpy as np
+import onnxruntime
 import pytest
+from graphs import Graph
+from numpy.testing import assert_allclose
 from reference import rotation
 
 import droves
@@ -111,3 +114,64 @@ def test_it_walks_in_a_task(scene, network, device):
     env = droves.Env({**scene, "task": TASK}, device=device)
     observations = env.reset()["policy"]
     check_walk(env.sim, lambda time: env.step(network(np.array(observations)[0])[None]))
+
+
+@pytest.fixture
+def exported(network, tmp_path):
+    """As ONNX has it, with the gates in the order input, output, forget and cell."""
+    w = network.weights
+
+    def gates(name):
+        return np.concatenate([np.split(w[f"lstm_{name}"], 4)[index] for index in (0, 3, 1, 2)])[None]
+
+    g = Graph(("batch", 47))
+    g.inputs |= {"h_in": (1, "batch", 64), "c_in": (1, "batch", 64)}
+    weights = gates("weight_ih"), gates("weight_hh"), np.hstack([gates("bias_ih"), gates("bias_hh")])
+    _, h, c = g.LSTM(g.Unsqueeze("obs", [0]), *weights, "", "h_in", "c_in", hidden_size=64, outputs=3)
+    hidden = g.Elu(g.Gemm(g.Squeeze(h, [0]), w["hidden_weight"], w["hidden_bias"], transB=1))
+    return g.save(tmp_path, g.Gemm(hidden, w["output_weight"], w["output_bias"], transB=1), h, c)
+
+
+def test_as_onnx_it_matches_onnx_runtime_while_it_walks(scene, exported, device):
+    env = droves.Env({**scene, "task": TASK}, device=device)
+    policy = droves.Policy(exported, device=device)
+    session = onnxruntime.InferenceSession(exported, providers=["CPUExecutionProvider"])
+    h = c = np.zeros((1, 1, 64), np.float32)
+    for _ in range(100):
+        observations = np.array(env.observations["policy"])
+        expected, h, c = session.run(None, {"obs": observations, "h_in": h, "c_in": c})
+        actions = np.array(policy(observations))
+        assert_allclose(actions, expected, rtol=0, atol=1e-5)
+        env.step(actions)
+
+
+def test_as_onnx_it_walks_in_a_study(scene, exported, device, tmp_path):
+    config = {**scene, "task": TASK, "duration": SECONDS, "control": {"type": "policy", "file": exported}}
+    config |= {
+        "failure": {"height": {"below": 0.8 * START_HEIGHT}},
+        "metrics": {"way": {"final": "position", "parts": "x"}},
+    }
+    config |= {"randomize": {"ground.friction": {"uniform": [0.8, 1.2]}}}
+    summary = droves.run(config, tmp_path / "study", worlds=6, chunk=4, device=device)
+    assert summary["failure"]["count"] == 0
+    assert 0.38 * SECONDS < summary["columns"]["way"]["min"] <= summary["columns"]["way"]["max"] < 0.6 * SECONDS
+    assert droves.replay(tmp_path / "study", 5, tmp_path / "replay")["replay"]["matches"]
+
+
+@pytest.mark.parametrize("as_control", [True, False])
+def test_as_onnx_it_walks_in_the_viewer(scene, exported, as_control):
+    pytest.importorskip("viser")
+    from droves.view._live import Live
+    from droves.view._policy_run import PolicyRun
+    from droves.view._source import Settings
+
+    settings = Settings({**scene, "task": TASK, "control": {"type": "policy", "file": exported}}, device="cpu")
+    source = Live(settings, None) if as_control else PolicyRun(settings, exported, None)
+    ends = []
+    for _ in range(2):
+        source.reset()
+        while source.frame().time < 4:
+            source.step()
+        ends.append(source.frame().poses[0])
+    assert ends[0][0] > 0.38 * 4 and ends[0][2] > 0.8 * START_HEIGHT
+    assert_allclose(*ends, rtol=0, atol=0)

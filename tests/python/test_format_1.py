@@ -40,7 +40,8 @@ def assert_has_all_of(new, old, rows=slice(None), tolerance=1e-4):
 
 
 def test_the_config_gives_the_stored_rows(cli, tmp_path):
-    cli("run", "results/resolved.yaml", "--out", "again", "--precision", "f64", "--device", "cpu")
+    as_then = ["--precision", "f64", "--device", "cpu", "--set", "measure_every=2"]  # once an action
+    cli("run", "results/resolved.yaml", "--out", "again", *as_then)
     assert_has_all_of(table(tmp_path / "again/worlds.csv"), table(STORED / "results/worlds.csv"))
 
 

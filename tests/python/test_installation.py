@@ -62,6 +62,7 @@ def public(names):
 
 def declared(scope):
     assigned = {node.target.id for node in scope.body if isinstance(node, ast.AnnAssign)}
+    assigned |= {target.id for node in scope.body if isinstance(node, ast.Assign) for target in node.targets}
     return public(assigned | {node.name for node in scope.body if hasattr(node, "name")})
 
 

@@ -277,7 +277,7 @@ def lstm(g):
         (lambda g: g.Sin(g.Cos("obs")), r'operators "Cos" \(node "Cos_0"\) and "Sin" \(node "Sin_1"\) are not'),
         (lambda g: g.Relu("obs", domain="com.example"), '"com.example.Relu"'),
         (lambda g: g.RandomNormalLike("obs"), "export the deterministic policy"),
-        (lstm, r'recurrent policy, with the operator "LSTM" \(node "LSTM_1"\)'),
+        (lstm, r'node "LSTM_1" \(LSTM\): it would forget everything after each action'),
         (lambda g: g.layer("obs", 9, 3), r'node "Gemm_0" \(Gemm\): the shapes \[1, 10\] and \[9, 3\] cannot be mul'),
         (lambda g: g.Add("obs", g.random(3)), "do not fit together"),
         (lambda g: g.MatMul("obs", g.Transpose("obs")), "both factors depend on the observations"),

@@ -289,11 +289,16 @@ def test_an_input_is_never_replaced(cli, project, tmp_path):
     assert contents(tmp_path) == before
 
 
-def test_overwrite_leaves_nothing_of_the_old_run(cli, repo, project, tmp_path):
+def test_overwrite_leaves_nothing_of_the_old_run_once_the_new_one_is_whole(cli, repo, project, tmp_path):
     cli(*study(repo), "--out", "out")
-    cli(*study(repo), "--out", "out", "--overwrite", "--shard", "0/2")
-    assert sorted(os.listdir(tmp_path / "out")) == ["chunks", "resolved.yaml", "run.json"]
-    assert "another unfinished study" in cli(*RUN, code=2).stderr
+    old = results_of(tmp_path / "out")
+    cli(*study(repo), "--seed", 5, "--out", "out", "--overwrite", "--shard", "0/2")
+    assert results_of(tmp_path / "out") == old
+    cli(*study(repo), "--seed", 5, "--out", "out", "--shard", "1/2")
+    cli("merge", "out")
+    assert sorted(os.listdir(tmp_path / "out")) == FINISHED
+    cli(*study(repo), "--seed", 5, "--out", "whole")
+    assert results_of(tmp_path / "out") == results_of(tmp_path / "whole") != old
     cli(*RUN, "--overwrite")
     assert sorted(os.listdir(tmp_path / "out")) == [name for name in FINISHED if name != "trajectories.csv"]
 

@@ -34,8 +34,8 @@ def test_the_policy_drives_its_world_as_in_the_batch(quadruped, tmp_path, device
 @pytest.mark.parametrize(
     ("shape", "message"),
     [
-        ((14, 12), 'it takes 14 observations, but the group "policy" has 15'),
-        ((15, 11), "it gives 11 actions, but the task takes 12"),
+        ((14, 12), 'it takes 14 numbers in its input "observations", but the config gives 15 observations'),
+        ((15, 11), "it gives 11 actions, but the config takes 12"),
     ],
 )
 def test_a_policy_for_another_task_is_refused(quadruped, tmp_path, shape, message):

@@ -137,7 +137,7 @@ TEST_CASE("a fault in a study is named") {
       {"metrics: {a: {min: height, after: 2}}", "later than the end"},
       {"metrics: {a: {min: action}}", "nothing to measure"},
       {"metrics: {a: {mean: reward, term: b}}", "needs a task with `rewards`"},
-      {"task: {}\nmeasure_every: 3\nmetrics: {a: {max: joint_acceleration}}", "multiple of the 4 steps"},
+      {"task: {}\nrecord: {worlds: [0], every: 3, signals: {joint_acceleration: }}", "multiple of the 4 steps"},
       {"failure: {a: {type: custom}}", "only an Env"},
       {"failure: {height: {below: 1, within: [0, 1]}}", "does not go with"},
       {"early_stop: true", "needs `failure` or `success`"},

@@ -217,7 +217,8 @@ TEST_CASE("numbers that come from one draw are one parameter") {
                           "randomize.robots.dog.joints.*calf*.kp={grid: [20, 30]}"});
   std::map<ResultColumn::Role, std::vector<std::string>> names;
   for (const ResultColumn& column : result_columns(config)) names[column.role].push_back(column.name);
-  const std::vector<std::string>& parameters = names[ResultColumn::Role::parameter];
+  std::vector<std::string>& parameters = names[ResultColumn::Role::parameter];
+  std::erase_if(parameters, [](const std::string& name) { return name.starts_with("task.commands."); });
   CHECK((parameters.size() == 4 && std::ranges::count(parameters, "robots.dog.delay") == 1));
   CHECK(names[ResultColumn::Role::echo].size() == 3);
 }

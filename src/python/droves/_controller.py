@@ -76,7 +76,9 @@ def _construct(kind: type, arguments: dict[str, Any], setting: ControllerSetting
 class Adapter:
     """Stands between the study's arrays and a controller: an object, or a class to make one of."""
 
-    def __init__(self, given: Any, file: Path, name: str, arguments: str, setting: ControllerSetting, probe: Array) -> None:
+    def __init__(
+        self, given: Any, file: Path, name: str, arguments: str, setting: ControllerSetting, probe: Array
+    ) -> None:
         """Unless one is `given`, the controller is the class with this name in the file.
 
         `probe` is a small array on the study's device; copying it to the host waits for the study's stream.

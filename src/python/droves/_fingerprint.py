@@ -30,7 +30,9 @@ def _digest(*parts: object) -> str:
 
 def _attributes(value: object) -> dict[str, Any]:
     slots = (name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ()))
-    return {name: getattr(value, name, None) for name in slots if name != "__weakref__"} | getattr(value, "__dict__", {})
+    return {name: getattr(value, name, None) for name in slots if name != "__weakref__"} | getattr(
+        value, "__dict__", {}
+    )
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

@@ -24,7 +24,10 @@ _opened: list[set[Path]] = []  # one for each `files_read` that is open
 @cache
 def _installations() -> tuple[Path, ...]:
     folders = [*map(sysconfig.get_path, ("stdlib", "platstdlib", "purelib", "platlib")), site.getusersitepackages()]
-    return (*(Path(folder).resolve() for folder in [*folders, *site.getsitepackages()]), Path(__file__).resolve().parent)
+    return (
+        *(Path(folder).resolve() for folder in [*folders, *site.getsitepackages()]),
+        Path(__file__).resolve().parent,
+    )
 
 
 def is_users(file: Path) -> bool:
@@ -45,7 +48,9 @@ def _forget_neighbours(folder: str) -> None:
         file = _file_of(module)
         if file is None or name == "__main__" or not is_users(file):
             continue
-        is_brought = _modules_before is not None and name not in _modules_before and any(map(file.is_relative_to, earlier))
+        is_brought = (
+            _modules_before is not None and name not in _modules_before and any(map(file.is_relative_to, earlier))
+        )
         rival = PathFinder.find_spec(name.partition(".")[0], [folder])
         if is_brought or (rival is not None and rival.loader is not None):
             del sys.modules[name]

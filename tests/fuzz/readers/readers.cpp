@@ -31,7 +31,11 @@ void use(const Config& config) {
   const scene::Scene& scene = config.scene();
   if (!is_quick(scene)) return;
   Simulator simulator(config, two_worlds);
-  simulator.step_with_control(2);
+  if (scene.control.acts()) {
+    simulator.step(2);  // a controller has a reader of its own
+  } else {
+    simulator.step_with_control(2);
+  }
   simulator.contact_forces();
   if (config.steps() <= 8 && !scene.control.acts()) study::make_batch(config, two_worlds, 2, {}).run(0, 2, {});
   if (!scene.task || scene.task->actions.empty() || scene.task->groups.empty() || !scene.task->customs.empty()) return;
@@ -99,7 +103,8 @@ void read_heights(const std::string& bytes) {
 
 void read_onnx(const std::string& bytes) {
   policy::Policy policy(playground().write("input.onnx", bytes), "", {.device = "cpu", .threads = 1});
-  policy.act(Array::zeros(DataType::f32, {2, policy.observation_size()}, {}), Array::zeros(DataType::f32, {2, policy.memory_size()}, {}), 0,
+  policy.act(Array::zeros(DataType::f32, {2, policy.observation_size()}, {}),
+             Array::zeros(DataType::f32, {2, policy.memory_size()}, {}), 0,
              Array::zeros(DataType::f32, {2, policy.action_size()}, {}));
 }
 

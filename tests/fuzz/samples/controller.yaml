@@ -7,4 +7,5 @@ control:
   joints: slide
   observations: policy
   mixed_precision: false
+  check_metadata: true
 task: {observations: {policy: {terms: {joint_position: }}, critic: {terms: {mine: {type: custom, size: 2}}}}}

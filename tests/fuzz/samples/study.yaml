@@ -4,7 +4,8 @@ ground: true
 robots: [{name: bot, urdf: walker.urdf, position: [0, 0, 0.42]}]
 sensors: [{type: imu, link: trunk}]
 sampling: sobol
-randomize: {gravity.z: {uniform: [-10, -9]}}
+randomize: {gravity.z: {uniform: [-10, -9]}, gravity.x: {normal: [0, 1]}}
+correlations: [{between: [gravity.x, gravity.z], coefficient: 0.5}]
 measure_every: 2
 early_stop: true
 task: {rewards: {alive: 1, tilt: 1}}

@@ -25,10 +25,11 @@ task:
   observations:
     policy:
       history: 2
+      history_order: term
       clip: 10
       exact: false
       terms:
-        joint_position: {joints: hip, scale: 2, offset: 0, noise: 0.1, bias: 0.1}
+        joint_position: {joints: hip, scale: 2, offset: 0, noise: 0.1, bias: 0.1, history: 3}
         where: {type: position, links: ball, frame: trunk, parts: [x, y]}
         contact: {against: ground}
         sensor: {sensor: imu, parts: 0}

@@ -1,10 +1,12 @@
 """`droves view`."""
 
 import argparse
+import json
 import signal
 import sys
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from droves import ConfigWarning, InputError
@@ -55,9 +57,16 @@ def look_into_folder(arguments: argparse.Namespace) -> None:
         arguments.trajectory = folder / "trajectories.csv"
 
 
+def draws_tiles(folder: Path) -> bool:
+    """Whether it holds a study that drew each world's tile, which those of format 1 did not."""
+    with suppress(OSError, ValueError, KeyError):
+        return bool(json.loads((folder / "run.json").read_bytes())["format_version"] > 1)
+    return False
+
+
 def open_source(arguments: argparse.Namespace) -> Source:
-    is_study = arguments.config.is_dir()
-    if is_study:
+    is_study = draws_tiles(arguments.config)
+    if arguments.config.is_dir():
         look_into_folder(arguments)
     settings = Settings(
         config=arguments.config,
