@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/collision/ground.hpp"
+#include "kernels/collision/meshes.hpp"
 #include "kernels/collision/pairs.hpp"
 #include "kernels/collision/surge.hpp"
 #include "kernels/collision/terrain.hpp"
@@ -40,6 +41,7 @@ DROVES_INLINE void collide(Team team, const Model<Real>& model, const World<Real
     collide_with_ground(team, model, world, running, rows);
   }
   collide_pairs(team, model, world, running, rows);
+  collide_with_meshes(team, model, world, running, rows);
 }
 
 /// Finds this step's dv. It changes nothing but scratch, so it can be repeated.

@@ -14,11 +14,11 @@ struct Side {
   Vec3<Real> normal;  ///< outwards; of a polygon only
 };
 
-/// A shape or a piece of terrain, placed in the frame in which a pair is tested. Its core is the solid without its
-/// radius. A piece is the column under a slanted rectangle or triangle; it is never turned.
+/// A shape, a piece of terrain or a triangle of a mesh, placed in the frame in which a pair is tested. Its core is the solid without its
+/// radius. A piece is the column under a slanted rectangle or triangle; it is never turned. A triangle has its corners at (0, 0), (half_sizes.x, 0) and (slope_x, slope_y) in the plane z = 0.
 template <class Real>
 struct Convex {
-  enum class Form { rounded_box, cylinder, hull, column };
+  enum class Form { rounded_box, cylinder, hull, ellipsoid, column, triangle };
 
   Form form;
   int hull;  ///< for a column, the corner of its rectangle that it lacks, or none
@@ -31,8 +31,23 @@ struct Convex {
   static DROVES_INLINE Convex of(const ShapeGeometry<Real>& shape, const Pose<Real>& pose) {
     Form form = shape.kind == ShapeKind::hull ? Form::hull : Form::rounded_box;
     if (shape.kind == ShapeKind::cylinder) form = Form::cylinder;
+    if (shape.kind == ShapeKind::ellipsoid) form = Form::ellipsoid;
     return {form, shape.hull, matrix(pose.rotation), pose.position, shape.half_sizes, shape.radius, 0, 0};
   }
+
+  /// `up` is its normal on either side.
+  static DROVES_INLINE Convex of_triangle(const Vec3<Real>* corners, Vec3<Real> up) {
+    const Vec3<Real> base = corners[1] - corners[0];
+    const Vec3<Real> apex = corners[2] - corners[0];
+    const Vec3<Real> across = cross(up, base);
+    const Vec3<Real> y = across * inverse_sqrt(dot(across, across));
+    const Vec3<Real> x = cross(y, up);
+    const Mat3<Real> axes{{x.x, y.x, up.x}, {x.y, y.y, up.y}, {x.z, y.z, up.z}};
+    return {Form::triangle, none, axes, corners[0], {dot(base, x), norm(apex), 0}, 0, dot(apex, x), dot(apex, y)};
+  }
+
+  /// Whether it is a part of terrain or of a mesh, which knows which of its edges are covered.
+  [[nodiscard]] DROVES_INLINE bool is_piece() const { return form >= Form::column; }
 
   /// A sphere is one too.
   [[nodiscard]] DROVES_INLINE bool is_capsule() const {
@@ -56,6 +71,8 @@ struct Convex {
       // It shrinks towards a point inside it; the centre of the box around a wedge lies on its slope.
       point = hulls.vertex(hull, farthest_vertex(hulls, scaled(d, half)), half) +
               hulls.vertex(hull, hulls.infos[hull].vertices, half_sizes - half);
+    } else if (form != Form::rounded_box) [[unlikely]] {
+      point = form == Form::ellipsoid ? ellipsoid_point(half, d) : triangle_corner(farthest_corner(d));
     }
     return centre + R * point;
   }
@@ -69,8 +86,14 @@ struct Convex {
       hull_side(hulls, d, side);
     } else if (form == Form::cylinder) {
       cylinder_side(d, d, side);
-    } else {
+    } else if (form == Form::rounded_box) {
       box_side(d, side);
+    } else if (form == Form::triangle) {
+      triangle_side(d, side);
+    } else {
+      side.normal = {};
+      side.corners = 1;
+      side.corner[0] = ellipsoid_point(half_sizes, d);
     }
     place(side);
   }
@@ -81,7 +104,7 @@ struct Convex {
     if (form != Form::cylinder) return;
     const Vec3<Real> d = R.transposed_times(direction);
     const Vec3<Real> to_other = R.transposed_times(other.centre - centre);
-    const bool aims = side.corners > 2 && 2 * other.reach() < half_sizes.x && other.form != Form::column;
+    const bool aims = side.corners > 2 && 2 * other.reach() < half_sizes.x && !other.is_piece();
     cylinder_side(d, aims ? to_other * (1 / half_sizes.x) : d, side);
     place(side);
   }
@@ -93,6 +116,12 @@ struct Convex {
 
   [[nodiscard]] DROVES_INLINE Vec3<Real> top_normal() const {
     return Vec3<Real>{-slope_x, -slope_y, 1} * inverse_sqrt(slope_x * slope_x + slope_y * slope_y + 1);
+  }
+
+  /// A first guess of the way from it to the centre of another.
+  [[nodiscard]] DROVES_INLINE Vec3<Real> way_to(Vec3<Real> other) const {
+    if (form == Form::triangle) return {R.x.z, R.y.z, R.z.z};
+    return form == Form::column || within(other - centre, Real(1e-9)) ? top_normal() : other - centre;
   }
 
   /// Of a column, from its centre; anticlockwise from that of least x and y.
@@ -172,6 +201,24 @@ struct Convex {
       side.corner[i] = spoke + side.normal * half_sizes.z;
       spoke = Vec3<Real>{spoke.x - spoke.y, spoke.x + spoke.y, 0} * Real(0.7071067811865476);
     }
+  }
+
+  [[nodiscard]] DROVES_INLINE Vec3<Real> triangle_corner(int i) const {
+    return {i == 0 ? 0 : (i == 1 ? half_sizes.x : slope_x), i == 2 ? slope_y : 0, 0};
+  }
+
+  [[nodiscard]] DROVES_INLINE int farthest_corner(Vec3<Real> d) const {
+    const Real second = d.x * half_sizes.x;
+    return d.x * slope_x + d.y * slope_y > larger(second, Real(0)) ? 2 : (second > 0 ? 1 : 0);
+  }
+
+  /// Seen nearly edge on, it is the edge that leaves out its hindmost corner.
+  DROVES_INLINE void triangle_side(Vec3<Real> d, Side<Real>& side) const {
+    const int hindmost = farthest_corner(-d);
+    side.corners = d.z * d.z > Real(0.1) * dot(d, d) ? 3 : 2;
+    side.normal = {0, 0, Real(d.z < 0 ? -1 : 1)};
+    DROVES_DO_NOT_UNROLL
+    for (int i = 0; i < 3; ++i) side.corner[i] = triangle_corner((hindmost + 1 + i) % 3);
   }
 
   /// The line along z through a point.

@@ -82,6 +82,22 @@ DROVES_INLINE Vec3<Real> hull_vertex(const Model<Real>& model, const ShapeGeomet
   return model.hulls.vertex(hull.hull, vertex, hull.half_sizes);
 }
 
+/// The centre of a feature's ball, in S.
+template <class Real>
+DROVES_INLINE Vec3<Real> feature_point(const Model<Real>& model, const ShapeGeometry<Real>& shape, Vec3<Real> down,
+                                       unsigned feature) {
+  if (shape.kind <= ShapeKind::box) return corner(shape.half_sizes, feature);
+  if (shape.kind == ShapeKind::hull) return hull_vertex(model, shape, feature);
+  if (shape.kind == ShapeKind::cylinder) return rim_point(shape.half_sizes, down, feature);
+  return ellipsoid_point(shape.half_sizes, down);
+}
+
+/// Those with which any shape but a hull may meet a plane.
+template <class Real>
+DROVES_INLINE FeatureList facing_features(ShapeKind kind, Vec3<Real> down) {
+  return kind == ShapeKind::cylinder ? facing_rim_points(down) : FeatureList{0x0706050403020100, corner_count(kind)};
+}
+
 /// The vertices that lie farthest along six directions, each `tilt` off `down`, and that along `down` itself. On a
 /// flat side they are spread around its rim, whatever the rounding; on a round one they are few. `across` and `along`
 /// are square to `down` and to each other.

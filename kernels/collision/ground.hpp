@@ -74,13 +74,10 @@ struct GroundFeatures {
 
   /// The centre of the feature's ball, from the body's origin.
   [[nodiscard]] DROVES_INLINE Vec3<Real> offset(unsigned feature) const {
-    if (kind == ShapeKind::hull) return offset_of * hull_vertex(model, geometry, feature);
-    if (kind == ShapeKind::cylinder) return offset_of * rim_point(geometry.half_sizes, in_shape({0, 0, -1}), feature);
-    return offset_of * corner(geometry.half_sizes, feature);
+    return offset_of * feature_point(model, geometry, in_shape({0, 0, -1}), feature);
   }
 
   [[nodiscard]] DROVES_INLINE FeatureList lowest() const {
-    if (kind == ShapeKind::cylinder) return facing_rim_points(in_shape({0, 0, -1}));
     if (kind == ShapeKind::hull) {
       // Down, as the hull will see it after this step.
       const Vec3<Real> down = add_cross<Real>({0, 0, -1}, body.velocity.angular, {0, 0, model.h});
@@ -90,7 +87,7 @@ struct GroundFeatures {
       return facing_vertices(model, geometry, in_shape(down), in_shape({1, 0, 0}), in_shape({0, 1, 0}),
                              Real(0.05) + rotation_margin);
     }
-    return {0x0706050403020100, corner_count(kind)};
+    return facing_features(kind, in_shape({0, 0, -1}));
   }
 
   [[nodiscard]] DROVES_INLINE FeatureList near(Real margin) const {

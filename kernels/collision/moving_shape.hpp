@@ -37,7 +37,7 @@ struct MovingShape {
     return Convex<Real>::of(*geometry, {pose.rotation, centre});
   }
   [[nodiscard]] DROVES_INLINE bool is_round() const {
-    return geometry->kind != ShapeKind::box && geometry->kind != ShapeKind::hull;
+    return geometry->kind != ShapeKind::box && geometry->kind < ShapeKind::hull;
   }
   /// How a motion moves the space that it takes up: without a round shape's spin about its own axis.
   [[nodiscard]] DROVES_INLINE Spatial<Real> sweep_of(Spatial<Real> motion) const {

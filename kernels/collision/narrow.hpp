@@ -53,9 +53,7 @@ DROVES_INLINE bool find_direction(const Hulls<Real>& hulls, const Convex<Real>& 
   constexpr int tries = 5;
   const Real radii = a.radius + b.radius;
   const Real travel = norm(approach.drift);
-  const Vec3<Real> between = a.centre - b.centre;
-  const bool on_column = b.form == Convex<Real>::Form::column;
-  const Vec3<Real> guess = on_column || within(between, Real(1e-9)) ? b.top_normal() : between;
+  const Vec3<Real> guess = b.way_to(a.centre);
 
   // A fast pair is first tried along its whole path, or the plane between them now would be a wall in their way.
   bool swept = travel > approach.margin;
@@ -161,8 +159,7 @@ DROVES_INLINE SeparatingPlane<Real> find_separating_plane(const Hulls<Real>& hul
       // edge on A's, so that rounding does not choose between two that lie flat on each other.
       if (turn == 0) choice.offer_nearest(plane, Real(k == 2 ? 0 : 1 + k) * Real(2e-5));
     }
-    // The terrain knows which of its edges are covered.
-    if (b.form == Convex<Real>::Form::column) break;
+    if (b.is_piece()) break;
     choice.offer_face(faces[1]);
     choice.offer_face(faces[0]);
     if (turn == 0) {
@@ -181,7 +178,7 @@ DROVES_INLINE SeparatingPlane<Real> find_separating_plane(const Hulls<Real>& hul
 /// Whether a point that moves along `path` for ever comes into the box around a solid.
 template <class Real>
 DROVES_INLINE bool heads_into(const Convex<Real>& solid, Vec3<Real> point, Vec3<Real> path) {
-  if (solid.form == Convex<Real>::Form::column) return true;
+  if (solid.is_piece()) return true;
   const Vec3<Real> p = solid.R.transposed_times(point - solid.centre);
   const Vec3<Real> d = solid.R.transposed_times(path);
   Real enters = 0;
@@ -236,7 +233,7 @@ DROVES_LARGE ContactPatch<Real> narrow_phase(const Hulls<Real>& hulls, const Con
     DROVES_DO_NOT_UNROLL
     for (int i = 0; i < larger(side.corners, 2); ++i) side.corner[i] = axes * side.corner[i];
   }
-  const bool a_is_smaller = a.reach() <= b.reach() || b.form == Convex<Real>::Form::column;
+  const bool a_is_smaller = a.reach() <= b.reach() || b.is_piece();
   const Real closing = larger(-dot(approach.drift, plane.normal), Real(0));
   Manifold<Real> manifold = empty_manifold(axes, a_is_smaller ? a.R : b.R, radii + approach.margin + closing);
   if (lie_together(sides[0], sides[1])) offer_overlap(sides, manifold);

@@ -106,7 +106,7 @@ class PairContacts {
         sweep_(placed.sweep()) {
     if (!wanted) return;
     const Surface<Real> surface =
-        combine(placed.a.geometry->surface, placed.b.geometry->surface, model.friction_combine);
+        combine(model, placed.a.geometry->surface, placed.b.geometry->surface, pair.unset_surface);
     common_ = contact_between(placed.a.info.body, placed.b.info.body, surface,
                               placed.a.velocity.angular - placed.b.velocity.angular);
     if (surface.restitution > 0) common_.falling = placed.falling(model, gravity);

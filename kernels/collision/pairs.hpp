@@ -16,7 +16,7 @@ DROVES_INLINE void place_balls(Team team, const Model<Real>& model, const World<
     const Real radius = norm(shape.geometry->half_sizes) + shape.geometry->radius + norm(travel) +
                         model.contact_margin / 2 + look_ahead<Real> * model.h * norm(shape.surge);
     world.ball(s) = {shape.pose.position + world.between_origins(0, shape.info.tree) + travel,
-                     shape.geometry->kind == ShapeKind::absent ? -boundless<Real> : radius};
+                     is_convex(shape.geometry->kind) ? radius : -boundless<Real>};
   });
   team.sync();
 }

@@ -19,18 +19,21 @@ DROVES_INLINE Real combine_friction(Real a, Real b, FrictionCombine rule) {
   return a * b;
 }
 
-/// A side that sets no value takes the other's. If neither does, friction is 1 and the rest are 0.
+/// A side that sets no value takes the other's. If neither does, it comes from that entry of Model::unset_surfaces.
 template <class Real>
-DROVES_INLINE Surface<Real> combine(Surface<Real> a, Surface<Real> b, FrictionCombine rule) {
+DROVES_INLINE Surface<Real> combine(const Model<Real>& model, Surface<Real> a, Surface<Real> b, int unset_surface) {
   const auto both = [](Real first, Real second, FrictionCombine how, Real otherwise) {
     const Real value = first >= 0 && second >= 0 ? combine_friction(first, second, how) : larger(first, second);
     return value < 0 ? otherwise : value;
   };
+  const Surface<Real> unset = fetch(model.unset_surfaces[unset_surface]);
+  const FrictionCombine rule = model.friction_combine;
   // A product of two lengths would be no length.
   const FrictionCombine for_lengths = rule == FrictionCombine::multiply ? FrictionCombine::min : rule;
-  return {both(a.friction, b.friction, rule, 1), both(a.restitution, b.restitution, FrictionCombine::max, 0),
-          both(a.torsional_friction, b.torsional_friction, for_lengths, 0),
-          both(a.rolling_friction, b.rolling_friction, for_lengths, 0)};
+  return {both(a.friction, b.friction, rule, unset.friction),
+          both(a.restitution, b.restitution, FrictionCombine::max, unset.restitution),
+          both(a.torsional_friction, b.torsional_friction, for_lengths, unset.torsional_friction),
+          both(a.rolling_friction, b.rolling_friction, for_lengths, unset.rolling_friction)};
 }
 
 }  // namespace droves::kernels

@@ -34,17 +34,24 @@ struct TerrainContacts {
   }
 };
 
-/// `index` is the shape's.
+/// With all but its id. The other body is fixed.
 template <class Real>
-DROVES_INLINE Contact<Real> terrain_contact(const MovingShape<Real>& shape, int index,
-                                            const TerrainPoint<Real>& found) {
-  Contact<Real> contact =
-      contact_between(shape.info.body, none, shape.geometry->against_ground, shape.velocity.angular);
-  contact.id = RowId::of_contact(index, none, found.feature);
+DROVES_INLINE Contact<Real> contact_at(const MovingShape<Real>& shape, int other_body, const Surface<Real>& surface,
+                                       const TerrainPoint<Real>& found) {
+  Contact<Real> contact = contact_between(shape.info.body, other_body, surface, shape.velocity.angular);
   contact.at.point = shape.pose.position + found.at;
   contact.at.normal = found.normal;
   contact.at.gap = found.gap;
   contact.at.velocity = axes_along(found.normal) * at_point(shape.velocity, contact.at.point);
+  return contact;
+}
+
+/// `index` is the shape's.
+template <class Real>
+DROVES_INLINE Contact<Real> terrain_contact(const MovingShape<Real>& shape, int index,
+                                            const TerrainPoint<Real>& found) {
+  Contact<Real> contact = contact_at(shape, none, shape.geometry->against_ground, found);
+  contact.id = RowId::of_contact(index, none, found.feature);
   return contact;
 }
 

@@ -3,6 +3,7 @@
 #include "kernels/core/limb_tables.hpp"
 #include "kernels/core/records.hpp"
 #include "kernels/core/terrain.hpp"
+#include "kernels/core/triangle_mesh.hpp"
 
 // The flat model: what a step reads and never writes.
 namespace droves::kernels {
@@ -38,6 +39,7 @@ struct ModelConstants {
   Real inverse_h = 0;       ///< [1/s]
   Real contact_margin = 0;  ///< a contact is made this far from touching, at rest [m]
   FrictionCombine friction_combine = FrictionCombine::min;
+  bool springs = false;  ///< some joint may have stiffness
   bool bouncy = false;  ///< some surface may have restitution
   bool random_control = false;
   int control_period = 1;  ///< [steps]
@@ -53,6 +55,7 @@ struct Model : ModelConstants<Real> {
   Table<BodyInfo> bodies;
   Table<JointFrame<Real>> frames;              ///< (joints)
   Table<JointCoupling<Real>> joint_couplings;  ///< (joints)
+  Table<CommandRange<Real>> command_ranges;  ///< (joints, 3), or empty if none has any
   Table<LinkFrame<Real>> links;
   Table<int> first_link;      ///< (bodies)
   Table<int> listed_links;    ///< those that users see
@@ -61,11 +64,20 @@ struct Model : ModelConstants<Real> {
   Table<Loop<Real>> loops;
   Table<ShapeInfo> shapes;
   Hulls<Real> hulls;
+  Meshes<Real> meshes;
   Terrain<Real> terrain;
   Table<ShapePair> pairs;
+  Table<Surface<Real>> unset_surfaces;  ///< what a contact has where neither side sets a value; the first is the usual
   Schedule schedule;
   WorldValues<Real> values;
   LimbTables<Real> limbs;
+
+  /// A joint's target, velocity target or force, for a `part` of 0, 1 or 2, as its drive takes it.
+  [[nodiscard]] DROVES_INLINE Real in_range(int joint, int part, Real command) const {
+    if (command_ranges.size == 0) [[likely]]
+      return command;
+    return clamp(command, command_ranges[3 * joint + part].lowest, command_ranges[3 * joint + part].highest);
+  }
 
   [[nodiscard]] DROVES_INLINE int root_of(int tree) const { return this->joints + tree; }
   [[nodiscard]] DROVES_INLINE bool is_root(int body) const { return body >= this->joints; }

@@ -67,6 +67,11 @@ struct alignas(16) JointCoupling {
   Real safe_turn;  ///< if it turns no further than this unforeseen, no shape passes the middle of another [rad]
 };
 
+template <class Real>
+struct CommandRange {
+  Real lowest, highest;
+};
+
 /// What a lane does in one tick of a pass over the trees. A tree is cut into chains, and a lane follows a chain from
 /// tick to tick with the neighbouring body's result in its registers.
 struct alignas(8) Visit {
@@ -104,6 +109,7 @@ template <class Real>
 struct Loop {
   int body, other_body;           ///< the other is none for the world
   Vec3<Real> point, other_point;  ///< each in its body [m]
+  int anchor = none;              ///< a fixed tree whose root stands for the world
 };
 
 /// The equalities of a tree: its mimics, then its loops. They tie all its dofs together, so its rows have an entry for

@@ -6,8 +6,17 @@
 
 namespace droves::kernels {
 
-/// `absent` fills the places that an object's variant does not use.
-enum class ShapeKind : std::int16_t { sphere, capsule, box, cylinder, hull, absent };
+/// `absent` fills the places that an object's variant does not use. Saved states hold these numbers.
+enum class ShapeKind : std::int16_t { sphere, capsule, box, cylinder, hull, absent, ellipsoid, triangles };
+
+DROVES_INLINE bool is_convex(ShapeKind kind) { return kind != ShapeKind::absent && kind != ShapeKind::triangles; }
+
+/// The point of an ellipsoid that lies farthest along a direction.
+template <class Real>
+DROVES_INLINE Vec3<Real> ellipsoid_point(Vec3<Real> half_sizes, Vec3<Real> direction) {
+  const Vec3<Real> stretched = scaled(direction, half_sizes);
+  return scaled(stretched, half_sizes) * inverse_sqrt(dot(stretched, stretched) + Real(1e-36));
+}
 
 struct alignas(16) ShapeInfo {
   int body;
@@ -16,8 +25,9 @@ struct alignas(16) ShapeInfo {
 };
 
 /// Two shapes that may collide. The first can move.
-struct alignas(8) ShapePair {
+struct alignas(16) ShapePair {
   int a, b;
+  int unset_surface = 0;  ///< in Model::unset_surfaces
 };
 
 /// A capsule, in B, that holds a shape.
@@ -39,7 +49,7 @@ struct alignas(record_alignment<Real>) Surface {
   Real rolling_friction;    ///< [m]
 };
 
-/// Sphere, capsule and box are all a box, which may be flat or a point, grown by a radius. For a cylinder or a hull
+/// Sphere, capsule and box are all a box, which may be flat or a point, grown by a radius. For any other kind
 /// the box is the one around it, and the radius is 0.
 template <class Real>
 struct alignas(16) ShapeGeometry {
@@ -47,7 +57,7 @@ struct alignas(16) ShapeGeometry {
   Real radius;            ///< [m]
   Vec3<Real> half_sizes;  ///< [m]
   ShapeKind kind;
-  std::int16_t hull;             ///< or none
+  std::int16_t hull;             ///< its index among the hulls or the meshes, or none
   Surface<Real> against_ground;  ///< combined with the ground's
   Surface<Real> surface;
 };

@@ -25,14 +25,15 @@ struct alignas(record_alignment<Real>) JointTrack {
   Real diagonal;
   Real viscous;  ///< the part of the diagonal that is integrated as the damping that it is
   Real leads;    ///< 1 or 0
+  Real spring;  ///< the impulse that it loses as it moves on [N m s/rad]
 
   /// With all but the impulse, for a joint that has no row and does not lead.
   static DROVES_INLINE JointTrack of(const ConstantsFor<Real>& model, const JointSettings<Real>& settings,
                                      JointState<Real> state, JointState<Real> roundoff, Real dv, Real inverse_pivot) {
-    const Real diagonal = settings.armature + model.h * settings.damping + gain_of(model, settings);
+    const Real diagonal = added_inertia(model, settings) + gain_of(model, settings);
     // Held for a whole step, a damping force could drive a vibration that is faster. More than this would be stiff.
     const Real viscous = smaller(model.h * settings.damping, Real(0.5) / (inverse_pivot * inverse_pivot));
-    return {{}, state, roundoff, dv, 0, diagonal, viscous, 0};
+    return {{}, state, roundoff, dv, 0, diagonal, viscous, 0, model.h * settings.stiffness};
   }
 
   /// Locks a joint that its solved row holds at some speed, and takes a saturated drive's gain off.
@@ -43,13 +44,14 @@ struct alignas(record_alignment<Real>) JointTrack {
     const MaskOf<Real> held =
         sticks || impulses.z != 0 || is_held_at_velocity_limit(terms, range, impulses.x, start.velocity + euler);
     const MaskOf<Real> saturated = terms.effort > 0 && abs(impulses.x) >= Real(0.999) * terms.effort;
-    diagonal = choose(held, locked, choose(saturated, settings.armature + model.h * settings.damping, diagonal));
+    diagonal = choose(held, locked, choose(saturated, added_inertia(model, settings), diagonal));
     leads = choose(held || limit_is_near(model, settings, start), Real(1), leads);
   }
 
   DROVES_INLINE void set_impulse(Real kept) {
     impulse = kept;
     viscous = choose(leads > 0, Real(0), viscous);
+    spring = choose(leads > 0, Real(0), spring);
   }
 
   /// Where the next stage is evaluated.
@@ -60,7 +62,7 @@ struct alignas(record_alignment<Real>) JointTrack {
     return state;
   }
   [[nodiscard]] DROVES_INLINE JointLoad<Real> trial_load() const {
-    return {diagonal - viscous, impulse - viscous * path.trial.gained};
+    return {diagonal - viscous, impulse - viscous * path.trial.gained - spring * path.trial.moved};
   }
   [[nodiscard]] DROVES_INLINE Real start_velocity() const { return start.velocity; }
 

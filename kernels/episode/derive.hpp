@@ -136,7 +136,7 @@ struct Derivation {
             .half_sizes = box * Real(0.5),
             .kind = shape.kind,
             .hull = static_cast<std::int16_t>(shape.hull),
-            .against_ground = combine(surface, parameters.scene[0].ground(samples), model.friction_combine),
+            .against_ground = combine(model, surface, parameters.scene[0].ground(samples), shape.unset_ground),
             .surface = surface};
   }
 

@@ -67,10 +67,11 @@ struct JointParameters : JointCoefficients<Number<Real>> {
 template <class Real>
 struct ShapeParameters {
   Pose<Real> X_BS;
-  Number<Real> size[3];  ///< radius; radius and length; or the full sizes of a box, or of that around a hull
+  Number<Real> size[3];  ///< radius; radius and length; or the full sizes of a box, or of that around any other kind
   ShapeKind kind;
   int hull;
   int first_variant = none;  ///< as for links
+  int unset_ground = 0;  ///< for its contacts with the ground, in Model::unset_surfaces
 };
 
 /// A sample that users may write: a column of one of their arrays.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/collision/meshes.hpp"
 #include "kernels/collision/pairs.hpp"
 #include "kernels/dynamics/kinematics.hpp"
 #include "kernels/episode/sampling.hpp"
@@ -58,18 +59,28 @@ DROVES_INLINE bool mark_overlaps(Team team, const Model<Real>& model, const Para
   if (team.lane() == 0) world.surged() = false;
   forward_kinematics(team, model, world);
   bool found = false;
-  for_each_near_pair(team, model, world, running, [&](ShapePair pair, bool mine) {
-    const PlacedPair<Real> placed(model, world, pair);
-    const int later = larger(placed.a.info.tree, placed.b.info.tree);
-    const int tree = parameters.trees[later].redraws ? later : smaller(placed.a.info.tree, placed.b.info.tree);
-    const bool overlaps =
-        mine && parameters.trees[tree].redraws && overlap(model.hulls, placed.first(), placed.second(), tolerated);
+  const auto to_redraw = [&](ShapePair pair) {
+    const int later = larger(model.shapes[pair.a].tree, model.shapes[pair.b].tree);
+    return parameters.trees[later].redraws ? later : smaller(model.shapes[pair.a].tree, model.shapes[pair.b].tree);
+  };
+  const auto mark = [&](int tree, bool overlaps) {
     found = found || overlaps;
     if (!team.any_in_step(overlaps)) return;
     for (int lane = 0; lane < Team::lanes; ++lane) {
       if (overlaps && lane == team.lane()) world.redrawn(tree) = true;
       team.sync();
     }
+  };
+  for_each_near_pair(team, model, world, running, [&](ShapePair pair, bool mine) {
+    const PlacedPair<Real> placed(model, world, pair);
+    const int tree = to_redraw(pair);
+    mark(tree, mine && parameters.trees[tree].redraws && overlap(model.hulls, placed.first(), placed.second(), tolerated));
+  });
+  for_each_mesh_pair(team, model, world, running,
+                     [&](ShapePair pair, const auto& /*moving*/, const auto& /*fixed*/, const TerrainContacts<Real>& contacts) {
+    bool overlaps = false;
+    for (int k = 0; k < contacts.count; ++k) overlaps |= contacts.points[k].gap < -tolerated;
+    mark(to_redraw(pair), overlaps && parameters.trees[to_redraw(pair)].redraws);
   });
   return team.any(found);
 }

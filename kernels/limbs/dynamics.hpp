@@ -86,10 +86,10 @@ DROVES_STAGE void keep_flights(const Robot& robot, MaskOf<Real> flying, Vec3<Rea
 
   pack.sync();  // one lane has written the flight
   Flight<Real> flight{};
-  pack.each(flying, [&](int k) { pack.put(flight, k, robot.world(k).flight(0, 1)); });
+  pack.each(flying, [&](int k) { pack.put(flight, k, robot.flight(k)); });
   keep_flight(whole, gravity, ahead, flight, state.root, state.root_roundoff);
   pack.sync();
-  pack.each(flying && robot.is_limb(0), [&](int k) { robot.world(k).flight(0, 1) = pack.at(flight, k); });
+  pack.each(flying && robot.is_limb(0), [&](int k) { robot.flight(k) = pack.at(flight, k); });
 }
 
 /// What a step does to a root.

@@ -76,6 +76,7 @@ class LimbRobot {
     }
   }
 
+  [[nodiscard]] DROVES_INLINE Flight<Scalar>& flight(int k) const { return world(k).flight(0, model.trees.size); }
   [[nodiscard]] DROVES_INLINE FastScratch& fast() const { return pack.template fast_scratch<FastScratch>(); }
   [[nodiscard]] DROVES_INLINE Scratch& scratch() const { return pack.template scratch<Scratch>(); }
   [[nodiscard]] DROVES_INLINE JointState<Real>& roundoff(int j) const { return pack.element(fast().roundoffs, j); }

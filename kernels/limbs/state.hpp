@@ -47,7 +47,7 @@ class LimbState {
     euler_error = pack.number([&](int k) { return robot.batch.euler_error[robot.world(k).index()]; });
     warm_starts = pack.number([&](int k) { return counters[k / Robot::Pack::limbs].warm_starts; });
     own_warm_starts_end = warm_starts;
-    flight_age = robot.tables.floating ? pack.number([&](int k) { return robot.world(k).flight(0, 1).age; }) : Real(-1);
+    flight_age = robot.tables.floating ? pack.number([&](int k) { return robot.flight(k).age; }) : Real(-1);
 
     Mask written = false;
     const Mask sane_joints = load_joints(written);
@@ -60,7 +60,7 @@ class LimbState {
     written = pack.any(written) && sound && robot.tables.floating;
     flight_age = choose(written, Real(0), flight_age);
     pack.sync();  // all lanes have read what one now overwrites
-    pack.each(written && robot.is_limb(0), [&](int k) { robot.world(k).flight(0, 1) = {}; });
+    pack.each(written && robot.is_limb(0), [&](int k) { robot.flight(k) = {}; });
   }
 
   [[nodiscard]] DROVES_INLINE Mask present() const {
@@ -72,14 +72,15 @@ class LimbState {
     const auto& model = robot_.model;
     DROVES_UNROLL_IF_SHORT
     for (int j = 0; j < Robot::joints; ++j) {
-      const auto of_joint = [&](const Scalar* array) {
-        const Real value = robot_.pack.number(
-            [&](int k) { return robot_.world(k).slice(array, model.joints)[larger(robot_.joint_index(j, k), 0)]; });
+      const auto of_joint = [&](int part, const Scalar* array) {
+        const Real value = robot_.pack.number([&](int k) {
+          const int joint = larger(robot_.joint_index(j, k), 0);
+          return model.in_range(joint, part, robot_.world(k).slice(array, model.joints)[joint]);
+        });
         return choose(is_real(j), value, Real(0));
       };
       const Commands<Scalar>& applied = robot_.batch.applied;
-      const Command<Real> command = command_of(robot_.settings(j).kd, of_joint(applied.target),
-                                               of_joint(applied.velocity_target), of_joint(applied.force));
+      const Command<Real> command = command_of(robot_.settings(j).kd, of_joint(0, applied.target), of_joint(1, applied.velocity_target), of_joint(2, applied.force));
       robot_.pack.field(robot_.fast().states[j], &LimbJointState<Real>::target) = command.target;
       robot_.pack.field(robot_.fast().states[j], &LimbJointState<Real>::force) = command.force;
     }
@@ -103,7 +104,7 @@ class LimbState {
       const bool runs = pack.at(running, k);
       if (robot_.tables.floating) {
         write(k, 0, 0, pack.at(root, k), pack.at(root_roundoff, k));
-        world.flight(0, 1).age = static_cast<int>(pack.at(flight_age, k));
+        robot_.flight(k).age = static_cast<int>(pack.at(flight_age, k));
       }
       Counters kept = counters[k / Robot::Pack::limbs];
       kept.warm_starts = runs ? static_cast<int>(pack.at(warm_starts, k)) : 0;

@@ -133,7 +133,7 @@ class LimbStep {
       pack.append(robot_.scratch().joint_terms, solver_.rows.joint_count,
                   all_hold(needs_row(settings, watch), state_.running, robot_.owns(j + 1)), row);
     }
-    return joint_load(model, settings, joint.velocity, drive, watch.drive);
+    return joint_load(model, settings, joint.state(), drive, watch.drive);
   }
 
   /// Finds dv from w, and notes how the joints move. Starts to watch the bounds that they pass, and returns whether
@@ -219,7 +219,7 @@ class LimbStep {
   DROVES_INLINE void note_flight(Mask live, Real age, Vec3<Real> shift) {
     const auto& pack = robot_.pack;
     pack.each(live && robot_.is_limb(0) && larger(age, state_.flight_age) >= 0, [&](int k) {
-      Flight<Scalar>& flight = robot_.world(k).flight(0, 1);
+      Flight<Scalar>& flight = robot_.flight(k);
       if (pack.at(age, k) < 0) {
         flight.mass = 0;
       } else {

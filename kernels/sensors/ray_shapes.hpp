@@ -77,6 +77,11 @@ DROVES_INLINE Real distance_to_shape(const Hulls<Real>& hulls, const ShapeGeomet
   const auto [from, along] = ray;
   const Vec3<Real> half = shape.half_sizes;
   Stretch<Real> inside{0, range};
+  if (shape.kind == ShapeKind::ellipsoid) {
+    const Vec3<Real> to_ball{1 / half.x, 1 / half.y, 1 / half.z};
+    inside.keep_within(scaled(from, to_ball), scaled(along, to_ball), 1);
+    return inside.hit_or(range);
+  }
   if (shape.kind == ShapeKind::box || shape.kind == ShapeKind::hull) {
     inside.keep_between(from.x, along.x, half.x);
     inside.keep_between(from.y, along.y, half.y);

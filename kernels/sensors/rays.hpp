@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/sensors/ray_mesh.hpp"
 #include "kernels/sensors/ray_terrain.hpp"
 #include "kernels/sensors/tables.hpp"
 
@@ -37,9 +38,30 @@ DROVES_INLINE Real cast_ray(const Model<Real>& model, const World<Real>& world, 
     }
     if (!may_hit(bound, in_body, distance)) continue;
     const ShapeGeometry<Real>& shape = world.value(model.values.geometry, s);
-    distance = distance_to_shape(model.hulls, shape, in_body.seen_from(shape.X_BS), distance);
+    const Ray<Real> in_shape = in_body.seen_from(shape.X_BS);
+    distance = shape.kind == ShapeKind::triangles ? distance_to_mesh(model.meshes, shape, in_shape, distance)
+                                                  : distance_to_shape(model.hulls, shape, in_shape, distance);
   }
   return distance;
+}
+
+/// How far a point of the world is above the meshes of triangles, or `otherwise` if that is less or none is there. It
+/// looks down from a little higher, so it sees the stairs ahead but no ceiling.
+template <class Real>
+DROVES_INLINE Real height_over_meshes(const Model<Real>& model, const World<Real>& world, Vec3<Real> point,
+                                      Real otherwise) {
+  constexpr Real headroom = 1;  // [m]
+  const Real range = smaller(headroom + otherwise, Real(1e4));
+  const Ray<Real> ray{point + Vec3<Real>{0, 0, headroom}, {0, 0, -1}};
+  Real distance = range;
+  DROVES_DO_NOT_UNROLL
+  for (int i = 0; i < model.meshes.shapes.size; ++i) {
+    const ShapeInfo info = fetch(model.shapes[model.meshes.shapes[i]]);
+    const ShapeGeometry<Real>& shape = world.value(model.values.geometry, model.meshes.shapes[i]);
+    if (shape.kind != ShapeKind::triangles) continue;
+    distance = distance_to_mesh(model.meshes, shape, ray.seen_from(world.root(info.tree).X_WB * shape.X_BS), distance);
+  }
+  return distance < range ? distance - headroom : otherwise;
 }
 
 }  // namespace droves::kernels

@@ -50,10 +50,12 @@ struct JointLoad {
 /// A drive that is `in_row` has no part in it.
 template <class Real>
 DROVES_INLINE JointLoad<Real> joint_load(const ConstantsFor<Real>& model, const JointSettings<Real>& settings,
-                                         Real velocity, const Drive<Real>& drive, MaskOf<Real> in_row) {
-  const Real damping = model.h * settings.damping;
-  return {settings.armature + damping + choose(in_row, Real(0), drive.gain),
-          choose(in_row, Real(0), drive.impulse) - damping * velocity};
+                                         const JointState<Real>& state, const Drive<Real>& drive, MaskOf<Real> in_row) {
+  JointLoad<Real> load{added_inertia(model, settings) + choose(in_row, Real(0), drive.gain),
+                       choose(in_row, Real(0), drive.impulse) - model.h * settings.damping * state.velocity};
+  if (model.springs) [[unlikely]]
+    load.impulse += model.h * spring_force(settings, state.position);
+  return load;
 }
 
 /// The terms of a row whose response is not known yet.

@@ -9,11 +9,7 @@ namespace droves::kernels {
 template <class Real, class Source>
 DROVES_INLINE Drive<Real> drive_in(const Model<Real>& model, const Source& world, int joint,
                                    const JointSettings<Real>& settings) {
-  const auto of_joint = [&](const Real* array) { return world.slice(array, model.joints)[joint]; };
-  const Commands<Real>& applied = world.batch().applied;
-  return drive_of(
-      model, settings, world.joint(joint),
-      command_of(settings.kd, of_joint(applied.target), of_joint(applied.velocity_target), of_joint(applied.force)));
+  return drive_of(model, settings, world.joint(joint), command_in(model, world, world.batch().applied, joint, settings.kd));
 }
 
 /// Writes the diagonal and the right-hand side, and opens the joints' rows. On a first attempt it chooses the bounds to
@@ -37,7 +33,7 @@ DROVES_INLINE void apply_joints(Team team, const Model<Real>& model, const World
                                                limit_is_near(model, settings, state)}
                             : world.watch(j);
       world.watch(j) = watch;
-      const JointLoad<Real> load = joint_load(model, settings, state.velocity, drive, watch.drive);
+      const JointLoad<Real> load = joint_load(model, settings, state, drive, watch.drive);
       world.diagonal(j) = load.diagonal;
       world.right_side()[j] = load.impulse;
     }

@@ -102,7 +102,7 @@ Appearance::Appearance(const Config& config) {
   for (int t = 0; t < std::ssize(config.scene().trees); ++t) {
     const scene::Tree& tree = config.scene().trees[t];
     std::vector<std::vector<Mesh>> meshes(tree.links.size());
-    if (tree.is_object) {
+    if (tree.is_object && !tree.is_from_mjcf) {
       parts.read_hulled(tree.links.front(), surfaces);
       for (const scene::Link& variant : tree.variants) parts.read_hulled(variant, surfaces);
     } else {
@@ -122,14 +122,18 @@ std::vector<Mesh> Appearance::visual_meshes(int link, std::span<const double> sa
   const scene::LinkIndex index = parts_->find(link);
   const auto [shapes, scale] = drawn_shapes(scene, index, samples);
   const scene::Tree& tree = scene.trees[index.tree];
-  if (!tree.is_object) return parts_->robot_links[link];
+  if (!tree.is_object || tree.is_from_mjcf) {
+    std::vector<Mesh> meshes;
+    for (const Mesh& mesh : parts_->robot_links[link]) appearance::add_surface(mesh, Eigen::Affine3d(Eigen::Scaling(scale)), mesh.colour, meshes);
+    return meshes;
+  }
 
   const Colour colour = tree.floating ? object_colours[index.tree % object_colours.size()] : fixed_object_colour;
   std::vector<Mesh> meshes;
   for (const scene::Shape& shape : shapes) {
     const Eigen::Affine3d X_LS = Eigen::Scaling(scale) * shape.X_LS;
     if (const auto mesh = parts_->hulled.find(shape.hull.get()); mesh != parts_->hulled.end()) {
-      appearance::add_surface(mesh->second, X_LS * Eigen::Scaling(shape.hull->mesh_scale), colour, meshes);
+      if (shape.hull->part == 0) appearance::add_surface(mesh->second, X_LS * Eigen::Scaling(shape.hull->mesh_scale), colour, meshes);
     } else {
       appearance::add_surface(appearance::surface_of(shape), X_LS, colour, meshes);
     }

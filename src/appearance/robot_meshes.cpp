@@ -4,6 +4,7 @@
 #include <span>
 
 #include "formats/mesh/locate.hpp"
+#include "formats/mesh/read.hpp"
 #include "formats/robot_file.hpp"
 
 namespace droves::appearance {
@@ -17,6 +18,8 @@ std::vector<Mesh> load(const std::vector<scene::Visual>& visuals, scene::MeshLoc
     const Eigen::Affine3d X_LS = source.shape.X_LS * Eigen::Scaling(source.scale);
     if (source.mesh.empty()) {
       add_surface(surface_of(source.shape), X_LS, colour.value_or(plain), meshes);
+    } else if (source.corners) {
+      add_surface(surface_of(*source.corners), X_LS, colour.value_or(plain), meshes);
     } else {
       const std::string subject = source.place + ": visual mesh " + quote(source.mesh);
       add_surface(surfaces.of(locator.locate(source.mesh, subject), subject), X_LS, colour.value_or(plain), meshes);
@@ -49,14 +52,14 @@ void report(const std::vector<std::string>& faults, const std::string& robot, Wa
        links + " drawn as collision shapes, since visuals cannot be read; the first: " + faults.front());
 }
 
-/// Fills in `meshes` for the links that came from one URDF.
-void draw_urdf(const scene::Tree& tree, std::span<const int> links, std::vector<std::vector<Mesh>>& meshes,
+/// Fills in `meshes` for the links that came from one file.
+void draw_file(const scene::Tree& tree, std::span<const int> links, std::vector<std::vector<Mesh>>& meshes,
                Surfaces& surfaces, Warnings& warnings) {
   const scene::Link& root = tree.links[links.front()];
   const scene::VisualFiles& files = *root.visual_files;
   std::map<std::string, scene::LinkVisuals> visuals;
   try {
-    visuals = scene::read_visuals(files);
+    visuals = surfaces.visuals_of(files);
   } catch (const InputError& error) {
     for (const int link : links) visuals[tree.links[link].name].fault = error.what();
   }
@@ -93,7 +96,13 @@ void draw_urdf(const scene::Tree& tree, std::span<const int> links, std::vector<
 
 const Mesh& Surfaces::of(const std::filesystem::path& file, const std::string& subject) {
   const auto known = by_file_.find(file);
-  return known != by_file_.end() ? known->second : by_file_.emplace(file, read_surface(file, subject)).first->second;
+  return known != by_file_.end() ? known->second : by_file_.emplace(file, surface_of(scene::read_triangles(file, subject))).first->second;
+}
+
+const std::map<std::string, scene::LinkVisuals>& Surfaces::visuals_of(const scene::VisualFiles& files) {
+  const std::pair key(files.file, files.expanded);
+  if (!visuals_.contains(key)) visuals_.emplace(key, scene::read_visuals(files));
+  return visuals_.at(key);
 }
 
 std::vector<std::vector<Mesh>> robot_meshes(const scene::Tree& tree, Surfaces& surfaces, Warnings& warnings) {
@@ -102,7 +111,7 @@ std::vector<std::vector<Mesh>> robot_meshes(const scene::Tree& tree, Surfaces& s
   for (std::size_t i = 0; i < tree.links.size(); ++i) {
     links.push_back(static_cast<int>(i));
     if (i + 1 < tree.links.size() && tree.links[i + 1].owner == tree.links[i].owner) continue;
-    draw_urdf(tree, links, meshes, surfaces, warnings);
+    draw_file(tree, links, meshes, surfaces, warnings);
     links.clear();
   }
   return meshes;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "appearance/triangles.hpp"
+#include "formats/robot_file.hpp"
 #include "base/messages.hpp"
 
 namespace droves::appearance {
@@ -16,7 +17,10 @@ class Surfaces {
   /// Throws InputError, with a message that starts with `subject`.
   const Mesh& of(const std::filesystem::path& file, const std::string& subject);
 
+ const std::map<std::string, scene::LinkVisuals>& visuals_of(const scene::VisualFiles& files);
+
  private:
+  std::map<std::pair<std::filesystem::path, std::string>, std::map<std::string, scene::LinkVisuals>> visuals_;
   std::map<std::filesystem::path, Mesh> by_file_;
 };
 

@@ -7,7 +7,8 @@
 
 #include "base/messages.hpp"
 #include "base/numbers.hpp"
-#include "formats/mesh/read.hpp"
+#include "formats/mesh/polytope.hpp"
+#include "robot/triangles.hpp"
 
 namespace droves::appearance {
 namespace {
@@ -89,9 +90,23 @@ void add_hull(const scene::Hull& hull, Mesh& mesh) {
   }
 }
 
+void add_ellipsoid(const Eigen::Vector3d& size, Mesh& mesh) {
+  add_capsule(0.5, 0, mesh);
+  for (auto& vertex : mesh.vertices) Eigen::Array3f::Map(vertex.data()) *= size.cast<float>().array();
+}
+
+Mesh surface_of(const scene::Triangles& given) {
+  scene::Points corners;
+  for (const auto& triangle : given.triangles) {
+    for (const auto& [x, y, z] : triangle.corner) corners.emplace_back(given.bounds.center() + Eigen::Vector3d(x, y, z));
+  }
+  return appearance::surface_of(corners);
+}
+
 }  // namespace
 
 Mesh surface_of(const scene::Shape& shape) {
+  if (shape.triangles) return surface_of(*shape.triangles);
   Mesh mesh;
   // clang-format off
   switch (shape.kind) {
@@ -99,15 +114,16 @@ Mesh surface_of(const scene::Shape& shape) {
     case scene::ShapeKind::capsule:  add_capsule(shape.size.x(), shape.size.y(), mesh); break;
     case scene::ShapeKind::cylinder: add_cylinder(shape.size.x(), shape.size.y(), mesh); break;
     case scene::ShapeKind::box:      add_box(shape.size, mesh); break;
+    case scene::ShapeKind::ellipsoid: add_ellipsoid(shape.size, mesh); break;
     case scene::ShapeKind::hull:     add_hull(*shape.hull, mesh); break;
   }
   // clang-format on
   return mesh;
 }
 
-Mesh read_surface(const std::filesystem::path& file, const std::string& subject) {
+Mesh surface_of(const std::vector<Eigen::Vector3d>& corners) {
   Mesh mesh{.vertices = {}, .triangles = {}, .faceted = true};
-  for (const Eigen::Vector3d& corner : scene::read_triangles(file, subject)) {
+  for (const Eigen::Vector3d& corner : corners) {
     const std::uint32_t index = add_vertex(corner, mesh);
     if (index % 3 == 2) mesh.triangles.push_back({index - 2, index - 1, index});
   }

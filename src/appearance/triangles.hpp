@@ -14,8 +14,8 @@ using Colour = std::array<float, 4>;
 
 /// A shape's surface, in its own frame S.
 Mesh surface_of(const scene::Shape& shape);
-/// The triangles of an STL, OBJ or DAE file. Throws InputError, with a message that starts with `subject`.
-Mesh read_surface(const std::filesystem::path& file, const std::string& subject);
+/// From the corners of triangles, three by three.
+Mesh surface_of(const std::vector<Eigen::Vector3d>& corners);
 /// Makes one vertex of all that are at the same place.
 Mesh welded(const Mesh& mesh);
 

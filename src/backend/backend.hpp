@@ -12,6 +12,7 @@
 #include "kernels/query/jacobian.hpp"
 #include "kernels/query/link_poses.hpp"
 #include "kernels/query/mass_matrix.hpp"
+#include "kernels/query/joint_forces.hpp"
 #include "kernels/query/momentum.hpp"
 #include "kernels/query/solve.hpp"
 #include "kernels/query/task_inertia.hpp"
@@ -26,7 +27,7 @@ template <class Real>
 using Job =
     std::variant<kernels::StepJob<Real>, kernels::SenseJob<Real>, kernels::ResetJob<Real>, kernels::LinkPosesJob<Real>,
                  kernels::ContactForcesJob<Real>, kernels::MassMatrixJob<Real>, kernels::SolveJob<Real>,
-                 kernels::InverseDynamicsJob<Real>, kernels::JacobianJob<Real>, kernels::MomentumJob<Real>,
+                 kernels::InverseDynamicsJob<Real>, kernels::JacobianJob<Real>, kernels::MomentumJob<Real>, kernels::JointForcesJob<Real>,
                  kernels::TaskFactorJob<Real>, kernels::InvertJob<Real>, kernels::TakeWritesJob<Real>, kernels::CopyJob,
                  kernels::ActJob<Real>, kernels::TaskJob<Real>, kernels::StudyJob<Real>>;
 

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <limits>
 
+#include "base/messages.hpp"
 #include "cli/commands.hpp"
 #include "droves/simulator.hpp"
 
@@ -178,39 +179,51 @@ CLI::App* add_bench(CLI::App& app, BenchArguments& arguments) {
 }
 
 void add_choice(CLI::App& command, const std::string& flag, std::optional<std::string>& destination,
-                const std::string& first, const std::string& second, const std::string& help) {
+                const std::vector<std::string>& choices, const std::string& help) {
   const auto store = [=, &destination](const std::string& text) {
-    if (text != first && text != second) {
-      throw InputError(flag + " is \"" + text + "\", expected " + first + " or " + second);
-    }
+    if (std::ranges::count(choices, text) == 0) throw InputError(flag + " is \"" + text + "\", expected " + join(choices, "or"));
     destination = text;
   };
-  command.add_option_function<std::string>(flag, store, help)->type_name(first + "|" + second);
+  std::string form;
+  for (const std::string& choice : choices) form += (form.empty() ? "" : "|") + choice;
+  command.add_option_function<std::string>(flag, store, help)->type_name(form);
+}
+
+template <class Map>
+void add_pairs(CLI::App& command, const std::string& flag, const std::string& form, Map& pairs, const std::string& help) {
+  const auto store = [=, &pairs](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      const std::size_t equals = text.find('=');
+      if (equals == 0 || equals == std::string::npos || equals + 1 == text.size())
+        throw InputError(flag + " is \"" + text + "\", expected " + form);
+      pairs[text.substr(0, equals)] = text.substr(equals + 1);
+    }
+  };
+  command.add_option_function<std::vector<std::string>>(flag, store, help + "; may be repeated")->type_name(form)->allow_extra_args(false);
 }
 
 void add_model_options(CLI::App& command, ModelOptions& options) {
-  const auto store_packages = [&options](const std::vector<std::string>& texts) {
-    for (const std::string& text : texts) {
-      const std::size_t equals = text.find('=');
-      if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
-        throw InputError("--package is \"" + text + "\", expected NAME=DIR");
-      }
-      options.packages[text.substr(0, equals)] = text.substr(equals + 1);
-    }
-  };
-  add_choice(command, "--base", options.base, "floating", "fixed", "Whether the root link is free to move");
-  add_choice(command, "--meshes", options.meshes, "hull", "skip",
-             "What becomes of collision meshes (default: hulls, or skipped with a warning if they cannot be loaded)");
-  command
-      .add_option_function<std::vector<std::string>>("--package", store_packages,
-                                                     "The folder of package://NAME; may be repeated")
-      ->type_name("NAME=DIR")
-      ->allow_extra_args(false);
+  add_choice(command, "--base", options.base, {"floating", "fixed"}, "Whether the root link is free to move");
+  add_choice(command, "--meshes", options.meshes, {"auto", "hull", "parts", "skip"},
+             "What becomes of collision meshes (default: auto, or skip with a warning if they cannot be loaded)");
+  add_pairs(command, "--package", "NAME=DIR", options.packages, "The folder of package://NAME");
+  add_pairs(command, "--argument", "NAME=VALUE", options.arguments, "An argument of a xacro file");
+  command.add_option("--without", options.without, "A feature of an MJCF to go on without; may be repeated")
+      ->type_name("FEATURE")->allow_extra_args(false);
+}
+
+CLI::App* add_convert(CLI::App& app, InitArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("convert", "Write a config and its models as files that load without Python");
+  command.add_option("FILE", arguments.model.file, "A config, or a URDF, xacro or MJCF file")->required()->type_name("");
+  command.add_option("--out", arguments.out, "The folder for config.yaml and its files")->required()->type_name("DIR");
+  add_model_options(command, arguments.model.options);
+  command.add_flag("--overwrite", arguments.overwrite, "Replace files of those names");
+  return &command;
 }
 
 CLI::App* add_inspect(CLI::App& app, InspectArguments& arguments) {
   CLI::App& command = *app.add_subcommand("inspect", "Show how a robot loads: tree, masses, limits, shapes, warnings");
-  command.add_option("FILE", arguments.model.file, "A URDF, or a config")->required()->type_name("");
+  command.add_option("FILE", arguments.model.file, "A URDF, xacro or MJCF file, or a config")->required()->type_name("");
   add_model_options(command, arguments.model.options);
   command.add_flag("--json", arguments.json, "Print JSON instead of tables");
   return &command;
@@ -218,7 +231,7 @@ CLI::App* add_inspect(CLI::App& app, InspectArguments& arguments) {
 
 CLI::App* add_init(CLI::App& app, InitArguments& arguments) {
   CLI::App& command = *app.add_subcommand("init", "Write a first config for a robot");
-  command.add_option("URDF", arguments.model.file, "The robot")->required()->type_name("");
+  command.add_option("MODEL", arguments.model.file, "A URDF, xacro or MJCF file")->required()->type_name("");
   command.add_option("--out", arguments.out, "The file to write, or - to print it (default: NAME.yaml for NAME.urdf)")
       ->type_name("FILE");
   add_model_options(command, arguments.model.options);
@@ -258,6 +271,7 @@ void dispatch(const Program& program) {
   BenchArguments bench_arguments;
   InspectArguments inspect_arguments;
   InitArguments init_arguments;
+  InitArguments convert_arguments;
   ExamplesArguments examples_arguments;
   bool info_as_json = false;
   const CLI::App* const run_command = add_run(app, run_settings, quiet);
@@ -267,6 +281,7 @@ void dispatch(const Program& program) {
   const CLI::App* const bench_command = add_bench(app, bench_arguments);
   const CLI::App* const inspect_command = add_inspect(app, inspect_arguments);
   const CLI::App* const init_command = add_init(app, init_arguments);
+  const CLI::App* const convert_command = add_convert(app, convert_arguments);
   const CLI::App* const examples_command = add_examples(app, examples_arguments);
   const CLI::App* const info_command = add_info(app, info_as_json);
   app.add_subcommand("view", "Show a config, a recorded trajectory or a policy in the browser");
@@ -287,6 +302,7 @@ void dispatch(const Program& program) {
   if (bench_command->parsed()) return bench(bench_arguments, program);
   if (inspect_command->parsed()) return inspect(inspect_arguments);
   if (init_command->parsed()) return init(init_arguments);
+  if (convert_command->parsed()) return convert(convert_arguments);
   if (examples_command->parsed()) return examples(examples_arguments);
   if (info_command->parsed()) return info(info_as_json);
   throw InputError("no command was given\n\n" + app.help());

@@ -27,7 +27,7 @@ struct BenchArguments {
   bool as_rank = false;  ///< this is one of the ranks that `scaling` starts
 };
 
-/// What the commands that take a URDF are told.
+/// What the commands that take a model are told.
 struct ModelArguments {
   std::filesystem::path file;
   ModelOptions options;
@@ -40,7 +40,7 @@ struct InspectArguments {
 
 struct InitArguments {
   ModelArguments model;
-  std::filesystem::path out;  ///< empty for the URDF's name in the working folder, `-` for standard output
+  std::filesystem::path out;  ///< empty for the model's name in the working folder, `-` for standard output
   bool overwrite = false;
 };
 
@@ -53,6 +53,8 @@ void info(bool json);
 void examples(const ExamplesArguments& arguments);
 void inspect(const InspectArguments& arguments);
 void init(const InitArguments& arguments);
+/// `out` is a folder.
+void convert(const InitArguments& arguments);
 void run(const study::RunSettings& settings, bool quiet, const Program& program);
 void merge(const study::MergeSettings& settings, bool quiet, const Program& program);
 void compare(const study::CompareSettings& settings, bool quiet, const Program& program);

@@ -22,6 +22,12 @@ void append(Tree guest, int mount, const Eigen::Isometry3d& X_MR, Tree& host) {
     joint.owner = guest.name;
     host.joints.push_back(std::move(joint));
   }
+  for (Loop& loop : guest.loops) {
+    loop.link += first_link;
+    if (loop.other_link >= 0) loop.other_link += first_link;
+    host.loops.push_back(std::move(loop));
+  }
+  host.actuators.insert(host.actuators.end(), guest.actuators.begin(), guest.actuators.end());
   // A robot that names the key decides for the whole tree, and `true` wins over `false`.
   host.given_self_collision = std::max(host.given_self_collision, guest.given_self_collision);
 }

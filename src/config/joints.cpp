@@ -50,6 +50,12 @@ void read_joints(const Value& entry, Scene& scene) {
   const std::size_t count = robot.joints.size();
   for (int i = 0; i < static_cast<int>(count); ++i)
     read_properties(entry, properties_in({Section::command}), scene, index, i);
+  // What the config says wins over what follows from the file's keyframe and actuators.
+  for (const Match& match : matches) {
+    Joint& joint = robot.joints[match.item];
+    if (match.settings->find("position") != nullptr) joint.rest.reset();
+    if (match.settings->find("effort") != nullptr) joint.command_ranges.back() = {};
+  }
   for (const Match& match : matches) {
     read_properties(*match.settings, properties_for(match, robot), scene, index, match.item);
   }

@@ -3,7 +3,6 @@
 #include "config/patterns.hpp"
 #include "config/properties.hpp"
 #include "config/sections.hpp"
-#include "formats/robot_file.hpp"
 #include "robot/inertia_checks.hpp"
 #include "robot/solid.hpp"
 
@@ -17,13 +16,13 @@ bool is_chosen(const Value& entry, std::string_view key, const std::string& usua
   return value != nullptr && value->as_choice({usual, other}) == other;
 }
 
-/// Applies `meshes` and `cylinders` to the URDF's shapes. Returns whether any were left out.
+/// Applies `meshes` and `cylinders` to the file's shapes. Returns whether any were left out.
 bool apply_shape_options(const Value& entry, std::vector<ShapeSources>& links) {
-  const bool skip_meshes = is_chosen(entry, "meshes", "hull", "skip");
+  const bool skip_meshes = entry.find("meshes") != nullptr && entry.find("meshes")->text == "skip";
   const bool as_capsules = is_chosen(entry, "cylinders", "exact", "capsule");
   std::size_t skipped = 0;
   for (ShapeSources& sources : links) {
-    if (skip_meshes) skipped += std::erase_if(sources, [](const ShapeSource& at) { return !at.mesh.empty(); });
+    if (skip_meshes) skipped += std::erase_if(sources, [](const ShapeSource& at) { return !at.mesh.empty() && !at.is_surface; });
     for (ShapeSource& source : sources) {
       if (as_capsules && source.shape.kind == ShapeKind::cylinder) source.shape.kind = ShapeKind::capsule;
     }
@@ -31,39 +30,29 @@ bool apply_shape_options(const Value& entry, std::vector<ShapeSources>& links) {
   return skipped > 0;
 }
 
-/// The folder that really holds a URDF, which its relative paths start from even if a symbolic link led to it.
-std::filesystem::path folder_of(const std::filesystem::path& file, const std::vector<ShapeSources>& links) {
-  std::error_code ignored;
-  if (!std::filesystem::is_symlink(file, ignored)) return file.parent_path();
-  // An installed package links to each of its files, meshes included; a lone link leaves them behind.
-  for (const ShapeSources& sources : links) {
-    for (const ShapeSource& source : sources) {
-      if (std::filesystem::is_regular_file(file.parent_path() / source.mesh, ignored)) return file.parent_path();
-    }
-  }
-  return std::filesystem::canonical(file, ignored).parent_path();
-}
-
-void read_shapes(const Value& entry, const std::vector<ShapeSources>& from_urdf, const Values& replacements,
+void read_shapes(const Value& entry, const std::vector<ShapeSources>& from_file, MeshLocator& in_file, const Values& replacements,
                  Assets& assets, Scene& scene) {
   Tree& robot = scene.trees.back();
-  const Packages packages = read_packages(entry, assets);
-  MeshLocator in_config(assets.folder, packages);
-  MeshLocator in_urdf(folder_of(robot.file, from_urdf), packages,
-                      ", replace the link's `shapes` under `links`, or set `meshes: skip` to leave all meshes out");
-  const auto visual_files = std::make_shared<VisualFiles>(robot.file, folder_of(robot.file, from_urdf), packages);
+  MeshLocator in_config(assets.folder, read_packages(entry, assets));
+  const bool stands = !robot.floating && robot.joints.empty() && entry.find("attach") == nullptr;
+  const MeshUse use = mesh_use_of(entry, stands ? MeshUse::fixed_object : robot.is_object ? MeshUse::moving_object : MeshUse::link, assets);
+  if (use == MeshUse::link) assets.undecided.push_back(robot.name);
   for (std::size_t i = 0; i < robot.links.size(); ++i) {
-    robot.links[i].visual_files = visual_files;
     const bool is_replaced = replacements[i] != nullptr;
-    robot.links[i].shapes = load_shapes(is_replaced ? read_shape_list(*replacements[i], scene.warnings) : from_urdf[i],
-                                        "link " + quote(robot.links[i].name), is_replaced ? in_config : in_urdf,
+    robot.links[i].shapes = load_shapes(is_replaced ? read_shape_list(*replacements[i], scene.warnings) : from_file[i],
+                                        "link " + quote(robot.links[i].name), use, is_replaced ? in_config : in_file,
                                         assets.meshes, scene.warnings);
   }
   in_config.report(scene.warnings);
-  in_urdf.report(scene.warnings);
+  in_file.report(scene.warnings);
+  const auto is_ground = [](const Shape& shape) { return shape.triangles != nullptr; };
+  for (const Link& link : robot.links) {
+    if ((robot.floating || entry.find("attach") != nullptr) && std::ranges::any_of(link.shapes, is_ground))
+      entry.fail("must stay fixed, as link " + quote(link.name) + " has a height field");
+  }
 }
 
-/// Makes the inertia follow a mass from the config: the URDF's in proportion, or else that of the solid shapes.
+/// Makes the inertia follow a mass from the config: the file's in proportion, or else that of the solid shapes.
 /// Returns false if there is neither.
 bool fit_inertia(Link& link, double mass) {
   if (link.mass > 0) link.inertia *= mass / link.mass;
@@ -100,7 +89,7 @@ void check_inertias(const Tree& robot, const Values& inertias, Warnings& warning
 
 }  // namespace
 
-void read_links(const Value& entry, std::vector<ShapeSources> shapes, bool can_touch, Assets& assets, Scene& scene) {
+void read_links(const Value& entry, std::vector<ShapeSources> shapes, MeshLocator in_file, bool can_touch, Assets& assets, Scene& scene) {
   const int index = static_cast<int>(scene.trees.size()) - 1;
   Tree& robot = scene.trees.back();
   const std::size_t count = robot.links.size();
@@ -109,7 +98,7 @@ void read_links(const Value& entry, std::vector<ShapeSources> shapes, bool can_t
   const std::vector<Match> matches = match_patterns(entry.find("links"), keys, robot);
 
   const bool has_skipped = apply_shape_options(entry, shapes);
-  read_shapes(entry, shapes, last_values(matches, "shapes", count), assets, scene);
+  read_shapes(entry, shapes, in_file, last_values(matches, "shapes", count), assets, scene);
   const auto is_bare = [](const Link& link) { return link.shapes.empty(); };
   if (can_touch && has_skipped && std::all_of(robot.links.begin(), robot.links.end(), is_bare)) {
     warn(scene.warnings, entry.find("meshes")->place,

@@ -2,6 +2,7 @@
 
 #include "base/messages.hpp"
 #include "config/properties.hpp"
+#include "config/robot_entry.hpp"
 #include "config/sections.hpp"
 #include "robot/solid.hpp"
 
@@ -29,22 +30,18 @@ ShapeSources read_sources(const Value& entry, Warnings& warnings) {
 }
 
 /// The shapes of an object or of one of its variants, in a link that has no mass yet.
-Link read_body(const Value& entry, const std::string& name, Assets& assets, Warnings& warnings) {
+Link read_body(const Value& entry, const std::string& name, MeshUse use, Assets& assets, Warnings& warnings) {
   const ShapeSources sources = read_sources(entry, warnings);
   const std::string owner = "object " + quote(name);
   MeshLocator locator(assets.folder, assets.packages);
   Link link;
   link.name = name;
-  link.shapes = load_shapes(sources, owner, locator, assets.meshes, warnings);
+  link.shapes = load_shapes(sources, owner, use, locator, assets.meshes, warnings);
   locator.report(warnings);
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    if (!link.shapes[i].hull) continue;
-    assets.meshes.warn_of_cavity(*link.shapes[i].hull, sources[i].scale, mesh_subject(sources[i], owner), warnings);
-  }
   return link;
 }
 
-std::vector<Link> read_variants(const Value& list, const std::string& name, Assets& assets, Warnings& warnings) {
+std::vector<Link> read_variants(const Value& list, const std::string& name, MeshUse use, Assets& assets, Warnings& warnings) {
   if (list.as_list().empty()) list.fail("is empty, but an object needs a shape");
   if (!list.entries.empty()) list.entries.front().fail("cannot be set; set the list");
   Names keys = shape_keys();
@@ -52,7 +49,7 @@ std::vector<Link> read_variants(const Value& list, const std::string& name, Asse
   std::vector<Link> variants;
   for (const Value& entry : list.items) {
     entry.allow_keys(keys);
-    variants.push_back(read_body(entry, name, assets, warnings));
+    variants.push_back(read_body(entry, name, use, assets, warnings));
     check_only_meshes_scale(entry);
   }
   return variants;
@@ -72,7 +69,7 @@ void fill_with_mass(Link& link, const Value* mass, const Tree& object) {
   const double scale = object.mass_from_size ? 1 : object.scale;
   link.mass =
       mass != nullptr ? mass->as_number(range::positive) : default_density * solid.volume * scale * scale * scale;
-  if (is_plain_primitive(object)) return;
+  if (object.is_plain_primitive()) return;
   link.com = solid.centre;
   link.inertia = link.mass * solid.inertia_per_mass;
 }
@@ -119,20 +116,43 @@ void read_object(const Value& entry, Assets& assets, Scene& scene) {
   object.name = name->as_text();
   object.file = scene.file;
   object.is_object = true;
+  if (const Value* fixed = entry.find("fixed")) object.floating = !fixed->as_flag();
+  const MeshUse use = mesh_use_of(entry, object.floating ? MeshUse::moving_object : MeshUse::fixed_object, assets);
   if (const Value* variants = entry.find("variants")) {
     check_stands_alone(*variants, entry);
-    object.variants = read_variants(*variants, object.name, assets, scene.warnings);
+    object.variants = read_variants(*variants, object.name, use, assets, scene.warnings);
     object.links = {object.variants.front()};
   } else {
-    object.links = {read_body(entry, object.name, assets, scene.warnings)};
+    object.links = {read_body(entry, object.name, use, assets, scene.warnings)};
   }
   read_properties(entry, properties_in({Section::placement}), scene, index);
   read_properties(entry, properties_in({Section::surface}), scene, index);
   normalize_orientation(entry, object.orientation, scene.warnings);
-  if (const Value* fixed = entry.find("fixed")) object.floating = !fixed->as_flag();
   if (!object.floating) check_fixed_object_rests(entry, object);
   read_scale(entry, object);
   read_masses(entry, object);
+}
+
+void read_object_of_file(const Value& entry, Assets& assets, Scene& scene) {
+  const Names own{"name", "mjcf", "body", "keyframe", "without", "meshes", "cylinders", "fixed", "mass", "links"};
+  entry.allow_keys(keys_with(keys_with(own, properties_in({Section::placement})), properties_in({Section::surface})));
+  const RobotFile file = robot_file_of(entry, assets);
+  RobotDescription described = read_robot_file(file, scene.warnings);
+  if (!described.tree.joints.empty()) entry.fail("has joints, so list it under `robots`");
+  if (const Value* name = entry.find("name")) described.tree.name = name->as_text();
+  if (const Value* fixed = entry.find("fixed")) described.tree.floating = !fixed->as_flag();
+  described.tree.is_object = true;
+  add_described_tree(entry, file, std::move(described), /*can_touch=*/true, assets, scene);
+  if (const Value* mass = entry.find("mass")) {
+    std::vector<Link>& links = scene.trees.back().links;
+    double total = 0;
+    for (const Link& link : links) total += link.mass;
+    if (total == 0) mass->fail("cannot be set, as the file gives the body no inertia to scale");
+    for (Link& link : links) {
+      link.mass *= mass->as_number(range::positive) / total;
+      link.inertia *= mass->as_number(range::positive) / total;
+    }
+  }
 }
 
 }  // namespace droves::scene

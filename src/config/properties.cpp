@@ -26,26 +26,21 @@ Property size_property(ShapeKind kind) {
   return size;
 }
 
-bool is_plain_primitive(const Tree& object) {
-  const std::vector<Shape>& shapes = object.links.front().shapes;
-  return object.variants.empty() && shapes.size() == 1 && shapes.front().kind != ShapeKind::hull &&
-         shapes.front().X_LS.matrix().isIdentity(0);
-}
-
 Properties object_properties(const Tree& object) {
   Properties own = properties_in({Section::object, Section::placement, Section::surface});
   if (object.variants.empty()) std::erase_if(own, [](const Property& row) { return row.field == Field::variant; });
   own.insert(own.begin(), property_of(Field::mass))->range = range::positive;
-  if (is_plain_primitive(object)) own.insert(own.begin(), size_property(object.links.front().shapes.front().kind));
+  if (object.links.size() > 1) std::erase_if(own, [](const Property& row) { return row.field == Field::scale; });
+  if (object.is_plain_primitive()) own.insert(own.begin(), size_property(object.links.front().shapes.front().kind));
   return own;
 }
 
 Names shared_robot_keys() {
   return {"name",   "urdf",      "base",   "self_collision", "packages",
-          "meshes", "cylinders", "attach", "loops",          "gravity_compensation"};
+          "meshes", "cylinders", "attach", "loops", "gravity_compensation", "mjcf", "body", "keyframe", "without", "arguments"};
 }
 
-Names shared_object_keys() { return {"name", "mesh", "shapes", "variants", "fixed", "count"}; }
+Names shared_object_keys() { return {"name", "mesh", "shapes", "variants", "fixed", "count", "meshes"}; }
 
 bool is_joint_start(Field field) { return field == Field::joint_position || field == Field::joint_velocity; }
 

@@ -12,8 +12,6 @@ namespace droves::scene {
 
 /// A primitive's size, under the name of its kind.
 Property size_property(ShapeKind kind);
-/// Whether an object is one primitive at its origin, without variants.
-bool is_plain_primitive(const Tree& object);
 /// Its placement, surface, mass and scale, and its size or its variant if it has one.
 Properties object_properties(const Tree& object);
 

@@ -250,6 +250,20 @@ void read_parameters(const Value& parameters, Scene& scene) {
   for (const Value& entry : parameters.entries) read_parameter(entry.key, entry, scene);
 }
 
+void add_mocap_parameters(Scene& scene) {
+  for (int t = 0; t < std::ssize(scene.trees); ++t) {
+    const Tree& tree = scene.trees[t];
+    for (const Field field : {Field::position, Field::orientation}) {
+      const auto is_it = [&](const Parameter::Column& column) { return scene.draws[column.draw].quantity.tree == t && scene.draws[column.draw].quantity.field == field; };
+      const auto has_it = [&](const Parameter& given) { return std::ranges::any_of(given.columns, is_it); };
+      if (!tree.is_mocap || std::ranges::any_of(scene.parameters, has_it)) continue;
+      const std::string key = "." + property_of(field).name;
+      const std::string path = extend_path(tree.is_object ? "objects" : "robots", tree.name) + key;
+      read_parameter(tree.name + key, {.kind = Value::Kind::scalar, .place = tree.file, .text = path}, scene);
+    }
+  }
+}
+
 void add_variant_draws(Scene& scene) {
   for (std::size_t i = 0; i < scene.trees.size(); ++i) {
     const Tree& object = scene.trees[i];

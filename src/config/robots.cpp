@@ -1,25 +1,11 @@
 
 #include "config/properties.hpp"
 #include "config/sections.hpp"
-#include "formats/robot_file.hpp"
+#include "config/robot_entry.hpp"
 #include "robot/inertia_checks.hpp"
 
 namespace droves::scene {
 namespace {
-
-/// `path` without its detours, for messages. Behind a symbolic link that could be another file, and then it stays.
-std::filesystem::path shortened(const std::filesystem::path& path) {
-  std::error_code ignored;
-  const std::filesystem::path plain = path.lexically_normal();
-  const bool both_missing = !std::filesystem::exists(path, ignored) && !std::filesystem::exists(plain, ignored);
-  return both_missing || std::filesystem::equivalent(path, plain, ignored) ? plain : path;
-}
-
-RobotDescription read_file_of(const Value& entry, const std::filesystem::path& folder, Warnings& warnings) {
-  const Value* file = entry.find("urdf");
-  if (file == nullptr) entry.fail("has no `urdf`, the path of its model");
-  return read_robot_file(shortened(folder / file->as_text()), warnings, file->place);
-}
 
 void read_base(const Value& base, RobotDescription& described, Warnings& warnings) {
   const bool floating = base.as_choice({"floating", "fixed"}) == "floating";
@@ -68,7 +54,8 @@ void read_robot(const Value& entry, bool can_touch, Assets& assets, Scene& scene
   }
   entry.allow_keys(keys);
 
-  RobotDescription described = read_file_of(entry, assets.folder, scene.warnings);
+  const RobotFile file = robot_file_of(entry, assets);
+  RobotDescription described = read_robot_file(file, scene.warnings);
   if (const Value* name = entry.find("name")) described.tree.name = name->as_text();
   if (const Value* base = entry.find("base")) read_base(*base, described, scene.warnings);
   if (entry.find("attach") != nullptr) {
@@ -76,24 +63,38 @@ void read_robot(const Value& entry, bool can_touch, Assets& assets, Scene& scene
     described.tree.floating = false;
   }
 
+  add_described_tree(entry, file, std::move(described), can_touch, assets, scene);
+}
+
+void add_described_tree(const Value& entry, const RobotFile& file, RobotDescription described, bool can_touch, Assets& assets, Scene& scene) {
   const int index = static_cast<int>(scene.trees.size());
+  const auto visual_files = std::make_shared<const VisualFiles>(file, described);
+  const MeshLocator in_file(mesh_folder_of(file.path, described), file.packages,
+                      ", replace the link's `shapes` under `links`, or set `meshes: skip` to leave all meshes out");
   Tree& robot = scene.trees.emplace_back(std::move(described.tree));
+  for (Link& link : robot.links) link.visual_files = visual_files;
+  // What a file says of a base holds only for its own kind of base.
+  if (robot.floating) robot.gravity_compensation = 0;
+  if (!robot.floating) robot.velocity = robot.angular_velocity = Eigen::Vector3d::Zero();
+  robot.is_mocap &= !robot.floating;
   read_properties(entry, properties_in({Section::placement}), scene, index);
   normalize_orientation(entry, robot.orientation, scene.warnings);
   if (!robot.floating) check_fixed_base_rests(entry, robot);
   read_joints(entry, scene);
   if (const Value* flag = entry.find("self_collision")) robot.given_self_collision = flag->as_flag();
-  read_links(entry, std::move(described.shapes), can_touch || robot.given_self_collision.value_or(false), assets,
+  read_links(entry, std::move(described.shapes), in_file, can_touch || robot.given_self_collision.value_or(false), assets,
              scene);
   if (const Value* share = entry.find("gravity_compensation")) read_gravity_compensation(*share, robot);
   check_motions_have_inertia(robot);
 }
 
-std::string default_robot_name(const Value& entry, const std::filesystem::path& folder) {
-  const Value* file = entry.find("urdf");
-  if (file == nullptr || file->text.empty()) return "";
+std::string default_robot_name(const Value& entry, const Value& config, const std::filesystem::path& folder) {
+  const Value* path = entry.find("mjcf") != nullptr ? entry.find("mjcf") : entry.find("urdf");
+  if (path == nullptr || path->text.empty()) return "";
+  RobotFile file = robot_file_of(entry, {folder, read_packages(config, {folder})});
+  file.without = mjcf_features();  // an override may be about to add them
   Warnings given_again_later;
-  return read_robot_file(shortened(folder / file->text), given_again_later, file->place).tree.name;
+  return read_robot_file(file, given_again_later).tree.name;
 }
 
 }  // namespace droves::scene

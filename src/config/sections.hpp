@@ -5,6 +5,7 @@
 
 #include "config/shapes.hpp"
 #include "config/value.hpp"
+#include "formats/robot_file.hpp"
 #include "scene/scene.hpp"
 
 // The readers of a config's parts, in the order in which they run.
@@ -15,14 +16,18 @@ void read_settings(const Value& config, Scene& scene);
 /// A file of heights is relative to `folder`.
 void read_terrain(const Value& terrain, const std::filesystem::path& folder, Scene& scene);
 
+/// Reads `robots` and `objects`, with the functions that follow.
+void read_trees(const Value& config, const std::filesystem::path& folder, Scene& scene);
 /// Appends one entry of `robots`. It `can_touch` something if the scene has a ground, or more than this robot.
 void read_robot(const Value& entry, bool can_touch, Assets& assets, Scene& scene);
+/// Appends a tree from a file, and applies an entry's keys to it.
+void add_described_tree(const Value& entry, const RobotFile& file, RobotDescription described, bool can_touch, Assets& assets, Scene& scene);
 /// Applies an entry's `joints` to the newest robot.
 void read_joints(const Value& entry, Scene& scene);
-/// Applies an entry's `links`, surface and shape options to the newest robot, whose URDF gave its links these `shapes`.
-void read_links(const Value& entry, std::vector<ShapeSources> shapes, bool can_touch, Assets& assets, Scene& scene);
-/// The name that an entry of `robots` takes from its URDF; empty if it has no URDF.
-std::string default_robot_name(const Value& entry, const std::filesystem::path& folder);
+/// Applies an entry's `links`, surface and shape options to the newest robot, whose file gave its links these `shapes`.
+void read_links(const Value& entry, std::vector<ShapeSources> shapes, MeshLocator in_file, bool can_touch, Assets& assets, Scene& scene);
+/// The name that an entry of `robots` takes from its file; empty if it has none.
+std::string default_robot_name(const Value& entry, const Value& config, const std::filesystem::path& folder);
 /// Makes the newest robot a part of an earlier one's tree.
 void attach_newest_robot(const Value& attach, Scene& scene);
 /// Closes the `loops` of the robot with this name.
@@ -30,6 +35,8 @@ void read_loops(const Value& list, const std::string& robot, Scene& scene);
 
 /// Appends one entry of `objects`.
 void read_object(const Value& entry, Assets& assets, Scene& scene);
+/// The same for one that is a body of an MJCF file.
+void read_object_of_file(const Value& entry, Assets& assets, Scene& scene);
 
 void read_collisions(const Value& collisions, Scene& scene);
 void read_sensors(const Value& list, Scene& scene);
@@ -51,5 +58,7 @@ void read_correlations(const Value& list, Scene& scene);
 /// Makes the samples' rows and the grids the axes of one table of cases, of which the earlier ones turn faster.
 void arrange_cases(const Value& config, Scene& scene);
 void read_parameters(const Value& parameters, Scene& scene);
+/// Lets users write the pose of each mocap body, as `NAME.position` and `NAME.orientation`.
+void add_mocap_parameters(Scene& scene);
 
 }  // namespace droves::scene

@@ -122,19 +122,33 @@ ShapeSources read_shape_list(const Value& list, Warnings& warnings) {
   return sources;
 }
 
-std::string mesh_subject(const ShapeSource& source, const std::string& owner) {
-  return source.place + ": " + owner + ": mesh " + quote(source.mesh);
+Assets read_assets(const Value& config, const std::filesystem::path& folder) {
+  Assets assets{folder};
+  assets.packages = read_packages(config, assets);
+  if (const Value* choice = config.find("meshes")) assets.mesh_choice = choice->as_choice({"auto", "hull", "parts"});
+  if (const Value* parts = config.find("convex_parts")) assets.meshes.parts_folder = existing_folder(*parts, folder);
+  return assets;
 }
 
-std::vector<Shape> load_shapes(const ShapeSources& sources, const std::string& owner, MeshLocator& locator,
+MeshUse mesh_use_of(const Value& entry, MeshUse automatic, const Assets& assets) {
+  const Value* own = entry.find("meshes");
+  const bool has_model = entry.find("urdf") != nullptr || entry.find("mjcf") != nullptr;
+  const std::string choice = own == nullptr ? assets.mesh_choice : own->as_choice(has_model ? Names{"auto", "hull", "parts", "skip"} : Names{"auto", "hull", "parts"});
+  return choice == "hull" ? MeshUse::hull : choice == "parts" ? MeshUse::parts : automatic;
+}
+
+std::vector<Shape> load_shapes(const ShapeSources& sources, const std::string& owner, MeshUse use, MeshLocator& locator,
                                MeshLibrary& meshes, Warnings& warnings) {
   std::vector<Shape> shapes;
   for (const ShapeSource& source : sources) {
-    Shape& shape = shapes.emplace_back(source.shape);
-    if (shape.kind != ShapeKind::hull) continue;
+    if (source.shape.kind != ShapeKind::hull) {
+      shapes.push_back(source.shape);
+      continue;
+    }
     if (!source.fault.empty()) throw InputError(source.fault);
-    const std::string subject = mesh_subject(source, owner);
-    shape.hull = meshes.hull(locator.locate(source.mesh, subject), source.scale, subject, warnings);
+    const std::string subject = source.place + ": " + owner + ": mesh " + quote(source.mesh);
+    const std::filesystem::path file = source.corners ? std::filesystem::path() : locator.locate(source.mesh, subject);
+    std::ranges::copy(meshes.shapes_of(source, file, use, subject, warnings), std::back_inserter(shapes));
   }
   return shapes;
 }

@@ -16,7 +16,14 @@ struct Assets {
   std::filesystem::path folder;  ///< where the config's relative paths start
   Packages packages{};
   MeshLibrary meshes{};
+  std::string mesh_choice = "auto";  ///< the top-level `meshes`
+  Names undecided{};  ///< the robots whose meshes are hulls only until it is known what they can touch
 };
+
+/// From the top-level keys.
+Assets read_assets(const Value& config, const std::filesystem::path& folder);
+/// What an entry's `meshes`, or else the config's, asks for; `automatic` if it leaves that open.
+MeshUse mesh_use_of(const Value& entry, MeshUse automatic, const Assets& assets);
 
 /// The packages known so far, with those under the `packages` key of `owner` put first.
 Packages read_packages(const Value& owner, const Assets& assets);
@@ -35,10 +42,7 @@ Eigen::Isometry3d read_pose(const Value& entry, Warnings& warnings);
 /// The vector under `key`; zero if there is none.
 Eigen::Vector3d read_point(const Value& entry, std::string_view key);
 
-/// How messages about a source's mesh begin.
-std::string mesh_subject(const ShapeSource& source, const std::string& owner);
 /// Opens the meshes among the sources. `owner` names the link or object in messages.
-std::vector<Shape> load_shapes(const ShapeSources& sources, const std::string& owner, MeshLocator& locator,
-                               MeshLibrary& meshes, Warnings& warnings);
+std::vector<Shape> load_shapes(const ShapeSources& sources, const std::string& owner, MeshUse use, MeshLocator& locator, MeshLibrary& meshes, Warnings& warnings);
 
 }  // namespace droves::scene

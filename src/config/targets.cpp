@@ -31,7 +31,7 @@ class Finder {
         keys[0], {"version",     "worlds",  "seed",       "duration", "timestep",   "solver",        "friction_combine",
                   "packages",    "terrain", "collisions", "sensors",  "parameters", "task",          "sampling",
                   "samples",     "metrics", "failure",    "success",  "early_stop", "measure_every", "record",
-                  "correlations"});
+                  "correlations", "meshes", "convex_parts"});
     if (keys[0] == "robots" || keys[0] == "objects") {
       in_trees(keys[0], keys.subspan(1));
     } else if (keys[0] == "ground") {
@@ -81,7 +81,10 @@ class Finder {
     if (objects && keys.size() > 1) refuse_shared(keys[1], shared_object_keys());
     if (objects && keys.size() > 1) keep_those_with_key(picks, owners, keys[1]);
     for (const int pick : picks) {
-      if (objects) {
+      const bool has_links = scene_.trees[owners[pick].tree].links.size() > 1;
+      if (objects && has_links && keys.size() > 1 && has_key(properties_in({Section::surface}), keys[1])) {
+        in_all_links(owners[pick], keys.subspan(1));
+      } else if (objects) {
         add(owners[pick], properties_of_object(owners[pick]), keys.subspan(1));
       } else {
         in_robot(owners[pick], keys.subspan(1));

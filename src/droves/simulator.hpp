@@ -194,6 +194,10 @@ class Simulator {
   Array solve_mass(const Array& b, const std::optional<Array>& out = {});
   /// (worlds, nv): gravity, Coriolis and centrifugal terms.
   Array bias_forces(const std::optional<Array>& out = {});
+  /// (worlds, nv): what the joints' springs and viscous damping give.
+  Array passive_forces(const std::optional<Array>& out = {});
+  /// (worlds, nv): what the drives give for the newest commands, within their `effort`.
+  Array drive_forces(const std::optional<Array>& out = {});
   /// (worlds, nv): M a + bias.
   Array inverse_dynamics(const Array& a, const std::optional<Array>& out = {});
   /// (worlds, nv): M^-1 (tau - bias).

@@ -101,6 +101,15 @@ DriveChoice complete_drive(const scene::Joint& joint, double stiffness, Burden l
   return {kp, std::max(0.0, 2 * std::sqrt(kp * inertia) - joint.damping), armature};
 }
 
+/// If a file has actuators, they say which joints are driven, and its servos keep their own gains.
+bool needs_gains(const scene::Tree& robot, const scene::Link& link) {
+  const scene::Joint& joint = robot.joints[link.joint];
+  if (joint.mimic) return false;
+  if (!robot.is_from_mjcf) return !link.hidden && !robot.links[link.parent].hidden;
+  return joint.kp == 0 && joint.kd == 0 &&
+         (robot.actuators.empty() || std::ranges::count(robot.actuators, joint.name, &scene::Actuator::joint) > 0);
+}
+
 }  // namespace
 
 Drives choose_drives(const scene::Tree& robot, const Posture& posture, const std::vector<int>& feet, double timestep) {
@@ -109,7 +118,7 @@ Drives choose_drives(const scene::Tree& robot, const Posture& posture, const std
   std::vector<Burden> stances(drives.size());
   for (const scene::Link& link : robot.links) {
     const int j = link.joint;
-    if (j < 0 || link.hidden || robot.links[link.parent].hidden || robot.joints[j].mimic) continue;
+    if (j < 0 || !needs_gains(robot, link)) continue;
     limbs[j] = burden_of_limb(robot, posture, j);
     stances[j] = burden_of_stance(robot, posture, feet, j);
     drives[j] = DriveChoice{.kp = needed_stiffness(robot.joints[j], limbs[j], stances[j])};
@@ -125,7 +134,7 @@ double choose_control_scale(const scene::Tree& robot, const Drives& drives, cons
   const double widest = feet.empty() ? 0.25 : 0.1;
   std::vector<double> half_travels;
   for (std::size_t j = 0; j < drives.size(); ++j) {
-    if (drives[j]) half_travels.push_back((robot.joints[j].upper - robot.joints[j].lower) / 2);
+    if (drives[j] || robot.joints[j].kp > 0) half_travels.push_back((robot.joints[j].upper - robot.joints[j].lower) / 2);
   }
   if (half_travels.empty()) return widest;
   // One number serves all joints. The median suits a gripper on its own, and does not still the arm that carries one.

@@ -16,7 +16,8 @@ struct DriveChoice {
 
 using Drives = std::vector<std::optional<DriveChoice>>;
 
-/// An entry for each joint. Mimic followers and the parts of a planar or floating joint get no drive.
+/// An entry for each joint. Mimic followers and the parts of a planar or floating joint get no drive, nor do
+/// the servos and the passive joints of an MJCF.
 /// `feet` are the bodies that carry a floating robot; none for a fixed one.
 Drives choose_drives(const scene::Tree& robot, const Posture& posture, const std::vector<int>& feet, double timestep);
 

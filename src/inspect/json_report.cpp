@@ -1,5 +1,6 @@
 #include "base/json.hpp"
 #include "inspect/report.hpp"
+#include "robot/triangles.hpp"
 
 // JSON has no infinity, so an absent limit comes out as null.
 namespace droves::inspection {
@@ -17,7 +18,9 @@ Json shape_json(const scene::Shape& shape) {
             {"size", sizes_of(shape)},
             {"position", vector_json(shape.X_LS.translation())},
             {"orientation", quaternion_json(shape.X_LS)}};
-  if (shape.hull) {
+  if (shape.triangles) {
+    json["triangles"] = shape.triangles->triangles.size();
+  } else if (shape.hull) {
     json["vertices"] = shape.hull->vertices.size();
     json["error"] = shape.hull->error;
   }
@@ -52,7 +55,8 @@ Json joint_json(const scene::Tree& tree, const scene::Joint& joint) {
           {"effort", joint.effort},
           {"velocity_limit", joint.velocity_limit},
           {"damping", joint.damping},
-          {"friction", joint.friction},
+          {"friction", joint.friction}, {"armature", joint.armature}, {"stiffness", joint.stiffness}, {"spring_rest", joint.spring_rest},
+          {"kp", joint.kp}, {"kd", joint.kd},
           {"mimic", mimic_json(tree, joint.mimic)}};
 }
 
@@ -63,9 +67,12 @@ Json tree_json(const scene::Tree& tree) {
   }
   Json joints = Json::array();
   for (const scene::Joint& joint : tree.joints) joints.push_back(joint_json(tree, joint));
+  Json actuators = Json::array();
+  for (const auto& [name, joint, command, scale, offset] : tree.actuators)
+    actuators.push_back({{"name", name}, {"joint", joint}, {"command", command}, {"scale", scale}, {"offset", offset}});
   return {{"name", tree.name},        {"file", tree.file},        {"base", tree.floating ? "floating" : "fixed"},
           {"dofs", count_dofs(tree)}, {"mass", total_mass(tree)}, {"links", links},
-          {"joints", joints}};
+          {"joints", joints}, {"actuators", actuators}};
 }
 
 }  // namespace

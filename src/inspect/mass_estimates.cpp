@@ -69,7 +69,7 @@ Loaded load_with_estimates(const std::filesystem::path& urdf, const ModelOptions
     return load_robot(urdf, options);
   } catch (const InputError&) {
     Warnings given_again_later;
-    const scene::Tree given = scene::read_robot_file(urdf, given_again_later).tree;
+    const scene::Tree given = scene::read_robot_file(robot_file(urdf, options), given_again_later).tree;
     const Loaded shaped = load_robot(urdf, options, {R"("*": {mass: 1, inertia: [1, 1, 1]})"});
     const std::vector<std::string> entries = estimates_for(given, shaped.config.scene().trees.front());
     if (entries.empty()) throw;

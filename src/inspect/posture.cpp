@@ -23,6 +23,8 @@ double reach(const scene::Shape& shape, const Vector3d& direction) {
       return shape.size.x() * direction.head<2>().norm() + along_z;
     case scene::ShapeKind::box:
       return shape.size.dot(direction.cwiseAbs()) / 2;
+    case scene::ShapeKind::ellipsoid:
+      return shape.size.cwiseProduct(direction).norm() / 2;
     case scene::ShapeKind::hull:
       break;
   }

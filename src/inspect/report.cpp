@@ -43,10 +43,12 @@ std::string kind_name(const scene::Shape& shape) {
       return "box";
     case scene::ShapeKind::cylinder:
       return "cylinder";
+    case scene::ShapeKind::ellipsoid:
+      return "ellipsoid";
     case scene::ShapeKind::hull:
       break;
   }
-  return "hull";
+  return shape.triangles ? "triangles" : "hull";
 }
 
 std::vector<double> sizes_of(const scene::Shape& shape) {
@@ -57,6 +59,7 @@ std::vector<double> sizes_of(const scene::Shape& shape) {
     case scene::ShapeKind::cylinder:
       return {shape.size.x(), shape.size.y()};
     case scene::ShapeKind::box:
+    case scene::ShapeKind::ellipsoid:
       return {shape.size.x(), shape.size.y(), shape.size.z()};
     case scene::ShapeKind::hull:
       break;

@@ -4,6 +4,7 @@
 #include "base/messages.hpp"
 #include "base/numbers.hpp"
 #include "inspect/report.hpp"
+#include "robot/triangles.hpp"
 
 namespace droves::inspection {
 namespace {
@@ -71,17 +72,24 @@ std::string joint_table(const scene::Tree& tree) {
   return table(rows);
 }
 
+std::string actuator_table(const scene::Tree& tree) {
+  std::vector<Row> rows{{"actuator", "joint", "command", "scale", "offset"}};
+  for (const auto& [name, joint, command, scale, offset] : tree.actuators)
+    rows.push_back({name, joint, command, short_text(scale), short_text(offset)});
+  return rows.size() > 1 ? table(rows) : "";
+}
+
 std::string hull_text(const scene::Hull& hull) {
   return std::to_string(hull.vertices.size()) + " vertices, error " + short_text(std::ceil(hull.error * 1e5) / 100) +
          " mm";
 }
 
 std::string shape_table(const scene::Tree& tree) {
-  std::vector<Row> rows{{"shape of", "kind", "size [m]", "position [m]", "hull"}};
+  std::vector<Row> rows{{"shape of", "kind", "size [m]", "position [m]", "mesh"}};
   for (const scene::Link& link : tree.links) {
     for (const scene::Shape& shape : link.shapes) {
       rows.push_back({link.name, kind_name(shape), numbers(sizes_of(shape)), numbers(shape.X_LS.translation()),
-                      shape.hull ? hull_text(*shape.hull) : ""});
+                      shape.triangles ? std::to_string(shape.triangles->triangles.size()) + " triangles" : shape.hull ? hull_text(*shape.hull) : ""});
     }
   }
   return rows.size() > 1 ? table(rows) : "\nNo collision shapes.\n";
@@ -90,7 +98,7 @@ std::string shape_table(const scene::Tree& tree) {
 std::string tree_text(const scene::Tree& tree) {
   return (tree.is_object ? "object " : "robot ") + quote(tree.name) + " from " + tree.file + "\n" +
          (tree.floating ? "floating" : "fixed") + " base, " + std::to_string(count_dofs(tree)) + " dofs, " +
-         short_text(total_mass(tree)) + " kg\n" + link_table(tree) + joint_table(tree) + shape_table(tree) + "\n";
+         short_text(total_mass(tree)) + " kg\n" + link_table(tree) + joint_table(tree) + actuator_table(tree) + shape_table(tree) + "\n";
 }
 
 }  // namespace

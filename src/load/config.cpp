@@ -17,44 +17,6 @@ namespace droves {
 namespace scene {
 namespace {
 
-std::span<const Value> list_under(const Value& config, std::string_view key) {
-  const Value* list = config.find(key);
-  return list != nullptr ? std::span(list->as_list()) : std::span<const Value>();
-}
-
-/// Of all robots and objects, attached ones included.
-void take_name(const Value& entry, const std::string& name, Names& taken) {
-  if (contains(taken, name)) {
-    const Value* given = entry.find("name");
-    refuse((given != nullptr ? *given : entry).place,
-           "the name " + quote(name) + " is already taken; give each robot and object a `name` of its own");
-  }
-  taken.push_back(name);
-}
-
-void read_trees(const Value& config, const std::filesystem::path& folder, Scene& scene) {
-  const std::span<const Value> robots = list_under(config, "robots");
-  const std::span<const Value> objects = list_under(config, "objects");
-  const std::size_t count = robots.size() + objects.size();
-  if (count == 0) config.fail("has nothing to simulate; add `robots` or `objects`");
-  Assets assets{folder};
-  assets.packages = read_packages(config, assets);
-  Names taken;
-  for (const Value& entry : robots) {
-    read_robot(entry, scene.ground || count > 1, assets, scene);
-    take_name(entry, scene.trees.back().name, taken);
-    if (const Value* attach = entry.find("attach")) attach_newest_robot(*attach, scene);
-  }
-  // A loop may end on a robot that is attached later.
-  for (std::size_t i = 0; i < robots.size(); ++i) {
-    if (const Value* loops = robots[i].find("loops")) read_loops(*loops, taken[i], scene);
-  }
-  for (const Value& entry : objects) {
-    read_object(entry, assets, scene);
-    take_name(entry, scene.trees.back().name, taken);
-  }
-}
-
 /// An override moves its draw to the end, but a running simulator has them in their first order.
 void restore_order(const Names& order, Scene& scene) {
   const auto place = [&](const Draw& draw) { return std::ranges::find(order, draw.name); };
@@ -75,6 +37,7 @@ void read_changeable(Value config, Scene& scene) {
   arrange_cases(config, scene);
   if (const Value* correlations = section(config, "correlations")) read_correlations(*correlations, scene);
   if (const Value* parameters = config.find("parameters")) read_parameters(*parameters, scene);
+  add_mocap_parameters(scene);
   if (const Value* task = config.find("task")) read_task(*task, scene);
   read_study(config, scene);
   scene.config = std::make_shared<const Value>(std::move(config));
@@ -100,7 +63,7 @@ Scene change_scene(Scene scene, const std::vector<std::string>& overrides) {
 
 Scene read_scene(Value config, const std::string& file, const std::filesystem::path& folder,
                  const std::vector<std::string>& overrides) {
-  const DefaultName default_name = [&](const Value& entry) { return default_robot_name(entry, folder); };
+  const DefaultName default_name = [&](const Value& entry) { return default_robot_name(entry, config, folder); };
   std::vector<Override> changes(overrides.size());
   std::transform(overrides.begin(), overrides.end(), changes.begin(), parse_override);
   for (const Override& change : changes) apply_override(change, config, default_name);

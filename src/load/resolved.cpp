@@ -52,7 +52,7 @@ std::vector<std::string> take_overrides(Value& config, const std::vector<std::st
 
 std::string resolved_text(Value config, const std::vector<std::string>& overrides, const std::filesystem::path& folder,
                           const Scene& scene) {
-  const DefaultName default_name = [&](const Value& entry) { return default_robot_name(entry, folder); };
+  const DefaultName default_name = [&](const Value& entry) { return default_robot_name(entry, config, folder); };
   Value left_over{.kind = Value::Kind::list, .key = "set"};
   Names held_up;  // sections in which an override is left over, which later ones must not overtake
   for (const std::string& argument : overrides) {

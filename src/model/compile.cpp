@@ -110,8 +110,17 @@ void add_schedule(int width, FlatModel<Real>& flat) {
   flat.constants.chains = schedule.chains;
 }
 
+int anchor_of(const scene::Loop& loop, const scene::Tree& own, const scene::Scene& scene) {
+  if (loop.anchor.empty()) return none;
+  const auto found = std::ranges::find_if(scene.trees, [&](const scene::Tree& tree) {
+    return tree.is_from_mjcf && !tree.floating && tree.links.front().name == loop.anchor;
+  });
+  if (found != scene.trees.end()) return static_cast<int>(found - scene.trees.begin());
+  throw InputError(own.file + ": an equality ties \"" + own.name + "\" to \"" + loop.anchor + "\", which must therefore stay a fixed object");
+}
+
 template <class Real>
-void add_equalities(const scene::Tree& tree, const TreeStart& start, const std::vector<Weld>& welds,
+void add_equalities(const scene::Scene& scene, const scene::Tree& tree, const TreeStart& start, const std::vector<Weld>& welds,
                     FlatModel<Real>& flat) {
   const int joints = static_cast<int>(tree.joints.size());
   const int first = static_cast<int>(flat.mimics.size());
@@ -128,7 +137,7 @@ void add_equalities(const scene::Tree& tree, const TreeStart& start, const std::
     const Weld other =
         loop.other_link == none ? Weld{none, Eigen::Isometry3d::Identity()} : welds[start.link + loop.other_link];
     flat.loops.push_back({weld.body, other.body, to_vector<Real>(weld.X_BL * loop.point),
-                          to_vector<Real>(other.X_BL * loop.other_point)});
+                          to_vector<Real>(other.X_BL * loop.other_point), anchor_of(loop, tree, scene)});
   }
   const int equalities = mimics + 3 * static_cast<int>(tree.loops.size());
   flat.constants.equalities += equalities;
@@ -157,16 +166,16 @@ FlatModel<Real> compile(const scene::Scene& scene, int schedule_width, bool with
   std::vector<Weld> welds;
   for (std::size_t t = 0; t < scene.trees.size(); ++t) {
     add_tree(scene.trees[t], starts[t], flat, welds);
-    add_equalities(scene.trees[t], starts[t], welds, flat);
+    add_equalities(scene, scene.trees[t], starts[t], welds, flat);
   }
   flat.first_link.assign(flat.bodies.size(), none);
   for (int l = static_cast<int>(flat.links.size()) - 1; l >= 0; --l) {
     flat.links[l].next_in_body = std::exchange(flat.first_link[flat.links[l].body], l);
   }
   add_schedule(schedule_width, flat);
-  add_shapes(scene, welds, flat);
+  const Geoms geoms = add_shapes(scene, welds, flat);
   add_parameters(scene, flat);
-  add_pairs(scene, flat);
+  add_pairs(scene, geoms, flat);
   add_joint_couplings(scene, flat);
   if (scene.terrain) flat.terrain = flatten<Real>(*scene.terrain);
   const auto tile = std::ranges::find(scene.draws, scene::Quantity{scene::Field::tile}, &scene::Draw::quantity);
@@ -176,7 +185,7 @@ FlatModel<Real> compile(const scene::Scene& scene, int schedule_width, bool with
   flat.constants.moving_trees = static_cast<int>(
       std::ranges::count_if(flat.couplings, [](const kernels::Coupling& tree) { return tree.dofs > 0; }));
   flat.constants.parallel_rows = flat.constants.moving_trees >= many_trees;
-  flat.constants.obstacles = flat.constants.parallel_rows || !flat.pairs.empty() || scene.terrain;
+  flat.constants.obstacles = flat.constants.parallel_rows || flat.has_pairs() || scene.terrain;
   if (with_limbs) add_limbs(flat);
   return flat;
 }

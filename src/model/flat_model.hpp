@@ -6,6 +6,7 @@
 #include "kernels/episode/parameters.hpp"
 #include "model/draws.hpp"
 #include "model/flat_limbs.hpp"
+#include "model/meshes.hpp"
 #include "model/terrain.hpp"
 
 namespace droves::model {
@@ -18,6 +19,7 @@ struct FlatModel {
   std::vector<kernels::BodyInfo> bodies;
   std::vector<kernels::JointFrame<Real>> frames;
   std::vector<kernels::JointCoupling<Real>> joint_couplings;
+  std::vector<kernels::CommandRange<Real>> command_ranges;
   std::vector<kernels::LinkFrame<Real>> links;
   std::vector<int> first_link;
   std::vector<int> listed_links;
@@ -28,8 +30,10 @@ struct FlatModel {
   std::vector<kernels::HullInfo> hulls;
   std::vector<kernels::HullVertex<Real>> hull_vertices;
   std::vector<kernels::HullFace<Real>> hull_faces;
+  FlatMeshes<Real> meshes;
   FlatTerrain<Real> terrain;
   std::vector<kernels::ShapePair> pairs;
+  std::vector<kernels::Surface<Real>> unset_surfaces{{1, 0, 0, 0}};
   std::vector<kernels::Visit> visits;
   int schedule_width = 1;
   FlatLimbs<Real> limbs;
@@ -53,6 +57,27 @@ struct FlatModel {
     });
   }
 
+  [[nodiscard]] bool has_pairs() const { return !pairs.empty() || !meshes.pairs.empty(); }
+  [[nodiscard]] std::vector<kernels::ShapePair> all_pairs() const {
+    std::vector<kernels::ShapePair> all = pairs;
+    all.insert(all.end(), meshes.pairs.begin(), meshes.pairs.end());
+    return all;
+  }
+
+  /// The index of a contact's friction in `unset_surfaces`, where it is added if it is new.
+  int unset_surface(const scene::Friction& friction) {
+    const kernels::Surface<Real> surface{to_real<Real>(friction.sliding), 0, to_real<Real>(friction.torsional),
+                                         to_real<Real>(friction.rolling)};
+    const auto found = std::ranges::find_if(unset_surfaces, [&](const kernels::Surface<Real>& known) {
+      return known.friction == surface.friction && known.torsional_friction == surface.torsional_friction &&
+             known.rolling_friction == surface.rolling_friction;
+    });
+    const auto index = static_cast<int>(found - unset_surfaces.begin());
+    if (found == unset_surfaces.end()) unset_surfaces.push_back(surface);
+    constants.spin_friction |= friction.torsional > 0 || friction.rolling > 0;
+    return index;
+  }
+
   /// The numbers that the equalities of all trees take in scratch.
   [[nodiscard]] int basis_size() const {
     if (couplings.empty()) return 0;
@@ -68,7 +93,7 @@ struct FlatModel {
             place(trees),
             place(bodies),
             place(frames),
-            place(joint_couplings),
+            place(joint_couplings), place(command_ranges),
             place(links),
             place(first_link),
             place(listed_links),
@@ -76,9 +101,7 @@ struct FlatModel {
             place(mimics),
             place(loops),
             place(shapes),
-            all_hulls,
-            terrain.view(place),
-            place(pairs),
+            all_hulls, meshes.view(place), terrain.view(place), place(pairs), place(unset_surfaces),
             schedule,
             {},
             limbs.view(place)};
@@ -87,7 +110,7 @@ struct FlatModel {
   template <class Place>
   [[nodiscard]] kernels::Parameters<Real> parameters(Place place) const {
     const bool redraws =
-        !pairs.empty() && std::ranges::any_of(tree_parameters, &kernels::TreeParameters<Real>::redraws);
+        has_pairs() && std::ranges::any_of(tree_parameters, &kernels::TreeParameters<Real>::redraws);
     return {place(scene_parameters), place(tree_parameters), place(link_parameters),     place(joint_parameters),
             place(shape_parameters), place(draws.list),      draws.placed_design(place), redraws};
   }

@@ -48,10 +48,11 @@ void add_safe_turns(FlatModel<Real>& flat) {
   std::vector<kernels::ShapeGeometry<Real>> shapes(flat.shapes.size());
   for (int s = 0; s < model.shapes.size; ++s) shapes[s] = nominal.geometry(s);
   const auto half_thickness = [&](int s) {
+    if (shapes[s].kind == kernels::ShapeKind::triangles) return Real(0);
     return std::min({shapes[s].half_sizes.x, shapes[s].half_sizes.y, shapes[s].half_sizes.z}) + shapes[s].radius;
   };
   std::vector<Real> safe_travel(shapes.size(), kernels::boundless<Real>);
-  for (const auto [a, b] : flat.pairs) {
+  for (const auto [a, b, surface] : flat.all_pairs()) {
     Real travel = model.contact_margin + half_thickness(a) + half_thickness(b);
     // The joints further out mostly give way when one jerks, so a robot's own links move far less than each joint says.
     if (flat.shapes[a].tree == flat.shapes[b].tree) travel *= 3;

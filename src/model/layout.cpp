@@ -41,7 +41,9 @@ RowCount possible_rows(const FlatModel<Real>& flat) {
     count.add(features * rows_a_contact, entries(flat.shapes[s].body));
   }
   count.without_pairs = count.rows;
-  for (const auto [a, b] : flat.pairs) {
+  for (const auto [a, b, surface] : flat.meshes.pairs)
+    count.add(kernels::TerrainContacts<Real>::most * rows_a_contact, entries(flat.shapes[a].body) + entries(flat.shapes[b].body));
+  for (const auto [a, b, surface] : flat.pairs) {
     const auto is_sphere = [](kernels::ShapeKind kind) { return kind == kernels::ShapeKind::sphere; };
     const int features =
         flat.always(a, is_sphere) || flat.always(b, is_sphere) ? 2 : kernels::ContactPatch<Real>::most_features;
@@ -142,7 +144,7 @@ kernels::ScratchLayout lay_out_scratch(const FlatModel<Real>& flat, std::optiona
   const bool terrain = flat.terrain.grid.exists();
   layout.candidates = collision.take<std::uint16_t>(sizes.ground_shapes);
   layout.balls = collision.take<kernels::Ball<Real>>(flat.pairs.empty() ? 0 : flat.shapes.size());
-  layout.queue = collision.take<int>(terrain || !flat.pairs.empty() ? kernels::ScratchLayout::queue_length : 0);
+  layout.queue = collision.take<int>(terrain || flat.has_pairs() ? kernels::ScratchLayout::queue_length : 0);
   layout.posted = collision.take<kernels::PostedPoint<Real>>(terrain ? kernels::ScratchLayout::posted_points : 0);
   layout.earlier_w = overlay.take<kernels::FourDofs<Real>>((sizes.nv + 3) / 4);
   // Entries get all the room that the bodies leave behind, and at least enough for rows of a limb's length.

@@ -206,10 +206,14 @@ class LimbCompiler {
 template <class Real>
 void add_limbs(FlatModel<Real>& flat) {
   const kernels::ModelConstants<Real>& constants = flat.constants;
-  if (flat.trees.size() != 1 || constants.equalities > 0 || constants.spin_friction ||
+  // Fixed trees that nothing can touch, such as markers, take no part in a step.
+  const auto is_with_another = [&](kernels::ShapePair pair) { return flat.shapes[pair.b].tree != 0; };
+  if (flat.couplings[0].dofs != constants.nv || !flat.meshes.pairs.empty() || std::ranges::any_of(flat.pairs, is_with_another)) return;
+  if (constants.equalities > 0 || constants.spin_friction ||
       constants.solver == kernels::Solver::admm || (flat.varying & scene::derived::bounds) != 0)
     return;
-  if (const std::optional<LimbPlan> plan = plan_limbs(flat.bodies)) LimbCompiler<Real>(*plan, flat).compile();
+  const std::vector own_bodies(flat.bodies.begin(), flat.bodies.begin() + constants.joints + 1);
+  if (const std::optional<LimbPlan> plan = plan_limbs(own_bodies)) LimbCompiler<Real>(*plan, flat).compile();
 }
 
 template void add_limbs(FlatModel<float>&);

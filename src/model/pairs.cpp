@@ -44,10 +44,21 @@ void for_each_pair(const FlatModel<Real>& flat, Visit visit) {
   }
 }
 
+/// A shape that is triangles in only some variants has its pairs in both lists.
+template <class Real>
+void part_mesh_pairs(FlatModel<Real>& flat) {
+  std::ranges::copy_if(flat.pairs, std::back_inserter(flat.meshes.pairs), [&](kernels::ShapePair pair) {
+    return std::ranges::binary_search(flat.meshes.shapes, pair.b);
+  });
+  std::erase_if(flat.pairs, [&](kernels::ShapePair pair) {
+    return flat.always(pair.b, [](kernels::ShapeKind kind) { return kind == kernels::ShapeKind::triangles; });
+  });
+}
+
 }  // namespace
 
 template <class Real>
-void add_pairs(const scene::Scene& scene, FlatModel<Real>& flat) {
+void add_pairs(const scene::Scene& scene, const Geoms& geoms, FlatModel<Real>& flat) {
   const kernels::Model<Real> model = flat.model(in_place);
   const kernels::Parameters<Real> parameters = flat.parameters(in_place);
   const kernels::Derivation<Real> nominal{model, parameters, nullptr};
@@ -69,10 +80,14 @@ void add_pairs(const scene::Scene& scene, FlatModel<Real>& flat) {
   constexpr std::size_t most_pairs = 1'000'000;
   ShapesOfLinks own_links;
   for_each_pair(flat, [&](int a, int b) {
-    if (excluded.contains(links_of(a, b))) return;
-    if (flat.shapes[a].tree == flat.shapes[b].tree && !added.contains(links_of(a, b))) {
-      if (!scene.trees[flat.shapes[a].tree].collides_with_itself() || tied.contains(bodies_of(a, b))) return;
-      own_links[links_of(a, b)].push_back({a, b});
+    const bool in_one_tree = flat.shapes[a].tree == flat.shapes[b].tree;
+    const bool is_added = added.contains(links_of(a, b));
+    const scene::GeomPair in_file(geoms[a], geoms[b], in_one_tree);
+    if (excluded.contains(links_of(a, b)) || !(is_added || in_file.may_collide())) return;
+    if (in_one_tree && !is_added) {
+      if (!scene.trees[flat.shapes[a].tree].collides_with_itself()) return;
+      if (tied.contains(bodies_of(a, b)) && !in_file.is_added()) return;
+      if (!in_file.is_added()) own_links[links_of(a, b)].push_back({a, b});
     }
     flat.pairs.push_back({a, b});
     if (flat.pairs.size() <= most_pairs) return;
@@ -81,10 +96,15 @@ void add_pairs(const scene::Scene& scene, FlatModel<Real>& flat) {
                      "`self_collision: false`");
   });
   const IndexPairs overlapping = modelled_overlaps(nominal, own_links);
-  std::erase_if(flat.pairs, [&](kernels::ShapePair pair) { return overlapping.contains(links_of(pair.a, pair.b)); });
+  std::erase_if(flat.pairs, [&](kernels::ShapePair pair) {
+    return overlapping.contains(links_of(pair.a, pair.b)) && !scene::GeomPair(geoms[pair.a], geoms[pair.b], true).is_added();
+  });
+  for (auto& [a, b, unset_surface] : flat.pairs)
+    unset_surface = flat.unset_surface(scene::GeomPair(geoms[a], geoms[b], flat.shapes[a].tree == flat.shapes[b].tree).friction());
+  part_mesh_pairs(flat);
 }
 
-template void add_pairs(const scene::Scene&, FlatModel<float>&);
-template void add_pairs(const scene::Scene&, FlatModel<double>&);
+template void add_pairs(const scene::Scene&, const Geoms&, FlatModel<float>&);
+template void add_pairs(const scene::Scene&, const Geoms&, FlatModel<double>&);
 
 }  // namespace droves::model

@@ -26,12 +26,6 @@ void copy_nominal(const scene::Properties& properties, const scene::Described& f
   }
 }
 
-bool is_solid_primitive(const scene::Tree& tree) {
-  const std::vector<scene::Shape>& shapes = tree.links[0].shapes;
-  return tree.is_object && tree.variants.empty() && shapes.size() == 1 && shapes[0].kind != scene::ShapeKind::hull &&
-         shapes[0].X_LS.isApprox(Eigen::Isometry3d::Identity());
-}
-
 template <class Real>
 void add_nominal(scene::Scene scene, FlatModel<Real>& flat) {
   using scene::Section;
@@ -65,7 +59,7 @@ void add_nominal(scene::Scene scene, FlatModel<Real>& flat) {
 
   for (int s = 0; s < static_cast<int>(flat.shapes.size()); ++s) {
     const scene::Tree& tree = scene.trees[flat.shapes[s].tree];
-    if (is_solid_primitive(tree)) flat.link_parameters[flat.shapes[s].link].solid_shape = s;
+    if (tree.is_plain_primitive()) flat.link_parameters[flat.shapes[s].link].solid_shape = s;
   }
   const std::vector<TreeStart> starts = number_trees(scene);
   for (std::size_t t = 0; t < scene.trees.size(); ++t) {
@@ -73,6 +67,20 @@ void add_nominal(scene::Scene scene, FlatModel<Real>& flat) {
     flat.link_parameters[starts[t].link].first_variant = static_cast<int>(flat.link_parameters.size());
     std::ranges::for_each(scene.trees[t].variants, add_link);
   }
+}
+
+template <class Real>
+void add_command_ranges(const scene::Scene& scene, FlatModel<Real>& flat) {
+  bool has_any = false;
+  for (const scene::Tree& tree : scene.trees) {
+    for (const scene::Joint& joint : tree.joints) {
+      for (const auto [lowest, highest] : joint.command_ranges) {
+        flat.command_ranges.push_back({to_real<Real>(lowest), to_real<Real>(highest)});
+        has_any |= std::isfinite(lowest) || std::isfinite(highest);
+      }
+    }
+  }
+  if (!has_any) flat.command_ranges.clear();
 }
 
 /// The number that a quantity names, or null if the model has none.
@@ -97,6 +105,7 @@ void note_features(const scene::Scene& scene, FlatModel<Real>& flat) {
   note(flat.scene_parameters[0].ground);
   for (const kernels::LinkParameters<Real>& link : flat.link_parameters) note(link.surface);
   for (const kernels::JointParameters<Real>& joint : flat.joint_parameters) {
+    flat.constants.springs |= positive(joint.stiffness);
     const double delay = joint.delay.draw == none ? joint.delay.nominal : flat.draws.list[joint.delay.draw].highest;
     flat.constants.longest_delay =
         std::max(flat.constants.longest_delay, static_cast<int>(std::lround(delay / scene.timestep + 1e-4)));
@@ -109,6 +118,7 @@ void note_features(const scene::Scene& scene, FlatModel<Real>& flat) {
 template <class Real>
 void add_parameters(const scene::Scene& scene, FlatModel<Real>& flat) {
   add_nominal(scene, flat);
+  add_command_ranges(scene, flat);
   const std::vector<TreeStart> starts = number_trees(scene);
   flat.draws = flatten_draws(scene);
   for (int d = 0; d < std::ssize(scene.draws); ++d) {

@@ -1,6 +1,7 @@
 #include "model/shapes.hpp"
 
 #include <map>
+#include <span>
 
 #include "droves/error.hpp"
 #include "model/convert.hpp"
@@ -15,8 +16,8 @@ struct FlatHull {
   Eigen::AlignedBox3d box;
 };
 
-/// Shapes that share a mesh share its hull.
-using HullIndex = std::map<const scene::Hull*, FlatHull>;
+/// Shapes that share a mesh share its hull, or its triangles.
+using HullIndex = std::map<const void*, FlatHull>;
 
 kernels::ShapeKind flat_kind(scene::ShapeKind kind) {
   using Flat = kernels::ShapeKind;
@@ -26,6 +27,7 @@ kernels::ShapeKind flat_kind(scene::ShapeKind kind) {
     case scene::ShapeKind::capsule:  return Flat::capsule;
     case scene::ShapeKind::box:      return Flat::box;
     case scene::ShapeKind::cylinder: return Flat::cylinder;
+    case scene::ShapeKind::ellipsoid: return Flat::ellipsoid;
     case scene::ShapeKind::hull:     break;
   }
   // clang-format on
@@ -87,14 +89,20 @@ kernels::ShapeParameters<Real> parameters_of(const scene::Shape& shape, const We
   Eigen::Isometry3d X_BS = weld.X_BL * shape.X_LS;
   Eigen::Vector3d size = shape.size;
   int hull = none;
-  if (shape.kind == scene::ShapeKind::hull) {
+  if (shape.triangles) {
+    const auto [known, is_new] = hulls.try_emplace(shape.triangles.get(), FlatHull{static_cast<int>(flat.meshes.infos.size()), {}});
+    if (is_new) flat.meshes.add(*shape.triangles);
+    X_BS.translate(shape.triangles->bounds.center());
+    size = FlatMeshes<Real>::sizes_of(*shape.triangles);
+    hull = known->second.index;
+  } else if (shape.kind == scene::ShapeKind::hull) {
     const FlatHull& added = add_hull(*shape.hull, hulls, flat);
     X_BS.translate(added.box.center());
     size = added.box.sizes();
     hull = added.index;
   }
   const auto [x, y, z] = to_vector<Real>(size);
-  return {to_pose<Real>(X_BS), {{x}, {y}, {z}}, flat_kind(shape.kind), hull};
+  return {to_pose<Real>(X_BS), {{x}, {y}, {z}}, shape.triangles ? kernels::ShapeKind::triangles : flat_kind(shape.kind), hull};
 }
 
 /// A place for one shape in a world, which each variant of an object fills in its own way.
@@ -102,22 +110,31 @@ struct Slot {
   const scene::Tree* tree;
   const scene::Link* link;
   std::size_t index;
+
+  [[nodiscard]] std::optional<scene::Geom> geom() const {
+    return index < link->shapes.size() ? link->shapes[index].geom : std::nullopt;
+  }
 };
 
-/// Adds the slots of the bodies that can move, or of those that cannot.
+/// The shapes are in this order.
+enum class Reach { ground, air, fixed };
+
 template <class Real>
-void add_slots(bool moving, const scene::Scene& scene, const std::vector<Weld>& welds, std::vector<Slot>& slots,
+void add_slots(Reach wanted, const scene::Scene& scene, const std::vector<Weld>& welds, std::vector<Slot>& slots,
                FlatModel<Real>& flat) {
   int l = 0;
   for (const scene::Tree& tree : scene.trees) {
     for (const scene::Link& link : tree.links) {
       const int body = welds[l++].body;
-      if ((flat.bodies[body].depth > 0) != moving) continue;
+      
       std::size_t count = link.shapes.size();
       for (const scene::Link& variant : tree.variants) count = std::max(count, variant.shapes.size());
       for (std::size_t i = 0; i < count; ++i) {
+        const Slot slot{&tree, &link, i};
+        const bool lands = scene::GeomPair(slot.geom(), scene.ground_geom, false).may_collide();
+        if (wanted != (flat.bodies[body].depth == 0 ? Reach::fixed : lands ? Reach::ground : Reach::air)) continue;
         flat.shapes.push_back({body, flat.bodies[body].tree, l - 1});
-        slots.push_back({&tree, &link, i});
+        slots.push_back(slot);
       }
     }
   }
@@ -126,11 +143,12 @@ void add_slots(bool moving, const scene::Scene& scene, const std::vector<Weld>& 
 }  // namespace
 
 template <class Real>
-void add_shapes(const scene::Scene& scene, const std::vector<Weld>& welds, FlatModel<Real>& flat) {
+Geoms add_shapes(const scene::Scene& scene, const std::vector<Weld>& welds, FlatModel<Real>& flat) {
   std::vector<Slot> slots;
-  add_slots(/*moving=*/true, scene, welds, slots, flat);
+  add_slots(Reach::ground, scene, welds, slots, flat);
   flat.constants.ground_shapes = scene.ground ? static_cast<int>(slots.size()) : 0;
-  add_slots(/*moving=*/false, scene, welds, slots, flat);
+  add_slots(Reach::air, scene, welds, slots, flat);
+  add_slots(Reach::fixed, scene, welds, slots, flat);
 
   HullIndex hulls;
   const auto fill = [&](std::size_t s, const scene::Link& link) {
@@ -145,9 +163,20 @@ void add_shapes(const scene::Scene& scene, const std::vector<Weld>& welds, FlatM
     flat.shape_parameters[s].first_variant = static_cast<int>(flat.shape_parameters.size());
     for (const scene::Link& variant : slots[s].tree->variants) fill(s, variant);
   }
+
+  Geoms geoms(slots.size());
+  std::ranges::transform(slots, geoms.begin(), &Slot::geom);
+  for (int s = 0; s < std::ssize(slots); ++s) {
+    const int first = flat.shape_parameters[s].first_variant;
+    const auto own = std::span(flat.shape_parameters).subspan(first == none ? s : first, std::max<std::size_t>(slots[s].tree->variants.size(), 1));
+    if (std::ranges::count(own, kernels::ShapeKind::triangles, &kernels::ShapeParameters<Real>::kind) > 0) flat.meshes.shapes.push_back(s);
+    for (kernels::ShapeParameters<Real>& shape : own.first(s < flat.constants.ground_shapes ? own.size() : 0))
+      shape.unset_ground = flat.unset_surface(scene::GeomPair(geoms[s], scene.ground_geom, false).friction());
+  }
+  return geoms;
 }
 
-template void add_shapes(const scene::Scene&, const std::vector<Weld>&, FlatModel<float>&);
-template void add_shapes(const scene::Scene&, const std::vector<Weld>&, FlatModel<double>&);
+template Geoms add_shapes(const scene::Scene&, const std::vector<Weld>&, FlatModel<float>&);
+template Geoms add_shapes(const scene::Scene&, const std::vector<Weld>&, FlatModel<double>&);
 
 }  // namespace droves::model

@@ -11,8 +11,11 @@ struct Weld {
   Eigen::Isometry3d X_BL;
 };
 
-/// Adds the shapes and their hulls, given a weld for each link of the scene.
+/// (shapes)
+using Geoms = std::vector<std::optional<scene::Geom>>;
+
+/// Adds the shapes with their hulls and meshes, given a weld for each link of the scene.
 template <class Real>
-void add_shapes(const scene::Scene& scene, const std::vector<Weld>& welds, FlatModel<Real>& flat);
+Geoms add_shapes(const scene::Scene& scene, const std::vector<Weld>& welds, FlatModel<Real>& flat);
 
 }  // namespace droves::model

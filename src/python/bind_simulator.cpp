@@ -155,6 +155,8 @@ void bind_queries(nb::class_<Simulator>& type) {
       .def("mass_cholesky", &Simulator::mass_cholesky, out, without_gil)
       .def("solve_mass", &Simulator::solve_mass, "b"_a, out, without_gil)
       .def("bias_forces", &Simulator::bias_forces, out, without_gil)
+      .def("passive_forces", &Simulator::passive_forces, out, without_gil)
+      .def("drive_forces", &Simulator::drive_forces, out, without_gil)
       .def("inverse_dynamics", &Simulator::inverse_dynamics, "a"_a, out, without_gil)
       .def("forward_dynamics", &Simulator::forward_dynamics, "tau"_a, out, without_gil)
       .def("jacobian", &Simulator::jacobian, "link"_a, out, without_gil)

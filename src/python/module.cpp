@@ -1,9 +1,11 @@
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
 #include <cstring>
 #include <exception>
 
+#include "base/python.hpp"
 #include "droves/simulator.hpp"
 #include "python/bindings.hpp"
 
@@ -36,6 +38,8 @@ void bind_input_error(nb::module_& module) {
 }  // namespace droves::python
 
 NB_MODULE(_core, module) {
+  module.def("use_python", [](const std::filesystem::path& program, const std::filesystem::path& package_folder) {
+ droves::Python::chosen() = {program, package_folder}; });
   droves::python::bind_input_error(module);
   droves::python::bind_array(module);
   droves::python::bind_state(module);

@@ -15,9 +15,26 @@ struct ShapeSource {
   Eigen::Vector3d scale = Eigen::Vector3d::Ones();
   std::string place{};
   std::string fault{};  ///< the message with which the mesh is refused, if it is used
+  /// Of the mesh's triangles, three by three, if the robot's file holds them. `mesh` is then only a name.
+  std::shared_ptr<const std::vector<Eigen::Vector3d>> corners{};
+  bool is_surface = false;  ///< the mesh is no solid, but ground such as a height field
 };
 
 using ShapeSources = std::vector<ShapeSource>;
+
+/// What a file that describes a whole scene says beside one robot.
+struct FileScene {
+  struct Root {
+    std::string name;
+    bool has_joints = false;
+  };
+
+  double timestep = 0;  ///< [s]
+  Eigen::Vector3d gravity;
+  bool has_keyframes = false;
+  std::optional<Geom> floor{};  ///< the plane z = 0
+  std::vector<Root> trees{};    ///< the robot's first
+};
 
 struct RobotDescription {
   /// It has no shapes, and its inertias are not checked yet, as a config may replace both.
@@ -25,6 +42,8 @@ struct RobotDescription {
   std::vector<ShapeSources> shapes;  ///< of each link
   /// The file gives the base a floating joint, so a config cannot fix it. The tree starts at that joint's child.
   bool has_floating_joint = false;
+  std::string expanded{};  ///< the text that was read in the place of a file of macros
+  std::optional<FileScene> scene{};
 };
 
 }  // namespace droves::scene

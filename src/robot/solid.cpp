@@ -62,6 +62,8 @@ Moments moments_of(const Shape& shape) {
   switch (shape.kind) {
     case ShapeKind::box:
       return centred(shape.size.prod(), shape.size.cwiseAbs2() / 12);
+    case ShapeKind::ellipsoid:
+      return centred(std::numbers::pi / 6 * shape.size.prod(), shape.size.cwiseAbs2() / 20);
     case ShapeKind::cylinder:
       return cylinder_moments(shape.size[0], shape.size[1]);
     case ShapeKind::hull:

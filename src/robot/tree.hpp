@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Geometry>
+#include <array>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "kernels/core/joint_coefficients.hpp"
+#include "robot/geom.hpp"
 
 // A robot or an object as the user described it: checked, but with nothing merged. Frames: W is the world, L a link,
 // P its parent link, S a shape.
@@ -15,7 +17,7 @@ namespace droves::scene {
 
 inline constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-enum class ShapeKind { sphere, capsule, box, cylinder, hull };
+enum class ShapeKind { sphere, capsule, box, cylinder, hull, ellipsoid };
 
 /// A convex solid, in its shape's frame, with the mesh's scale applied.
 struct Hull {
@@ -28,15 +30,21 @@ struct Hull {
   std::string file{};     ///< the mesh, as messages name it
   int mesh_vertices = 0;  ///< distinct ones in that file
   Eigen::Vector3d mesh_scale = Eigen::Vector3d::Ones();
+  int part = 0;  ///< its number, if the mesh is in several convex parts
 };
+
+struct Triangles;
 
 struct Shape {
   ShapeKind kind = ShapeKind::sphere;
-  /// [m] Sphere: (radius, 0, 0). Capsule: (radius, length between the caps' centres along z, 0). Box: full sizes.
+  /// [m] Sphere: (radius, 0, 0). Capsule: (radius, length between the caps' centres along z, 0). Box and ellipsoid: full sizes.
   /// Cylinder: (radius, length along z, 0). Hull: not used.
   Eigen::Vector3d size = Eigen::Vector3d::Zero();
   Eigen::Isometry3d X_LS = Eigen::Isometry3d::Identity();
   std::shared_ptr<const Hull> hull{};
+  /// If there are any, they collide in the place of the hull, which is then only some convex solid around them.
+  std::shared_ptr<const Triangles> triangles{};
+  std::optional<Geom> geom{};
 };
 
 /// A side of a contact. What it leaves unset comes from the other side.
@@ -54,6 +62,11 @@ struct Mimic {
   int leader = 0;  ///< index in Tree::joints; never itself a follower
   double multiplier = 1;
   double offset = 0;
+};
+
+struct Interval {
+  double lowest = -unlimited;
+  double highest = unlimited;
 };
 
 /// One degree of freedom and its drive. Units are those of a revolute joint; read m and N for a prismatic one.
@@ -74,7 +87,17 @@ struct Joint : kernels::JointCoefficients<double> {
   /// A DC motor's torque falls from this at standstill to 0 at `velocity_limit`; `effort` still caps it [N m].
   double stall_torque = unlimited;
   double delay = 0;     ///< of its commands, rounded to whole steps [s]
+  std::array<Interval, 3> command_ranges{};  ///< of its target, its velocity target and its force
   std::string owner{};  ///< the robot that it came with, if that is attached to this tree; else empty
+};
+
+/// How a control of the robot's file becomes a command of a joint: command = scale * control + offset.
+struct Actuator {
+  std::string name;
+  std::string joint;
+  std::string command;  ///< `target`, `velocity_target` or `force`
+  double scale = 1;
+  double offset = 0;
 };
 
 struct VisualFiles;
@@ -90,7 +113,7 @@ struct Link {
   Eigen::Matrix3d inertia = Eigen::Matrix3d::Zero();       ///< about the centre of mass, in L's axes [kg m^2]
   std::vector<Shape> shapes;
   Surface surface;
-  bool hidden = false;  ///< stands between the parts of a planar or floating joint; users never see it
+  bool hidden = false;  ///< stands between the joints of one link; users never see it
   std::string owner{};  ///< as in Joint
   /// Of the robot that it came with; null for an object.
   std::shared_ptr<const VisualFiles> visual_files{};
@@ -102,15 +125,18 @@ struct Loop {
   int other_link = -1;                                    ///< -1 for the world
   Eigen::Vector3d point = Eigen::Vector3d::Zero();        ///< in the link [m]
   Eigen::Vector3d other_point = Eigen::Vector3d::Zero();  ///< in the other link, or in the world [m]
+  std::string anchor{};  ///< the root link of a fixed tree of the same file, which then stands for the world
 };
 
-/// A robot with all that is attached to it, or an object. An object is one link, and its numbers are those for a scale
-/// of 1. If it has no variants and its only shape is a primitive at its origin, the model computes its inertia from the
+/// A robot with all that is attached to it, or an object. An object has no joints, and its numbers are those for a scale
+/// of 1. If it is a plain primitive, the model computes its inertia from the
 /// mass and size, as these may vary by world; otherwise the link gives it.
 struct Tree {
   std::string name;
-  std::string file;  ///< the robot's, or for an object the config, as messages name it
+  std::string file;  ///< the robot's, or else the config, as messages name it
   bool is_object = false;
+  bool is_from_mjcf = false;  ///< even an object then has an inertia of its own, and may have several links
+  bool is_mocap = false;  ///< it is fixed, but users may write its pose
   bool floating = true;
   Eigen::Vector3d position = Eigen::Vector3d::Zero();               ///< of the root link's origin [m]
   Eigen::Quaterniond orientation = Eigen::Quaterniond::Identity();  ///< unit
@@ -123,12 +149,19 @@ struct Tree {
   std::vector<Link> links;
   std::vector<Joint> joints;  ///< in the order of the links that they move
   std::vector<Loop> loops{};
+  std::vector<Actuator> actuators{};
   /// An object's alternatives, of which each world has one; its link is the first. Empty if it has none.
   std::vector<Link> variants{};
   double scale = 1;             ///< of an object's shapes, about its origin
   bool mass_from_size = false;  ///< the object's mass was not given, so it goes with the cube of `scale`
   bool is_scaled_mesh = false;  ///< the config's `scale` is already in the object's hull
 
+  /// An object of the config, with no variants, whose only shape is a primitive at its origin.
+  [[nodiscard]] bool is_plain_primitive() const {
+    const std::vector<Shape>& shapes = links.front().shapes;
+    return is_object && !is_from_mjcf && variants.empty() && shapes.size() == 1 &&
+           shapes.front().kind != ShapeKind::hull && shapes.front().X_LS.matrix().isIdentity(0);
+  }
   /// Whether its links collide with each other.
   [[nodiscard]] bool collides_with_itself() const { return given_self_collision.value_or(true); }
 };

@@ -89,6 +89,8 @@ Properties table() {
     {joint, "armature", DROVES_AT(joint->armature), not_negative, settings, "The rotor's reflected inertia."},
     {joint, "damping", DROVES_AT(joint->damping), not_negative, settings, "Viscous, and passive."},
     {joint, "friction", DROVES_AT(joint->friction), not_negative, settings, "Dry, as a torque or force."},
+    {joint, "stiffness", DROVES_AT(joint->stiffness), not_negative, settings, "Of a passive spring."},
+    {joint, "spring_rest", DROVES_AT(joint->spring_rest), range::finite, settings, "Where that spring is slack."},
     {joint, "effort", DROVES_AT(joint->effort), not_negative_limit, settings, ".inf is no limit; 0 makes it passive."},
     {joint, "velocity_limit", DROVES_AT(joint->velocity_limit), positive_limit, settings, "", Field::velocity_limit},
     {joint, "position", DROVES_AT(joint->position), range::finite, settings, "At the start.", Field::joint_position},
@@ -110,6 +112,20 @@ Slot slot_of(Scene& scene, const Quantity& quantity) {
     if (quantity.item < std::ssize(at.tree->joints)) at.joint = &at.tree->joints[quantity.item];
   }
   return property_of(quantity.field).access.described(at, quantity.part);
+}
+
+/// A friction that the config leaves open is that of the file's first geom there, if there is one.
+double unset_value(const Scene& scene, const Quantity& quantity) {
+  const Property& property = property_of(quantity.field);
+  std::optional<Geom> geom;
+  if (property.section == Section::ground) geom = scene.ground_geom;
+  if (property.section == Section::surface) {
+    const std::vector<Shape>& shapes = scene.trees[quantity.tree].links[quantity.item].shapes;
+    if (!shapes.empty()) geom = shapes.front().geom;
+  }
+  if (!geom || property.name == "restitution") return property.if_unset;
+  const Friction own = GeomPair(geom, std::nullopt, false).friction();
+  return property.name == "friction" ? own.sliding : property.name == "torsional_friction" ? own.torsional : own.rolling;
 }
 
 }  // namespace
@@ -139,7 +155,7 @@ const Property& property_of(Field field) { return *std::ranges::find(all_propert
 double nominal_value(const Scene& scene, const Quantity& quantity) {
   const Slot slot = slot_of(const_cast<Scene&>(scene), quantity);
   if (slot.optional == nullptr) return slot.number != nullptr ? *slot.number : 0;
-  if (quantity.field != Field::rest) return slot.optional->value_or(property_of(quantity.field).if_unset);
+  if (quantity.field != Field::rest) return slot.optional->value_or(unset_value(scene, quantity));
   return slot.optional->value_or(scene.trees[quantity.tree].joints[quantity.item].position);
 }
 

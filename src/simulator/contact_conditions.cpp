@@ -16,7 +16,7 @@ void expect_possible_contacts(const scene::Scene& scene) {
       return shape.link == link && flat->bodies[shape.body].depth > 0;
     };
     if (scene.ground && other < 0 && std::ranges::any_of(flat->shapes, is_moving_shape)) return true;
-    return std::ranges::any_of(flat->pairs, [&, link = link, other = other](kernels::ShapePair pair) {
+    return std::ranges::any_of(flat->all_pairs(), [&, link = link, other = other](kernels::ShapePair pair) {
       const int a = flat->shapes[pair.a].link;
       const int b = flat->shapes[pair.b].link;
       return (a == link || b == link) && (other == kernels::anything || other == (a == link ? b : a));

@@ -87,6 +87,20 @@ Array Simulator::bias_forces(const std::optional<Array>& out) {
   return bias;
 }
 
+Array Simulator::passive_forces(const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
+  Array tau = parts_->result(out, {parts_->nv()});
+  parts_->run([&]<class Real>(Real) { return kernels::JointForcesJob<Real>{reals<Real>(tau), false}; });
+  return tau;
+}
+
+Array Simulator::drive_forces(const std::optional<Array>& out) {
+  const auto turn = parts_->take_turn();
+  Array tau = parts_->result(out, {parts_->nv()});
+  parts_->run([&]<class Real>(Real) { return kernels::JointForcesJob<Real>{reals<Real>(tau), true}; });
+  return tau;
+}
+
 Array Simulator::inverse_dynamics(const Array& a, const std::optional<Array>& out) {
   const auto turn = parts_->take_turn();
   const Array given = parts_->argument(a, "a", {parts_->nv()});

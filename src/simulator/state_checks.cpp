@@ -38,7 +38,8 @@ std::vector<Record> records_of(const State& state, std::int64_t world, std::stri
 template <class Real>
 bool fits(const kernels::ShapeGeometry<Real>& shape, unsigned kinds, const StateBounds& bounds) {
   const auto resists_spin = [](const kernels::Surface<Real>& surface) { return kernels::rows_for(surface) > 1; };
-  if (shape.kind < ShapeKind::sphere || shape.kind > ShapeKind::absent) return false;
+  if (shape.kind < ShapeKind::sphere || shape.kind > ShapeKind::triangles) return false;
+  if (shape.kind == ShapeKind::triangles && !is_below(shape.hull, bounds.meshes)) return false;
   if (shape.kind == ShapeKind::hull && !is_below(shape.hull, bounds.hulls)) return false;
   if (!bounds.spin_friction && (resists_spin(shape.surface) || resists_spin(shape.against_ground))) return false;
   return (kinds & bit_of(shape.kind)) != 0;
@@ -82,7 +83,8 @@ StateBounds StateBounds::of(const model::FlatModel<Real>& flat) {
   StateBounds bounds{.bodies = static_cast<int>(flat.bodies.size()),
                      .trees = static_cast<int>(flat.trees.size()),
                      .hulls = static_cast<int>(flat.hulls.size()),
-                     .longest_delay = flat.constants.longest_delay,
+                     .meshes = static_cast<int>(flat.meshes.infos.size()),
+.longest_delay = flat.constants.longest_delay,
                      .warm_starts = model::warm_capacity(flat),
                      .spin_friction = flat.constants.spin_friction,
                      .shape_kinds = {}};
@@ -93,13 +95,14 @@ StateBounds StateBounds::of(const model::FlatModel<Real>& flat) {
   }
   for (int s = 0; s < std::ssize(flat.shapes); ++s) {
     unsigned kinds = bit_of(ShapeKind::absent);
-    for (int kind = 0; kind < static_cast<int>(ShapeKind::absent); ++kind) {
+    for (int kind = 0; kind <= static_cast<int>(ShapeKind::triangles); ++kind) {
       const bool never = flat.always(s, [&](ShapeKind own) { return own != static_cast<ShapeKind>(kind); });
       if (!never) kinds |= bit_of(static_cast<ShapeKind>(kind));
     }
     bounds.shape_kinds.push_back(kinds);
     hash.add(std::to_string(kinds));
   }
+  if (bounds.meshes > 0) hash.add(std::to_string(bounds.meshes));
   bounds.hash = hash.value();
   return bounds;
 }

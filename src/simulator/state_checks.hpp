@@ -14,6 +14,7 @@ struct StateBounds {
   int bodies = 0;
   int trees = 0;
   int hulls = 0;
+  int meshes = 0;
   int longest_delay = 0;
   int warm_starts = 0;
   bool spin_friction = false;

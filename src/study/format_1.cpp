@@ -8,7 +8,7 @@ namespace droves::study {
 
 std::vector<std::string> format_1_defaults(const Config& config, std::int64_t world) {
   const scene::Scene& scene = config.scene();
-  std::vector<std::string> overrides;
+  std::vector<std::string> overrides{format_1_meshes};
   for (const scene::Tree& tree : scene.trees) {
     if (tree.is_object || tree.given_self_collision) continue;
     overrides.push_back(scene::extend_path("robots", tree.name) + ".self_collision=false");

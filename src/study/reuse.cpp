@@ -29,11 +29,19 @@ void expect_whole(const Manifest& manifest, const std::vector<StoredChunk>& chun
                              "; name the folders of all shards, and finish those that stopped with --resume");
 }
 
+/// With the inputs that such a study had, among which are no convex parts.
+Loaded load_format_1(const fs::path& file, const Hooks& hooks) {
+  Loaded loaded = load_study({.file = file, .overrides = {format_1_meshes}}, hooks);
+  const std::string added = "\nmeshes: hull";
+  if (const std::size_t at = loaded.inputs.config.find(added); at != std::string::npos) loaded.inputs.config.erase(at, added.size());
+  return loaded;
+}
+
 Loaded load_stored(const fs::path& folder, const Manifest& manifest, std::int64_t world, const Hooks& hooks) {
   const fs::path file = folder / file_name::config;
   Loaded loaded = [&] {
     try {
-      return load_study({.file = file}, hooks);
+      return manifest.format == 1 ? load_format_1(file, hooks) : load_study({.file = file}, hooks);
     } catch (const InputError& error) {
       throw InputError(error.what() + (". If the project has moved, change `folder` in " + file.string()));
     }

@@ -20,6 +20,12 @@ os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory) -> Path:
+    """Where meshes that are cut into convex parts go: `DROVES_CACHE`, or else a folder for these tests alone."""
+    return Path(os.environ.setdefault("DROVES_CACHE", str(tmp_path_factory.mktemp("cache"))))
+
+
 @pytest.fixture(scope="session")
 def repo() -> Path:
     """The checkout."""

@@ -2,87 +2,98 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+
+#include "formats/mesh/indexed.hpp"
+#include "formats/mesh/triangles.hpp"
+#include "kernels/sensors/ray_mesh.hpp"
 
 namespace droves::scene {
 namespace {
 
 using Eigen::Vector3d;
 
+class HullPlanes {
+ public:
+  explicit HullPlanes(const Hull& hull) {
+    for (const Vector3d& vertex : hull.vertices) bounds.extend(vertex);
+    for (const std::vector<int>& face : hull.faces)
+      planes_.emplace_back(area_vector(hull.vertices, face).normalized(), hull.vertices[face.front()]);
+  }
+
+  Eigen::AlignedBox3d bounds;
+
+  [[nodiscard]] bool holds(const Vector3d& point, double depth) const {
+    return std::ranges::all_of(planes_, [&](const auto& plane) { return plane.signedDistance(point) < -depth; });
+  }
+
+ private:
+  std::vector<Eigen::Hyperplane<double, 3>> planes_;
+};
+
 /// Points that are spread evenly through a hull: those of an additive sequence in its bounding box that lie inside.
 /// A hull that is nearly flat gets few or none.
-Points samples_in(const Hull& hull) {
-  constexpr std::size_t wanted = 128;
-  constexpr int most_tries = 4096;
+Points samples_in(const HullPlanes& hull) {
+  constexpr std::size_t wanted = 512;
+  constexpr int most_tries = 8192;
   const Eigen::Array3d stride{0.8191725134, 0.6710436067, 0.5497004779};  // inverse powers of the root of x^4 = x + 1
-  Eigen::AlignedBox3d bounds;
-  for (const Vector3d& vertex : hull.vertices) bounds.extend(vertex);
-  Points normals;
-  for (const std::vector<int>& face : hull.faces) normals.push_back(area_vector(hull.vertices, face));
-  const auto is_inside = [&](const Vector3d& point) {
-    for (std::size_t i = 0; i < normals.size(); ++i) {
-      if (normals[i].dot(point - hull.vertices[hull.faces[i].front()]) > 0) return false;
-    }
-    return true;
-  };
   Points samples;
   for (int i = 1; i <= most_tries && samples.size() < wanted; ++i) {
     const Eigen::Array3d turns = i * stride;
-    const Vector3d point = bounds.min().array() + (turns - turns.floor()) * bounds.sizes().array();
-    if (is_inside(point)) samples.push_back(point);
+    const Vector3d point = hull.bounds.min().array() + (turns - turns.floor()) * hull.bounds.sizes().array();
+    if (hull.holds(point, 0)) samples.push_back(point);
   }
   return samples;
 }
 
-/// The triangles' signed solid angles, as a share of all directions: 1 inside a closed mesh and 0 outside.
-double winding_number(const Vector3d& point, const Points& corners) {
-  double sum = 0;
-  for (std::size_t i = 0; i + 2 < corners.size(); i += 3) {
-    const Vector3d a = (corners[i] - point).normalized();
-    const Vector3d b = (corners[i + 1] - point).normalized();
-    const Vector3d c = (corners[i + 2] - point).normalized();
-    // A triangle's solid angle W has tan(W / 2) = a . (b x c) / (1 + a . b + b . c + c . a).
-    sum += std::atan2(a.dot(b.cross(c)), 1 + a.dot(b) + b.dot(c) + c.dot(a)) / (2 * std::numbers::pi);
-  }
-  return sum;
-}
-
-bool is_blocked(const Vector3d& point, const Vector3d& direction, const Points& corners) {
-  for (std::size_t i = 0; i + 2 < corners.size(); i += 3) {
-    const Vector3d a = corners[i] - point;
-    const Vector3d b = corners[i + 1] - point;
-    const Vector3d c = corners[i + 2] - point;
-    // The ray meets the triangle if its direction is a positive mix of a, b and c.
-    const double side = a.dot(b.cross(c));
-    if (side * direction.dot(b.cross(c)) > 0 && side * direction.dot(c.cross(a)) > 0 &&
-        side * direction.dot(a.cross(b)) > 0) {
-      return true;
-    }
-  }
-  return false;
-}
-
-/// Tries the directions to a cube's faces, edges and corners, turned so that none runs along a mesh's edges.
-bool has_way_out(const Vector3d& point, const Points& corners) {
-  const Eigen::AngleAxisd askew(0.1, Vector3d(1, 2, 3).normalized());
-  for (int i = 0; i < 27; ++i) {
-    const Vector3d direction = Eigen::Vector3i(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1).cast<double>();
-    if (!direction.isZero() && !is_blocked(point, askew * direction, corners)) return true;
-  }
-  return false;
+bool is_blocked(const Triangles& mesh, const Vector3d& point, const Vector3d& direction) {
+  const auto narrowed = [](const Vector3d& p) { return kernels::Vec3<float>::load(p.cast<float>().eval().data()); };
+  const Vector3d half_sizes = mesh.bounds.sizes() / 2;
+  const kernels::MeshInfo<float> info{0, static_cast<float>(1 / half_sizes.norm())};
+  const kernels::Meshes<float> meshes{{&info, 1},
+                                      {mesh.nodes.data(), static_cast<int>(mesh.nodes.size())},
+                                      {mesh.triangles.data(), static_cast<int>(mesh.triangles.size())}, {}, {}};
+  kernels::ShapeGeometry<float> shape{};
+  shape.half_sizes = narrowed(half_sizes);
+  const auto range = static_cast<float>(4 * half_sizes.norm());
+  return distance_to_mesh(meshes, shape, {narrowed(point - mesh.bounds.center()), narrowed(direction)}, range) < range;
 }
 
 }  // namespace
 
-double share_of_open_air(const Hull& hull, const Points& corners) {
-  const Points samples = samples_in(hull);
-  // A hole lets rays out but hardly changes the winding number; flipped triangles do the opposite.
-  const auto is_air = [&](const Vector3d& point) {
-    return std::abs(winding_number(point, corners)) < 0.25 && has_way_out(point, corners);
-  };
-  if (samples.empty()) return 0;
-  return static_cast<double>(std::count_if(samples.begin(), samples.end(), is_air)) /
-         static_cast<double>(samples.size());
+// From each sample it looks both ways along the 13 axes through a cube's faces, edges and corners, turned so that none
+// runs along a mesh's edges.
+Cavity cavity_of(const Hull& hull, const Points& corners) {
+  const Points samples = samples_in(HullPlanes(hull));
+  const Triangles mesh = triangles_of(corners);
+  if (mesh.triangles.empty()) return {};
+  // A solid with a small hole in its surface has no cavity, but a bin that is one sheet has.
+  const int fewest_ways_out = closed_runs(corners).empty() ? 3 : 1;
+  constexpr int fewest_walled_axes = 3;
+  const Eigen::AngleAxisd askew(0.1, Vector3d(1, 2, 3).normalized());
+  Cavity cavity;
+  for (const Vector3d& point : samples) {
+    int ways_out = 0;
+    int walled_axes = 0;
+    for (int i = 0; i < 13; ++i) {
+      const Vector3d axis = askew * Eigen::Vector3i(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1).cast<double>().normalized();
+      const int open = (is_blocked(mesh, point, axis) ? 0 : 1) + (is_blocked(mesh, point, -axis) ? 0 : 1);
+      ways_out += open;
+      walled_axes += open == 0 ? 1 : 0;
+    }
+    if (ways_out < fewest_ways_out) continue;
+    cavity.empty += 1 / static_cast<double>(samples.size());
+    if (walled_axes >= fewest_walled_axes) cavity.walled += 1 / static_cast<double>(samples.size());
+  }
+  return cavity;
+}
+
+bool lies_on(const Hull& hull, const Points& corners) {
+  const HullPlanes planes(hull);
+  const double depth = std::min(1e-4, 1e-3 * planes.bounds.sizes().maxCoeff());
+  for (std::size_t i = 0; i < corners.size(); i += 3) {
+    if (planes.holds((corners[i] + corners[i + 1] + corners[i + 2]) / 3, depth)) return false;
+  }
+  return true;
 }
 
 }  // namespace droves::scene

@@ -5,8 +5,16 @@
 
 namespace droves::scene {
 
-/// The share of a hull's volume that lies outside its mesh, estimated to within about 0.05. `corners` are those of the
-/// mesh's triangles, three by three. Holes and flipped triangles in a solid do not make it count as hollow.
-double share_of_open_air(const Hull& hull, const Points& corners);
+/// Fractions of a hull's volume that its mesh leaves empty and open to the outside.
+struct Cavity {
+  double empty = 0;
+  double walled = 0;  ///< the part of that which has the mesh on opposite sides, as in a bowl or a ring
+};
+
+/// `corners` are those of the mesh's triangles, in the hull's frame.
+Cavity cavity_of(const Hull& hull, const Points& corners);
+
+/// Whether all the triangles lie on the hull, to within its error.
+bool lies_on(const Hull& hull, const Points& corners);
 
 }  // namespace droves::scene

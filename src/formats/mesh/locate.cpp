@@ -50,7 +50,7 @@ struct MeshLocator::Address {
 
   Address(std::string text, const std::string& subject) {
     if (text.find("${") != std::string::npos || text.find("$(") != std::string::npos) {
-      refuse(subject, "the path is a xacro expression; expand the file first: xacro FILE > robot.urdf");
+      refuse(subject, "the path is a xacro expression; the robot's key `arguments: {}` expands its file");
     }
     std::replace(text.begin(), text.end(), '\\', '/');
     text.erase(0, text.find_first_not_of(" \t\n"));

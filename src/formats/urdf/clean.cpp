@@ -121,13 +121,19 @@ class Cleaner {
       doubt(origin, "<origin> quat_xyzw has length " + short_text(length) + ", and is scaled to 1");
   }
 
+  [[noreturn]] void fail_on_xacro(const XMLElement& element, const std::string& cause) const {
+    if (element.GetDocument()->RootElement()->Attribute("xmlns:xacro") == nullptr)
+      fail(element, cause + "; to have it expanded, give <robot> the attribute xmlns:xacro");
+    throw NeedsExpanding(place_in(file_, element.GetLineNum()) + ": " + owner_of(element) + cause);
+  }
+
   void check_xacro(const XMLElement& element) {
     const Bearing bearing = bearing_of(element, file_);
     const bool has_links = element.GetDocument()->RootElement()->FirstChildElement("link") != nullptr;
-    if (bearing == Bearing::some || !has_links) fail(element, tag(element.Name()) + " is xacro, not URDF" + run_xacro);
+    if (bearing == Bearing::some || !has_links) fail_on_xacro(element, tag(element.Name()) + " is xacro, not URDF");
     if (bearing == Bearing::none) return note_ignored(element, tag(element.Name()));
     doubt(element, tag(element.Name()) +
-                       " is xacro, and is ignored, so any links or joints that it would add are missing" + run_xacro);
+                       " is xacro, and is ignored, so any links or joints that it would add are missing; `arguments: {}` expands the file");
   }
 
   /// A mesh may never be opened, so a fault in its scale is kept for when it is.
@@ -193,7 +199,7 @@ class Cleaner {
     const std::string what = tag(element.Name()) + " " + rule.name + " is " + quote(text);
     const bool is_file_name = rule.name == "filename";  // left alone until the file is needed
     if (!is_file_name && (text.find("${") != std::string::npos || text.find("$(") != std::string::npos)) {
-      fail(element, what + ", a xacro expression" + run_xacro);
+      fail_on_xacro(element, what + ", a xacro expression");
     }
     if (!is_file_name) expect_decoded(text, place_in(file_, element.GetLineNum()));
     if (rule.numbers > 0) element.SetAttribute(rule.name.c_str(), clean_numbers(element, rule, text, what).c_str());

@@ -10,21 +10,20 @@ void check_not_usd(const std::filesystem::path& file, std::string_view bytes) {
   const bool is_archive = bytes.starts_with("PK") && lower_case(file.extension().string()).starts_with(".usd");
   if (is_archive || bytes.starts_with("PXR-USDC") || decode_text(bytes.substr(0, 16)).starts_with("#usda")) {
     refuse(file.string(),
-           "this is a USD file, and only URDF is read; use the URDF that it was imported from, "
+           "this is a USD file, and only URDF, xacro and MJCF are read; use the URDF that it was imported from, "
            "or export one with Isaac Sim's USD to URDF exporter");
   }
 }
 
 std::string advice_on_top_element(const std::string& name) {
   if (name == "mujoco" || name == "mujocoinclude") {
-    return "this is an MJCF (MuJoCo) file, and only URDF is read; use the maker's URDF, "
-           "which most MJCF models were made from, or convert the file to URDF";
+    return "this is an MJCF (MuJoCo) file; name it under `mjcf`, not under `urdf`";
   }
   if (name == "sdf" || name == "gazebo") {
-    return "this is an SDF (Gazebo) file, and only URDF is read; use the URDF in the robot's description package, "
+    return "this is an SDF (Gazebo) file, and only URDF, xacro and MJCF are read; use the URDF in the robot's description package, "
            "or convert the file to URDF";
   }
-  if (name.starts_with("xacro:")) return "this is xacro, not URDF; expand the file first: xacro FILE > robot.urdf";
+  if (name.starts_with("xacro:")) return "this is a piece of xacro; name the file that includes it";
   return "not a URDF: the top element is <" + name + ">, expected <robot>";
 }
 

@@ -1,4 +1,4 @@
-#include "formats/robot_file.hpp"
+#include "formats/urdf/urdf.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,11 +8,13 @@
 #include "base/numbers.hpp"
 #include "formats/urdf/clean.hpp"
 #include "formats/urdf/compound.hpp"
+#include "formats/urdf/expand.hpp"
 #include "formats/urdf/formats.hpp"
 #include "formats/urdf/joints.hpp"
 #include "formats/urdf/mimics.hpp"
 #include "formats/urdf/outline.hpp"
 #include "formats/urdf/urdfdom.hpp"
+#include "formats/urdf/xacro.hpp"
 #include "formats/xml.hpp"
 
 namespace droves::scene {
@@ -186,16 +188,11 @@ void start_at_floating_joint(RobotDescription& urdf, Warnings& warnings) {
   X_WL.setIdentity();
 }
 
-}  // namespace
-
-RobotDescription read_robot_file(const std::filesystem::path& file, Warnings& warnings, std::string_view place) {
+/// `name_of_file` is for messages.
+RobotDescription describe(const std::string& text, const std::filesystem::path& file, const std::string& name_of_file, Warnings& warnings) {
   RobotDescription result;
   Tree& tree = result.tree;
-  tree.file = file.string();
-  const std::string bytes = read_file(file, place);
-  check_not_usd(file, bytes);
-  const std::string text = decode_xml(bytes);
-  if (text.find('\0') != std::string::npos) refuse(tree.file, "it is not text; save it as UTF-8");
+  tree.file = name_of_file;
   tinyxml2::XMLDocument document;
   const XMLElement& robot = parse_and_clean(text, tree.file, document, warnings);
   const std::vector<OutlineEntry> outline = outline_tree(robot, tree.file);
@@ -210,6 +207,49 @@ RobotDescription read_robot_file(const std::filesystem::path& file, Warnings& wa
   tree.floating = tree.links.front().name != "world";
   if (result.has_floating_joint) start_at_floating_joint(result, warnings);
   return result;
+}
+
+void move_meshes(XMLElement& element, const std::function<std::string(const std::string&)>& move) {
+  if (element.Name() == std::string("mesh") && element.Attribute("filename") != nullptr)
+    element.SetAttribute("filename", move(element.Attribute("filename")).c_str());
+  for (XMLElement* child = element.FirstChildElement(); child != nullptr; child = child->NextSiblingElement()) move_meshes(*child, move);
+}
+
+}  // namespace
+
+RobotDescription read_urdf(const RobotFile& file, Warnings& warnings) {
+  const std::string bytes = read_file(file.path, file.place);
+  check_not_usd(file.path, bytes);
+  const std::string text = decode_xml(bytes);
+  if (text.find('\0') != std::string::npos) refuse(file.path.string(), "it is not text; save it as UTF-8");
+  // A plain URDF often has some xacro left over that means nothing, and must load without Python.
+  if (!file.arguments && lower_case(file.path.extension()) != ".xacro") {
+    const std::size_t earlier = warnings.size();
+    try {
+      return describe(text, file.path, file.path, warnings);
+    } catch (const NeedsExpanding&) {
+      warnings.resize(earlier);
+    }
+  }
+  std::string expanded = expand_xacro(file);
+  RobotDescription described = describe(expanded, file.path, file.path.string() + " (expanded)", warnings);
+  described.expanded = std::move(expanded);
+  return described;
+}
+
+std::string converted_urdf(const RobotFile& file, const MoveMesh& move_mesh) {
+  Warnings already_given;
+  const RobotDescription described = read_urdf(file, already_given);
+  const std::string text = described.expanded.empty() ? decode_xml(read_file(file.path, file.place)) : described.expanded;
+  tinyxml2::XMLDocument document;
+  document.Parse(text.data(), text.size());
+  XMLElement& robot = *document.RootElement();
+  robot.SetAttribute("name", described.tree.name.c_str());  // which may have been the file's
+  const std::filesystem::path folder = mesh_folder_of(file.path, described);
+  move_meshes(robot, [&](const std::string& address) { return move_mesh(address, folder); });
+  tinyxml2::XMLPrinter printer;
+  robot.Accept(&printer);
+  return printer.CStr();
 }
 
 }  // namespace droves::scene

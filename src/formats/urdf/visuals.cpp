@@ -1,4 +1,4 @@
-#include "formats/robot_file.hpp"
+#include "formats/urdf/urdf.hpp"
 
 #include <tinyxml2.h>
 
@@ -16,11 +16,6 @@ namespace droves::scene {
 namespace {
 
 using tinyxml2::XMLElement;
-
-std::filesystem::path anchored(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return std::filesystem::absolute(path.empty() ? "." : path, ignored);
-}
 
 /// Nothing unless all of `text` is numbers in that range.
 std::vector<double> numbers_in(const std::string& text, Range range) {
@@ -132,15 +127,8 @@ class Reader {
 
 }  // namespace
 
-VisualFiles::VisualFiles(const std::filesystem::path& robot_file, const std::filesystem::path& mesh_folder,
-                         Packages known)
-    : name(robot_file.string()), file(anchored(robot_file)), folder(anchored(mesh_folder)), packages(std::move(known)) {
-  for (auto& entry : packages.by_name) entry.second = anchored(entry.second);
-  for (std::filesystem::path& place : packages.to_search) place = anchored(place);
-}
-
-std::map<std::string, LinkVisuals> read_visuals(const VisualFiles& files) {
-  const std::string text = decode_xml(read_file(files.file, {}));
+std::map<std::string, LinkVisuals> read_urdf_visuals(const VisualFiles& files) {
+  const std::string text = files.expanded.empty() ? decode_xml(read_file(files.file, {})) : files.expanded;
   tinyxml2::XMLDocument document;
   if (document.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS || document.RootElement() == nullptr) {
     refuse(files.name, "it has changed since it was loaded, and is not valid XML");

@@ -4,10 +4,15 @@
 
 #include <filesystem>
 
+#include "droves/error.hpp"
+
 // Xacro elements that makers leave in a URDF.
 namespace droves::scene {
 
-inline constexpr const char* run_xacro = "; expand the file first: xacro FILE > robot.urdf";
+/// A file that declares xacro cannot be read as it is.
+struct NeedsExpanding : InputError {
+  using InputError::InputError;
+};
 
 bool is_xacro(const tinyxml2::XMLElement& element);
 

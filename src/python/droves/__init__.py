@@ -1,5 +1,8 @@
 """Simulates thousands of rigid-body worlds at once, on a GPU or the CPU."""
 
+import sys
+from pathlib import Path
+
 try:
     from droves import _core
 except ImportError as error:
@@ -20,6 +23,9 @@ from droves._recorder import Recorder
 from droves._run import compare, replay, run
 from droves._simulator import Simulator, Status
 from droves._state import State
+
+if sys.executable:
+    _core.use_python(sys.executable, Path(__file__).parent.parent)
 
 __version__ = _core.version()
 __all__ = [

@@ -65,6 +65,14 @@ class Queries:
         """(worlds, nv): gravity, Coriolis and centrifugal terms."""
         return self._query(self._native.bias_forces, out)
 
+    def passive_forces(self, out: _Out | None = None) -> _Out:
+        """(worlds, nv): what the joints' springs and viscous damping give."""
+        return self._query(self._native.passive_forces, out)
+
+    def drive_forces(self, out: _Out | None = None) -> _Out:
+        """(worlds, nv): what the drives give for the newest commands, within their `effort`."""
+        return self._query(self._native.drive_forces, out)
+
     def inverse_dynamics(self, a: object, out: _Out | None = None) -> _Out:
         """(worlds, nv): M a + bias, the forces that give the accelerations `a`."""
         return self._query_with(self._native.inverse_dynamics, "a", a, out)

@@ -42,7 +42,7 @@ def _file_of(module: object) -> Path | None:
 
 
 def _forget_neighbours(folder: str) -> None:
-    """Drops the modules that the last file brought along, and those of the user's that would hide one in this folder."""
+    """Drops the modules that the last file brought along, and the user's that would hide one in this folder."""
     earlier = [Path(each) for each in (*_added_folders, folder)]
     for name, module in list(sys.modules.items()):
         file = _file_of(module)
@@ -113,7 +113,7 @@ def _listen_for_openings() -> None:
 
 @contextmanager
 def files_read(folders: list[Path]) -> Iterator[set[Path]]:
-    """Afterwards the set has the user's files within these folders that Python opened to read. Hidden ones are left out."""
+    """Afterwards the set has the user's files in these folders that Python opened to read, but no hidden ones."""
     _listen_for_openings()
     files: set[Path] = set()
     _opened.append(set())

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "kernels/core/shape.hpp"
+
+// Fixed meshes that collide as their triangles. Both sides of a triangle are solid, so its winding does not matter.
+namespace droves::kernels {
+
+/// Points are in S, for a scale of 1.
+template <class Real>
+struct alignas(16) MeshTriangle {
+  Vec3<Real> corner[3];
+  Vec3<Real> normal;  ///< unit; the corners go anticlockwise around it
+  int folds;          ///< bit i is set unless the surface goes on flat beyond the edge from corner i
+
+  [[nodiscard]] DROVES_INLINE Vec3<Real> edge(int i) const { return corner[i == 2 ? 0 : i + 1] - corner[i]; }
+
+  /// Whether p lies over it, seen along the normal, or within `slack` of each edge's line.
+  [[nodiscard]] DROVES_INLINE bool lies_under(Vec3<Real> p, Real slack) const {
+    bool inside = true;
+    DROVES_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      const Real room = dot(cross(normal, edge(i)), p - corner[i]);
+      inside = inside && (room >= 0 || room * room <= slack * slack * dot(edge(i), edge(i)));
+    }
+    return inside;
+  }
+};
+
+/// A box of a bounding volume hierarchy. The nodes are stored depth first, so a walk needs no stack.
+template <class Real>
+struct alignas(16) MeshNode {
+  Vec3<Real> centre;
+  int after;  ///< the first node that is not below this one
+  Vec3<Real> half_sizes;
+  int triangle;  ///< of a leaf, or else none
+};
+
+template <class Real>
+struct MeshInfo {
+  int root;
+  Real inverse_size;  ///< 1 over the length of the half sizes of the box around it
+};
+
+template <class Real>
+struct Meshes {
+  Table<MeshInfo<Real>> infos;
+  Table<MeshNode<Real>> nodes;
+  Table<MeshTriangle<Real>> triangles;
+  Table<int> shapes;       ///< that are such a mesh in some world
+  Table<ShapePair> pairs;  ///< whose second shape is one of those
+
+  [[nodiscard]] DROVES_INLINE Real scale_of(const ShapeGeometry<Real>& shape) const {
+    return norm(shape.half_sizes) * infos[shape.hull].inverse_size;
+  }
+};
+
+/// Goes through the triangles of one mesh, and can pause.
+template <class Real>
+class MeshWalk {
+ public:
+  DROVES_INLINE MeshWalk(const Meshes<Real>& meshes, int mesh)
+      : nodes_(meshes.nodes), node_(meshes.infos[mesh].root), end_(nodes_[node_].after) {}
+
+  /// The next triangle for all of whose boxes `matters(node)` holds, or none.
+  template <class Matters>
+  DROVES_INLINE int next(Matters matters) {
+    DROVES_DO_NOT_UNROLL
+    while (node_ < end_) {
+      const MeshNode<Real> node = fetch(nodes_[node_]);
+      const bool enters = matters(node);
+      node_ = enters ? node_ + 1 : node.after;
+      if (enters && node.triangle != none) return node.triangle;
+    }
+    return none;
+  }
+
+  /// The same for the boxes that overlap another.
+  DROVES_INLINE int next_within(Vec3<Real> centre, Vec3<Real> half_sizes) {
+    return next([&](const MeshNode<Real>& node) {
+      const Vec3<Real> apart = node.centre - centre;
+      const Vec3<Real> room = node.half_sizes + half_sizes;
+      return abs(apart.x) <= room.x && abs(apart.y) <= room.y && abs(apart.z) <= room.z;
+    });
+  }
+
+ private:
+  Table<MeshNode<Real>> nodes_;
+  int node_, end_;
+};
+
+}  // namespace droves::kernels

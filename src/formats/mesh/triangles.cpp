@@ -1,0 +1,100 @@
+#include "formats/mesh/triangles.hpp"
+
+#include <algorithm>
+
+#include "formats/mesh/flat_faces.hpp"
+
+namespace droves::scene {
+namespace {
+
+using Point = kernels::Vec3<float>;
+using Triangle = kernels::MeshTriangle<float>;
+
+Point to_point(const Eigen::Vector3d& p) {
+  return {static_cast<float>(p.x()), static_cast<float>(p.y()), static_cast<float>(p.z())};
+}
+
+/// Clears the bits of the edges at which two faces meet in one plane.
+void clear_flat_edges(const IndexedMesh& mesh, std::vector<Triangle>& triangles) {
+  constexpr double flat = 4e-4;  // [rad]
+  std::vector<std::pair<std::pair<int, int>, int>> edges;  // its vertices, and 3 * face + its first corner
+  edges.reserve(3 * mesh.faces.size());
+  for (int i = 0; i < 3 * std::ssize(mesh.faces); ++i)
+    edges.emplace_back(std::minmax(mesh.faces[i / 3][i % 3], mesh.faces[i / 3][(i + 1) % 3]), i);
+  std::ranges::sort(edges);
+  const auto inwards = [&](int i) -> Eigen::Vector3d {
+    const IndexedMesh::Face& face = mesh.faces[i / 3];
+    return mesh.area_of(face).cross(mesh.vertices[face[(i + 1) % 3]] - mesh.vertices[face[i % 3]]).normalized();
+  };
+  for (auto first = edges.begin(), end = first; first != edges.end(); first = end) {
+    end = std::find_if(first, edges.end(), [&](const auto& edge) { return edge.first != first->first; });
+    if (end - first != 2 || (inwards(first[0].second) + inwards(first[1].second)).norm() > flat) continue;
+    for (const int i : {first[0].second, first[1].second}) triangles[i / 3].folds &= ~(1 << i % 3);
+  }
+}
+
+struct Item {
+  Eigen::AlignedBox3f box;
+  int triangle;
+};
+
+/// Halves the items along the axis on which their centres are spread the most.
+void add_nodes(std::span<Item> items, const std::vector<Triangle>& unsorted, Triangles& mesh) {
+  Eigen::AlignedBox3f box;
+  Eigen::AlignedBox3f centres;
+  for (const Item& item : items) {
+    box.extend(item.box);
+    centres.extend(item.box.center());
+  }
+  const float rounding = 2e-7F * (box.center().norm() + box.sizes().norm());
+  const std::size_t own = mesh.nodes.size();
+  mesh.nodes.push_back({to_point(box.center().cast<double>()), 0,
+                        to_point((box.sizes().array() / 2 + rounding).cast<double>()), kernels::none});
+  if (items.size() == 1) {
+    mesh.nodes[own].triangle = static_cast<int>(mesh.triangles.size());
+    mesh.triangles.push_back(unsorted[items.front().triangle]);
+  } else {
+    int axis = 0;
+    centres.sizes().maxCoeff(&axis);
+    const std::size_t half = items.size() / 2;
+    std::ranges::nth_element(items, items.begin() + static_cast<std::ptrdiff_t>(half), {}, [&](const Item& item) {
+      return std::pair(item.box.min()[axis] + item.box.max()[axis], item.triangle);
+    });
+    add_nodes(items.first(half), unsorted, mesh);
+    add_nodes(items.subspan(half), unsorted, mesh);
+  }
+  mesh.nodes[own].after = static_cast<int>(mesh.nodes.size());
+}
+
+}  // namespace
+
+Triangles triangles_of(const Points& corners) {
+  IndexedMesh mesh = IndexedMesh::welded(corners);
+  Triangles result;
+  for (const Eigen::Vector3d& vertex : mesh.vertices) result.bounds.extend(vertex);
+  // Mesh files have single precision, or six decimals.
+  const double farthest = result.bounds.min().cwiseAbs().cwiseMax(result.bounds.max().cwiseAbs()).maxCoeff();
+  const double rounding = 2e-7 * farthest + std::min(1e-6, 1e-5 * farthest);
+  std::erase_if(mesh.faces, [&](const IndexedMesh::Face& face) { return mesh.height_of(face) <= 2 * rounding; });
+  merge_flat_faces(mesh, rounding);
+  if (mesh.faces.empty()) return result;
+
+  std::vector<Triangle> unsorted;
+  std::vector<Item> items;
+  for (const IndexedMesh::Face& face : mesh.faces) {
+    Item& item = items.emplace_back(Item{{}, static_cast<int>(unsorted.size())});
+    Triangle& triangle = unsorted.emplace_back(Triangle{{}, to_point(mesh.area_of(face).normalized()), 7});
+    for (int i = 0; i < 3; ++i) {
+      const Eigen::Vector3d corner = mesh.vertices[face[i]] - result.bounds.center();
+      triangle.corner[i] = to_point(corner);
+      item.box.extend(corner.cast<float>());
+    }
+  }
+  clear_flat_edges(mesh, unsorted);
+  result.triangles.reserve(items.size());
+  result.nodes.reserve(2 * items.size());
+  add_nodes(items, unsorted, result);
+  return result;
+}
+
+}  // namespace droves::scene

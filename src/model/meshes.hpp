@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/core/triangle_mesh.hpp"
+#include "model/convert.hpp"
+#include "robot/triangles.hpp"
+
+namespace droves::model {
+
+/// See kernels::Meshes.
+template <class Real>
+struct FlatMeshes {
+  std::vector<kernels::MeshInfo<Real>> infos;
+  std::vector<kernels::MeshNode<Real>> nodes;
+  std::vector<kernels::MeshTriangle<Real>> triangles;
+  std::vector<int> shapes;
+  std::vector<kernels::ShapePair> pairs;
+
+  /// A flat mesh still needs a box with a size.
+  static Eigen::Vector3d sizes_of(const scene::Triangles& mesh) { return mesh.bounds.sizes().cwiseMax(1e-6); }
+
+  void add(const scene::Triangles& mesh) {
+    const auto converted = [](kernels::Vec3<float> p) { return kernels::Vec3<Real>{p.x, p.y, p.z}; };
+    const auto first_node = static_cast<int>(nodes.size());
+    const auto first_triangle = static_cast<int>(triangles.size());
+    infos.push_back({first_node, to_real<Real>(2 / sizes_of(mesh).norm())});
+    nodes.reserve(nodes.size() + mesh.nodes.size());
+    for (const auto& [centre, after, half_sizes, triangle] : mesh.nodes) {
+      nodes.push_back({converted(centre), first_node + after, converted(half_sizes),
+                       triangle == kernels::none ? triangle : first_triangle + triangle});
+    }
+    triangles.reserve(triangles.size() + mesh.triangles.size());
+    for (const auto& [corner, normal, folds] : mesh.triangles) {
+      const kernels::Vec3<Real> direction = converted(normal);
+      triangles.push_back({{converted(corner[0]), converted(corner[1]), converted(corner[2])},
+                           direction * (1 / norm(direction)), folds});
+    }
+  }
+
+  template <class Place>
+  [[nodiscard]] kernels::Meshes<Real> view(Place place) const {
+    return {place(infos), place(nodes), place(triangles), place(shapes), place(pairs)};
+  }
+};
+
+}  // namespace droves::model

@@ -1,0 +1,99 @@
+"""The models that Gymnasium, dm_control and mjlab ship, read in place."""
+
+import importlib.util
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from against_mujoco import HARD_CONTACT, Twins, host, load, mujoco
+
+import droves
+
+pytestmark = [HARD_CONTACT, pytest.mark.filterwarnings("ignore:.*(deprecated|principal moments)")]
+
+REFUSED = {
+    "gymnasium/envs/mujoco/assets/swimmer.xml": "fluids",
+    "dm_control/locomotion/walkers/assets/dog_v2/dog.xml": "tendons, actuators",
+    "dm_control/locomotion/walkers/assets/fruitfly_v2/floor.xml": "tendons, fluids, actuators",
+    "dm_control/locomotion/walkers/assets/fruitfly_v2/fruitfly.xml": "tendons, fluids, actuators",
+    "dm_control/locomotion/walkers/assets/rodent.xml": "tendons, actuators",
+    "dm_control/mujoco/testing/assets/model_with_ball_joints.xml": "ball_joints",
+    "dm_control/mujoco/testing/assets/model_with_third_order_actuators.xml": "actuators",
+    "dm_control/suite/ball_in_cup.xml": "tendons",
+    "dm_control/suite/dog.xml": "tendons, actuators",
+    "dm_control/suite/fish.xml": "tendons, fluids",
+    "dm_control/suite/quadruped.xml": "tendons, actuators",
+    "dm_control/suite/swimmer.xml": "fluids",
+}
+ACCEPTED = [
+    *(
+        f"gymnasium/envs/mujoco/assets/{name}.xml"
+        for name in "ant half_cheetah hopper humanoid humanoidstandup inverted_double_pendulum inverted_pendulum point "
+        "pusher pusher_v5 reacher walker2d walker2d_v5".split()
+    ),
+    *(
+        f"dm_control/suite/{name}.xml"
+        for name in "acrobot cartpole cheetah finger hopper humanoid humanoid_CMU manipulator pendulum point_mass "
+        "reacher stacker walker".split()
+    ),
+    "dm_control/locomotion/soccer/assets/boxhead/boxhead.xml",
+    "dm_control/locomotion/walkers/assets/humanoid_CMU_V2019.xml",
+    "dm_control/locomotion/walkers/assets/humanoid_CMU_V2020.xml",
+    "dm_control/locomotion/walkers/assets/jumping_ball/jumping_ball_with_head.xml",
+    "dm_control/mjcf/test_assets/robot_arm.xml",
+    *(f"dm_control/mujoco/testing/assets/{name}.xml" for name in ("arm", "cartpole", "cartpole_no_names", "humanoid")),
+    *(f"dm_control/third_party/{name}.xml" for name in ("ant/ant", "kinova/jaco_arm", "kinova/jaco_hand")),
+    "mjlab/asset_zoo/robots/i2rt_yam/xmls/yam.xml",
+    "mjlab/asset_zoo/robots/unitree_g1/xmls/g1.xml",
+    "mjlab/asset_zoo/robots/unitree_go1/xmls/go1.xml",
+    "mjlab/tasks/cartpole/cartpole.xml",
+]
+
+
+def installed(name):
+    package, _, rest = name.partition("/")
+    found = importlib.util.find_spec(package)
+    if found is None:
+        pytest.skip(f"{package} is not installed; run `pip install --no-deps --group model-files`")
+    return Path(found.submodule_search_locations[0]) / rest
+
+
+@pytest.mark.parametrize("name", ACCEPTED)
+def test_the_dynamics_are_mujocos(name, executable):
+    Twins(installed(name), executable).assert_agree()
+
+
+@pytest.mark.parametrize(("name", "features"), REFUSED.items())
+def test_what_cannot_be_simulated_is_refused_by_name(name, features):
+    with pytest.raises(droves.InputError, match=re.escape(f"`without: [{features}]`")):
+        load(installed(name))
+    sim = load(installed(name), without=features.split(", "), meshes="hull")
+    sim.step(2)
+    assert not sim.status.any()
+
+
+@pytest.mark.parametrize("name", ACCEPTED)
+def test_each_runs_under_random_commands(name, device, cli, tmp_path):
+    """With the config that `droves init` writes, and both targets and torques over their whole ranges."""
+    cli("init", installed(name), "--out", "config.yaml")
+    sim = droves.Simulator(tmp_path / "config.yaml", worlds=256 if device == "cuda" else 4, device=device)
+    joints = [sim.joint(joint) for joint in sim.joint_names]
+    lower, upper = (np.clip([getattr(joint, end) for joint in joints], -3, 3) for end in ("lower", "upper"))
+    efforts = np.nan_to_num([joint.effort for joint in joints], posinf=0)
+    random = np.random.default_rng(0)
+    for _ in range(100):
+        sim.target = random.uniform(lower, upper, sim.target.shape)
+        sim.force = random.uniform(-efforts, efforts, sim.force.shape)
+        sim.step(round(0.1 / sim.timestep))
+    assert not host(sim.status).any()
+
+
+def test_a_passive_cheetah_settles_as_in_mujoco():
+    file = installed("gymnasium/envs/mujoco/assets/half_cheetah.xml")
+    model = mujoco.MjModel.from_xml_path(str(file))
+    data = mujoco.MjData(model)
+    mujoco.mj_step(model, data, 500)
+    sim = load(file)
+    sim.step(500)
+    np.testing.assert_allclose(sim.q[0, 1:], data.qpos[1:], atol=0.02)
