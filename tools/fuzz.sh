@@ -8,7 +8,7 @@ source "$(dirname "$0")/environment.sh"
 
 seconds=${1:-600}
 readers=("${@:2}")
-((${#readers[@]})) || readers=(urdf config csv mesh heights onnx state old_state results)
+((${#readers[@]})) || readers=(urdf model config csv mesh heights onnx state old_state results)
 
 install_packages catch2 "clang-$llvm" "libclang-rt-$llvm-dev" "libomp-$llvm-dev"
 CXX=clang++-$llvm configure build-fuzz -DDROVES_SANITIZE=fuzzer-no-link,address,undefined "${sanitized_options[@]}"

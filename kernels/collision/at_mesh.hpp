@@ -101,7 +101,8 @@ struct ShapeAtMesh {
     const Real near = 2 * rounding + Real(1e-4);
     MeshWalk<Real> walk(meshes, mesh);
     DROVES_DO_NOT_UNROLL
-    for (int index = none; (index = walk.next_within((centre + p) * (1 / scale), Vec3<Real>{1, 1, 1} * (near / scale))) != none;) {
+    for (int index = none;
+         (index = walk.next_within((centre + p) * (1 / scale), Vec3<Real>{1, 1, 1} * (near / scale))) != none;) {
       const MeshTriangle<Real> other = triangle(index);
       if (abs(dot(p - other.corner[0], other.normal)) < near && other.lies_under(p, near) &&
           rises(other, p, normal, slope))

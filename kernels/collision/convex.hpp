@@ -14,8 +14,9 @@ struct Side {
   Vec3<Real> normal;  ///< outwards; of a polygon only
 };
 
-/// A shape, a piece of terrain or a triangle of a mesh, placed in the frame in which a pair is tested. Its core is the solid without its
-/// radius. A piece is the column under a slanted rectangle or triangle; it is never turned. A triangle has its corners at (0, 0), (half_sizes.x, 0) and (slope_x, slope_y) in the plane z = 0.
+/// A shape, a piece of terrain or a triangle of a mesh, placed in the frame in which a pair is tested. Its core is the
+/// solid without its radius. A piece is the column under a slanted rectangle or triangle; it is never turned. A
+/// triangle has its corners at (0, 0), (half_sizes.x, 0) and (slope_x, slope_y) in the plane z = 0.
 template <class Real>
 struct Convex {
   enum class Form { rounded_box, cylinder, hull, ellipsoid, column, triangle };

@@ -10,7 +10,7 @@ namespace droves::kernels {
 /// Looks for contacts, or with a null `found` only for a triangle that may give some. Returns whether there is one.
 template <class Real>
 DROVES_LARGE bool meet_mesh(const Model<Real>& model, const MovingShape<Real>& moving, const MovingShape<Real>& fixed,
-                           Vec3<Real> origin, TerrainContacts<Real>* found) {
+                            Vec3<Real> origin, TerrainContacts<Real>* found) {
   if (fixed.geometry->kind != ShapeKind::triangles || moving.geometry->kind == ShapeKind::absent) return false;
   const ShapeAtMesh<Real> at(model, moving, fixed, origin);
   MeshWalk<Real> walk(model.meshes, at.mesh);
@@ -48,8 +48,10 @@ DROVES_INLINE void for_each_mesh_pair(Team team, const Model<Real>& model, const
     const MovingShape<Real> moving(model, world, pair.a);
     const MovingShape<Real> fixed(model, world, pair.b);
     TerrainContacts<Real> found;
-    const bool near = mine && meet_mesh(model, moving, fixed, world.between_origins(moving.info.tree, fixed.info.tree),
-                                        culls ? nullptr : &found);
+    // One lane alone gains nothing by a first look.
+    const bool near = (mine && culls && Team::lanes == 1) ||
+                      (mine && meet_mesh(model, moving, fixed, world.between_origins(moving.info.tree, fixed.info.tree),
+                                         culls ? nullptr : &found));
     team.sync();  // the queue may be written again
     if (culls) {
       const int slot = team.claim_if(near, queued);
@@ -75,6 +77,8 @@ DROVES_INLINE void collide_with_meshes(Team team, const Model<Real>& model, cons
     for (int k = 0; k < found.count; ++k) {
       Contact<Real> contact = contact_at(moving, fixed.info.body, surface, found.points[k]);
       contact.id = RowId::of_contact(pair.a, pair.b, found.points[k].feature);
+      // A point that is not quite on a roller must not take the roller's spin for an approach.
+      contact.at.velocity.x = dot(contact.at.normal, at_point(moving.sweep_of(moving.velocity), contact.at.point));
       list_contact(world, contact, slot);
     }
   };

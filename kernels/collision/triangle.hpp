@@ -16,7 +16,8 @@ class ShapeAtTriangle {
                                 const MeshTriangle<Real>& triangle, int index, TerrainContacts<Real>& found)
       : model_(model), at_(at), solid_(at.convex), triangle_(triangle), index_(index), found_(found) {
     const bool is_hull = solid_.form == Convex<Real>::Form::hull;
-    inside_ = is_hull ? solid_.R * hull_vertex(model, *at.shape.geometry, model.hulls.infos[solid_.hull].vertices) : Vec3<Real>{};
+    inside_ = is_hull ? solid_.R * hull_vertex(model, *at.shape.geometry, model.hulls.infos[solid_.hull].vertices)
+                      : Vec3<Real>{};
     up_ = dot(inside_ - triangle.corner[0], triangle.normal) < 0 ? -triangle.normal : triangle.normal;
   }
 
@@ -37,12 +38,14 @@ class ShapeAtTriangle {
       const Point point = on_face(rest.pop());
       if (overlaps || point.gap >= deep) found_.add(point);
     }
+    stop_middle();
   }
 
  private:
   using Point = TerrainPoint<Real>;
   static constexpr int first_of_edges = 256;
   static constexpr int first_of_search = first_of_edges + 9;
+  static constexpr int middle_feature = first_of_search + Manifold<Real>::features;
 
   [[nodiscard]] DROVES_INLINE int id_of(int feature) const { return (index_ & 0x1FFF) << 9 | feature; }
 
@@ -63,7 +66,8 @@ class ShapeAtTriangle {
     constexpr Real inset = Real(5e-4);  // [m]
     Vec3<Real> p = point.at;
     if (solid_.radius == 0) {
-      const Vec3<Real> own = solid_.R.transposed_times(p + (inside_ - p) * smaller(inset / norm(inside_ - p), Real(0.2)));
+      const Vec3<Real> own =
+          solid_.R.transposed_times(p + (inside_ - p) * smaller(inset / norm(inside_ - p), Real(0.2)));
       const auto within_box = [](Real at, Real half) {
         const Real most = larger(half - inset, Real(0.6) * half);
         return clamp(at, -most, most);
@@ -94,15 +98,41 @@ class ShapeAtTriangle {
       const Point point = on_face(feature);
       if (!is_near(point)) continue;
       const Real time = point.gap > 0 && closing > point.gap ? point.gap / closing : 1;
-      if (lies_over(point, {}) || (point.gap > 0 && closing > 0 && lies_over(point, at_.approach.drift * time))) kept.push(feature);
+      if (lies_over(point, {}) || (point.gap > 0 && closing > 0 && lies_over(point, at_.approach.drift * time)))
+        kept.push(feature);
     }
     return kept;
+  }
+
+  [[nodiscard]] DROVES_INLINE Vec3<Real> nearest_on_rim(Vec3<Real> p) const {
+    Vec3<Real> away{};
+    DROVES_DO_NOT_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      const Vec3<Real> half = triangle_.edge(i) * Real(0.5);
+      const Vec3<Real> own = segment_gap<Real>(p - triangle_.corner[i] - half, {}, half).away;
+      if (i == 0 || dot(own, own) < dot(away, away)) away = own;
+    }
+    return p - away;
+  }
+
+  /// Which side of a triangle a shape is on follows from its middle. A hit on its rim may throw a thin one's through,
+  /// so that is stopped too.
+  DROVES_INLINE void stop_middle() {
+    const Real height = dot(inside_ - triangle_.corner[0], up_);
+    const Real radius = larger(solid_.inner_radius(), height / 4);
+    const Real closing = -dot(at_.approach.drift, up_);
+    if (solid_.radius > 0 || closing + at_.approach.rotation_margin < radius / 2) return;
+    const Point point{inside_ - up_ * radius, up_, height - radius, id_of(middle_feature)};
+    const Vec3<Real> travel = at_.approach.drift * (closing > height ? height / closing : 1);
+    if (point.gap > 0 && point.gap < closing + at_.approach.rotation_margin &&
+        triangle_.lies_under(inside_ + travel, at_.rounding))
+      found_.add(point);
   }
 
   /// Adds a contact with the triangle's rim, unless the mesh covers it.
   DROVES_INLINE void add_if_exposed(const Point& point) {
     if (!is_near(point)) return;
-    const Vec3<Real> p = point.at - point.normal * point.gap;
+    const Vec3<Real> p = nearest_on_rim(point.at - point.normal * point.gap);
     // The normal of a shape that has sunk in is less sure, and it must get out.
     const Real slope = Real(4e-3) + clamp(-100 * point.gap, Real(0), Real(0.2));
     const bool is_on_face = dot(point.normal, up_) > Real(1 - 2e-6) && lies_over(point, {});
@@ -131,7 +161,8 @@ class ShapeAtTriangle {
       const Vec3<Real> away = segment_gap<Real>(centre - middle, {}, half).away;
       const Real distance = norm(away);
       const Vec3<Real> normal = distance > Real(1e-6) ? away * (1 / distance) : up_;
-      add_if_exposed({centre - normal * capsule.radius, normal, distance - capsule.radius, id_of(first_of_edges + 3 * i + ball)});
+      add_if_exposed(
+          {centre - normal * capsule.radius, normal, distance - capsule.radius, id_of(first_of_edges + 3 * i + ball)});
     }
     return false;
   }
@@ -146,7 +177,8 @@ class ShapeAtTriangle {
       const int feature = lowest_bit(left);
       const Real gap = patch.gap(feature);
       least = smaller(least, gap);
-      add_if_exposed({patch.point(feature) + patch.axes.x * (gap / 2), patch.axes.x, gap, id_of(first_of_search + feature)});
+      add_if_exposed(
+          {patch.point(feature) + patch.axes.x * (gap / 2), patch.axes.x, gap, id_of(first_of_search + feature)});
     }
     return least;
   }
@@ -158,7 +190,7 @@ class ShapeAtTriangle {
   int index_;
   TerrainContacts<Real>& found_;
   Vec3<Real> inside_;  ///< a point well within the shape
-  Vec3<Real> up_;  ///< its normal, on the shape's side
+  Vec3<Real> up_;      ///< its normal, on the shape's side
 };
 
 }  // namespace droves::kernels

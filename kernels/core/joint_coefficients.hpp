@@ -17,8 +17,8 @@ struct JointCoefficients {
   Number armature;        ///< [kg m^2]
   Number damping;         ///< [N m s/rad]
   Number friction;        ///< [N m]
-  Number stiffness;  ///< of a passive spring [N m/rad]
-  Number spring_rest;  ///< [rad]
+  Number stiffness;       ///< of a passive spring [N m/rad]
+  Number spring_rest;     ///< [rad]
 };
 
 }  // namespace droves::kernels

@@ -40,7 +40,7 @@ struct ModelConstants {
   Real contact_margin = 0;  ///< a contact is made this far from touching, at rest [m]
   FrictionCombine friction_combine = FrictionCombine::min;
   bool springs = false;  ///< some joint may have stiffness
-  bool bouncy = false;  ///< some surface may have restitution
+  bool bouncy = false;   ///< some surface may have restitution
   bool random_control = false;
   int control_period = 1;  ///< [steps]
 };
@@ -55,7 +55,7 @@ struct Model : ModelConstants<Real> {
   Table<BodyInfo> bodies;
   Table<JointFrame<Real>> frames;              ///< (joints)
   Table<JointCoupling<Real>> joint_couplings;  ///< (joints)
-  Table<CommandRange<Real>> command_ranges;  ///< (joints, 3), or empty if none has any
+  Table<CommandRange<Real>> command_ranges;    ///< (joints, 3), or empty if none has any
   Table<LinkFrame<Real>> links;
   Table<int> first_link;      ///< (bodies)
   Table<int> listed_links;    ///< those that users see

@@ -37,7 +37,8 @@ DROVES_INLINE Command<Real> command_in(const Model<Real>& model, const Source& w
   const auto of_joint = [&](int part, const Real* array) {
     return model.in_range(joint, part, world.slice(array, model.joints)[joint]);
   };
-  return command_of(kd, of_joint(0, commands.target), of_joint(1, commands.velocity_target), of_joint(2, commands.force));
+  return command_of(kd, of_joint(0, commands.target), of_joint(1, commands.velocity_target),
+                    of_joint(2, commands.force));
 }
 
 template <class Real>
@@ -45,8 +46,8 @@ DROVES_INLINE Real spring_force(const JointSettings<Real>& settings, Real positi
   return settings.stiffness * (settings.spring_rest - position);
 }
 
-/// A passive spring acts from the start of the step, and adds h^2 stiffness / 4 to the diagonal. That is the trapezoidal
-/// rule: it is stable for any stiffness and, unlike a drive, takes out no energy.
+/// A passive spring acts from the start of the step, and adds h^2 stiffness / 4 to the diagonal. That is the
+/// trapezoidal rule: it is stable for any stiffness and, unlike a drive, takes out no energy.
 template <class Real>
 DROVES_INLINE Real added_inertia(const ConstantsFor<Real>& model, const JointSettings<Real>& settings) {
   const Real inertia = settings.armature + model.h * settings.damping;

@@ -25,7 +25,7 @@ struct alignas(record_alignment<Real>) JointTrack {
   Real diagonal;
   Real viscous;  ///< the part of the diagonal that is integrated as the damping that it is
   Real leads;    ///< 1 or 0
-  Real spring;  ///< the impulse that it loses as it moves on [N m s/rad]
+  Real spring;   ///< the impulse that it loses as it moves on [N m s/rad]
 
   /// With all but the impulse, for a joint that has no row and does not lead.
   static DROVES_INLINE JointTrack of(const ConstantsFor<Real>& model, const JointSettings<Real>& settings,

@@ -71,7 +71,7 @@ struct ShapeParameters {
   ShapeKind kind;
   int hull;
   int first_variant = none;  ///< as for links
-  int unset_ground = 0;  ///< for its contacts with the ground, in Model::unset_surfaces
+  int unset_ground = 0;      ///< for its contacts with the ground, in Model::unset_surfaces
 };
 
 /// A sample that users may write: a column of one of their arrays.

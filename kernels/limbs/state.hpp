@@ -80,7 +80,8 @@ class LimbState {
         return choose(is_real(j), value, Real(0));
       };
       const Commands<Scalar>& applied = robot_.batch.applied;
-      const Command<Real> command = command_of(robot_.settings(j).kd, of_joint(0, applied.target), of_joint(1, applied.velocity_target), of_joint(2, applied.force));
+      const Command<Real> command = command_of(robot_.settings(j).kd, of_joint(0, applied.target),
+                                               of_joint(1, applied.velocity_target), of_joint(2, applied.force));
       robot_.pack.field(robot_.fast().states[j], &LimbJointState<Real>::target) = command.target;
       robot_.pack.field(robot_.fast().states[j], &LimbJointState<Real>::force) = command.force;
     }

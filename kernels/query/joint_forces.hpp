@@ -20,8 +20,9 @@ struct JointForcesJob {
       const JointState<Real> state = world.joint(j);
       const Command<Real> command = command_in(model, world, world.batch().given, j, settings.kd);
       const Real drive = settings.kp * (command.target - state.position) - settings.kd * state.velocity + command.force;
-      own[model.frames[j].v_index] = of_drives ? clamp(drive, -settings.effort, settings.effort)
-                                               : spring_force(settings, state.position) - settings.damping * state.velocity;
+      own[model.frames[j].v_index] = of_drives
+                                         ? clamp(drive, -settings.effort, settings.effort)
+                                         : spring_force(settings, state.position) - settings.damping * state.velocity;
     });
   }
 };

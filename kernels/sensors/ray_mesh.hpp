@@ -19,7 +19,8 @@ DROVES_INLINE Real distance_to_mesh(const Meshes<Real>& meshes, const ShapeGeome
   bool hits = false;
   const auto is_on_the_way = [&](const MeshNode<Real>& node) {
     const Vec3<Real> middle = scaled(node.centre - ray.origin, pace);
-    const Vec3<Real> half = scaled(node.half_sizes + Vec3<Real>{slack, slack, slack}, {abs(pace.x), abs(pace.y), abs(pace.z)});
+    const Vec3<Real> half =
+        scaled(node.half_sizes + Vec3<Real>{slack, slack, slack}, {abs(pace.x), abs(pace.y), abs(pace.z)});
     const Vec3<Real> enters = middle - half;
     const Vec3<Real> leaves = middle + half;
     return larger(larger(enters.x, enters.y), larger(enters.z, Real(0))) <=
@@ -29,7 +30,8 @@ DROVES_INLINE Real distance_to_mesh(const Meshes<Real>& meshes, const ShapeGeome
   DROVES_DO_NOT_UNROLL
   for (int index = none; (index = walk.next(is_on_the_way)) != none;) {
     const MeshTriangle<Real> triangle = fetch(meshes.triangles[index]);
-    const Real distance = dot(triangle.corner[0] - ray.origin, triangle.normal) * pace_of(dot(ray.direction, triangle.normal));
+    const Real distance =
+        dot(triangle.corner[0] - ray.origin, triangle.normal) * pace_of(dot(ray.direction, triangle.normal));
     if (!(distance >= 0 && distance < nearest && triangle.lies_under(ray.at(distance), slack))) continue;
     nearest = distance;
     hits = true;

@@ -60,8 +60,10 @@ DROVES_INLINE void measure(Team team, const Model<Real>& model, const World<Real
       DROVES_UNROLL
       for (int k = 0; k < at_once; ++k) memory.newest[smaller(group * at_once + k, sensor.probes - 1)] = heights[k];
       DROVES_DO_NOT_UNROLL
-      for (int p = group * at_once; model.meshes.shapes.size > 0 && p < smaller((group + 1) * at_once, sensor.probes); ++p) {
-        const Real height = height_over_meshes(model, world, frame * probes[p].origin, sensors.ground ? memory.newest[p] : boundless<Real>);
+      for (int p = group * at_once; model.meshes.shapes.size > 0 && p < smaller((group + 1) * at_once, sensor.probes);
+           ++p) {
+        const Real height = height_over_meshes(model, world, frame * probes[p].origin,
+                                               sensors.ground ? memory.newest[p] : boundless<Real>);
         if (height < boundless<Real>) memory.newest[p] = height;
       }
     });

@@ -53,7 +53,8 @@ DROVES_INLINE void measure_loops(Team team, const Model<Real>& model, const Worl
     };
     const RootState<Real>& root = world.root(tree);
     const Path first = path_of(loop.body, loop.point);
-    const Vec3<Real> in_world = loop.anchor == none ? loop.other_point : world.root(loop.anchor).X_WB * loop.other_point;
+    const Vec3<Real> in_world =
+        loop.anchor == none ? loop.other_point : world.root(loop.anchor).X_WB * loop.other_point;
     const Path second = loop.other_body == none ? Path{in_world - root.X_WB.position, -root.velocity.linear}
                                                 : path_of(loop.other_body, loop.other_point);
     const Vec3<Real> error = first.position - second.position;

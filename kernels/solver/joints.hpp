@@ -9,7 +9,8 @@ namespace droves::kernels {
 template <class Real, class Source>
 DROVES_INLINE Drive<Real> drive_in(const Model<Real>& model, const Source& world, int joint,
                                    const JointSettings<Real>& settings) {
-  return drive_of(model, settings, world.joint(joint), command_in(model, world, world.batch().applied, joint, settings.kd));
+  return drive_of(model, settings, world.joint(joint),
+                  command_in(model, world, world.batch().applied, joint, settings.kd));
 }
 
 /// Writes the diagonal and the right-hand side, and opens the joints' rows. On a first attempt it chooses the bounds to

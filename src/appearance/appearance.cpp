@@ -124,7 +124,8 @@ std::vector<Mesh> Appearance::visual_meshes(int link, std::span<const double> sa
   const scene::Tree& tree = scene.trees[index.tree];
   if (!tree.is_object || tree.is_from_mjcf) {
     std::vector<Mesh> meshes;
-    for (const Mesh& mesh : parts_->robot_links[link]) appearance::add_surface(mesh, Eigen::Affine3d(Eigen::Scaling(scale)), mesh.colour, meshes);
+    for (const Mesh& mesh : parts_->robot_links[link])
+      appearance::add_surface(mesh, Eigen::Affine3d(Eigen::Scaling(scale)), mesh.colour, meshes);
     return meshes;
   }
 
@@ -133,7 +134,8 @@ std::vector<Mesh> Appearance::visual_meshes(int link, std::span<const double> sa
   for (const scene::Shape& shape : shapes) {
     const Eigen::Affine3d X_LS = Eigen::Scaling(scale) * shape.X_LS;
     if (const auto mesh = parts_->hulled.find(shape.hull.get()); mesh != parts_->hulled.end()) {
-      if (shape.hull->part == 0) appearance::add_surface(mesh->second, X_LS * Eigen::Scaling(shape.hull->mesh_scale), colour, meshes);
+      if (shape.hull->part == 0)
+        appearance::add_surface(mesh->second, X_LS * Eigen::Scaling(shape.hull->mesh_scale), colour, meshes);
     } else {
       appearance::add_surface(appearance::surface_of(shape), X_LS, colour, meshes);
     }

@@ -96,7 +96,9 @@ void draw_file(const scene::Tree& tree, std::span<const int> links, std::vector<
 
 const Mesh& Surfaces::of(const std::filesystem::path& file, const std::string& subject) {
   const auto known = by_file_.find(file);
-  return known != by_file_.end() ? known->second : by_file_.emplace(file, surface_of(scene::read_triangles(file, subject))).first->second;
+  return known != by_file_.end()
+             ? known->second
+             : by_file_.emplace(file, surface_of(scene::read_triangles(file, subject))).first->second;
 }
 
 const std::map<std::string, scene::LinkVisuals>& Surfaces::visuals_of(const scene::VisualFiles& files) {

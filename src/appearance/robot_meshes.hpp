@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "appearance/triangles.hpp"
-#include "formats/robot_file.hpp"
 #include "base/messages.hpp"
+#include "formats/robot_file.hpp"
 
 namespace droves::appearance {
 
@@ -17,7 +17,7 @@ class Surfaces {
   /// Throws InputError, with a message that starts with `subject`.
   const Mesh& of(const std::filesystem::path& file, const std::string& subject);
 
- const std::map<std::string, scene::LinkVisuals>& visuals_of(const scene::VisualFiles& files);
+  const std::map<std::string, scene::LinkVisuals>& visuals_of(const scene::VisualFiles& files);
 
  private:
   std::map<std::pair<std::filesystem::path, std::string>, std::map<std::string, scene::LinkVisuals>> visuals_;

@@ -98,7 +98,8 @@ void add_ellipsoid(const Eigen::Vector3d& size, Mesh& mesh) {
 Mesh surface_of(const scene::Triangles& given) {
   scene::Points corners;
   for (const auto& triangle : given.triangles) {
-    for (const auto& [x, y, z] : triangle.corner) corners.emplace_back(given.bounds.center() + Eigen::Vector3d(x, y, z));
+    for (const auto& [x, y, z] : triangle.corner)
+      corners.emplace_back(given.bounds.center() + Eigen::Vector3d(x, y, z));
   }
   return appearance::surface_of(corners);
 }

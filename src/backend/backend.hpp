@@ -10,9 +10,9 @@
 #include "kernels/query/contact_forces.hpp"
 #include "kernels/query/inverse_dynamics.hpp"
 #include "kernels/query/jacobian.hpp"
+#include "kernels/query/joint_forces.hpp"
 #include "kernels/query/link_poses.hpp"
 #include "kernels/query/mass_matrix.hpp"
-#include "kernels/query/joint_forces.hpp"
 #include "kernels/query/momentum.hpp"
 #include "kernels/query/solve.hpp"
 #include "kernels/query/task_inertia.hpp"
@@ -24,12 +24,12 @@ namespace droves::backend {
 
 /// Something that a team does to each world of a batch.
 template <class Real>
-using Job =
-    std::variant<kernels::StepJob<Real>, kernels::SenseJob<Real>, kernels::ResetJob<Real>, kernels::LinkPosesJob<Real>,
-                 kernels::ContactForcesJob<Real>, kernels::MassMatrixJob<Real>, kernels::SolveJob<Real>,
-                 kernels::InverseDynamicsJob<Real>, kernels::JacobianJob<Real>, kernels::MomentumJob<Real>, kernels::JointForcesJob<Real>,
-                 kernels::TaskFactorJob<Real>, kernels::InvertJob<Real>, kernels::TakeWritesJob<Real>, kernels::CopyJob,
-                 kernels::ActJob<Real>, kernels::TaskJob<Real>, kernels::StudyJob<Real>>;
+using Job = std::variant<kernels::StepJob<Real>, kernels::SenseJob<Real>, kernels::ResetJob<Real>,
+                         kernels::LinkPosesJob<Real>, kernels::ContactForcesJob<Real>, kernels::MassMatrixJob<Real>,
+                         kernels::SolveJob<Real>, kernels::InverseDynamicsJob<Real>, kernels::JacobianJob<Real>,
+                         kernels::MomentumJob<Real>, kernels::JointForcesJob<Real>, kernels::TaskFactorJob<Real>,
+                         kernels::InvertJob<Real>, kernels::TakeWritesJob<Real>, kernels::CopyJob,
+                         kernels::ActJob<Real>, kernels::TaskJob<Real>, kernels::StudyJob<Real>>;
 
 /// Products A A^T of row-major matrices that stand one after the other.
 template <class Real>

@@ -181,7 +181,8 @@ CLI::App* add_bench(CLI::App& app, BenchArguments& arguments) {
 void add_choice(CLI::App& command, const std::string& flag, std::optional<std::string>& destination,
                 const std::vector<std::string>& choices, const std::string& help) {
   const auto store = [=, &destination](const std::string& text) {
-    if (std::ranges::count(choices, text) == 0) throw InputError(flag + " is \"" + text + "\", expected " + join(choices, "or"));
+    if (std::ranges::count(choices, text) == 0)
+      throw InputError(flag + " is \"" + text + "\", expected " + join(choices, "or"));
     destination = text;
   };
   std::string form;
@@ -190,7 +191,8 @@ void add_choice(CLI::App& command, const std::string& flag, std::optional<std::s
 }
 
 template <class Map>
-void add_pairs(CLI::App& command, const std::string& flag, const std::string& form, Map& pairs, const std::string& help) {
+void add_pairs(CLI::App& command, const std::string& flag, const std::string& form, Map& pairs,
+               const std::string& help) {
   const auto store = [=, &pairs](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) {
       const std::size_t equals = text.find('=');
@@ -199,7 +201,9 @@ void add_pairs(CLI::App& command, const std::string& flag, const std::string& fo
       pairs[text.substr(0, equals)] = text.substr(equals + 1);
     }
   };
-  command.add_option_function<std::vector<std::string>>(flag, store, help + "; may be repeated")->type_name(form)->allow_extra_args(false);
+  command.add_option_function<std::vector<std::string>>(flag, store, help + "; may be repeated")
+      ->type_name(form)
+      ->allow_extra_args(false);
 }
 
 void add_model_options(CLI::App& command, ModelOptions& options) {
@@ -209,12 +213,15 @@ void add_model_options(CLI::App& command, ModelOptions& options) {
   add_pairs(command, "--package", "NAME=DIR", options.packages, "The folder of package://NAME");
   add_pairs(command, "--argument", "NAME=VALUE", options.arguments, "An argument of a xacro file");
   command.add_option("--without", options.without, "A feature of an MJCF to go on without; may be repeated")
-      ->type_name("FEATURE")->allow_extra_args(false);
+      ->type_name("FEATURE")
+      ->allow_extra_args(false);
 }
 
 CLI::App* add_convert(CLI::App& app, InitArguments& arguments) {
   CLI::App& command = *app.add_subcommand("convert", "Write a config and its models as files that load without Python");
-  command.add_option("FILE", arguments.model.file, "A config, or a URDF, xacro or MJCF file")->required()->type_name("");
+  command.add_option("FILE", arguments.model.file, "A config, or a URDF, xacro or MJCF file")
+      ->required()
+      ->type_name("");
   command.add_option("--out", arguments.out, "The folder for config.yaml and its files")->required()->type_name("DIR");
   add_model_options(command, arguments.model.options);
   command.add_flag("--overwrite", arguments.overwrite, "Replace files of those names");
@@ -223,7 +230,9 @@ CLI::App* add_convert(CLI::App& app, InitArguments& arguments) {
 
 CLI::App* add_inspect(CLI::App& app, InspectArguments& arguments) {
   CLI::App& command = *app.add_subcommand("inspect", "Show how a robot loads: tree, masses, limits, shapes, warnings");
-  command.add_option("FILE", arguments.model.file, "A URDF, xacro or MJCF file, or a config")->required()->type_name("");
+  command.add_option("FILE", arguments.model.file, "A URDF, xacro or MJCF file, or a config")
+      ->required()
+      ->type_name("");
   add_model_options(command, arguments.model.options);
   command.add_flag("--json", arguments.json, "Print JSON instead of tables");
   return &command;

@@ -60,7 +60,8 @@ void init(const InitArguments& arguments) {
 void convert(const InitArguments& arguments) {
   note_warnings(droves::convert(arguments.model.file, arguments.out, arguments.overwrite, arguments.model.options));
   const std::string config = arguments.out / "config.yaml";
-  std::cout << "Wrote " << config << " and its files. Run it with:\n  droves run " << shell_word(config) << " --out results\n";
+  std::cout << "Wrote " << config << " and its files. Run it with:\n  droves run " << shell_word(config)
+            << " --out results\n";
 }
 
 }  // namespace droves::cli

@@ -22,7 +22,8 @@ bool apply_shape_options(const Value& entry, std::vector<ShapeSources>& links) {
   const bool as_capsules = is_chosen(entry, "cylinders", "exact", "capsule");
   std::size_t skipped = 0;
   for (ShapeSources& sources : links) {
-    if (skip_meshes) skipped += std::erase_if(sources, [](const ShapeSource& at) { return !at.mesh.empty() && !at.is_surface; });
+    if (skip_meshes)
+      skipped += std::erase_if(sources, [](const ShapeSource& at) { return !at.mesh.empty() && !at.is_surface; });
     for (ShapeSource& source : sources) {
       if (as_capsules && source.shape.kind == ShapeKind::cylinder) source.shape.kind = ShapeKind::capsule;
     }
@@ -30,12 +31,16 @@ bool apply_shape_options(const Value& entry, std::vector<ShapeSources>& links) {
   return skipped > 0;
 }
 
-void read_shapes(const Value& entry, const std::vector<ShapeSources>& from_file, MeshLocator& in_file, const Values& replacements,
-                 Assets& assets, Scene& scene) {
+void read_shapes(const Value& entry, const std::vector<ShapeSources>& from_file, MeshLocator& in_file,
+                 const Values& replacements, Assets& assets, Scene& scene) {
   Tree& robot = scene.trees.back();
   MeshLocator in_config(assets.folder, read_packages(entry, assets));
   const bool stands = !robot.floating && robot.joints.empty() && entry.find("attach") == nullptr;
-  const MeshUse use = mesh_use_of(entry, stands ? MeshUse::fixed_object : robot.is_object ? MeshUse::moving_object : MeshUse::link, assets);
+  const MeshUse use = mesh_use_of(entry,
+                                  stands            ? MeshUse::fixed_object
+                                  : robot.is_object ? MeshUse::moving_object
+                                                    : MeshUse::link,
+                                  assets);
   if (use == MeshUse::link) assets.undecided.push_back(robot.name);
   for (std::size_t i = 0; i < robot.links.size(); ++i) {
     const bool is_replaced = replacements[i] != nullptr;
@@ -89,7 +94,8 @@ void check_inertias(const Tree& robot, const Values& inertias, Warnings& warning
 
 }  // namespace
 
-void read_links(const Value& entry, std::vector<ShapeSources> shapes, MeshLocator in_file, bool can_touch, Assets& assets, Scene& scene) {
+void read_links(const Value& entry, std::vector<ShapeSources> shapes, MeshLocator in_file, bool can_touch,
+                Assets& assets, Scene& scene) {
   const int index = static_cast<int>(scene.trees.size()) - 1;
   Tree& robot = scene.trees.back();
   const std::size_t count = robot.links.size();

@@ -41,7 +41,8 @@ Link read_body(const Value& entry, const std::string& name, MeshUse use, Assets&
   return link;
 }
 
-std::vector<Link> read_variants(const Value& list, const std::string& name, MeshUse use, Assets& assets, Warnings& warnings) {
+std::vector<Link> read_variants(const Value& list, const std::string& name, MeshUse use, Assets& assets,
+                                Warnings& warnings) {
   if (list.as_list().empty()) list.fail("is empty, but an object needs a shape");
   if (!list.entries.empty()) list.entries.front().fail("cannot be set; set the list");
   Names keys = shape_keys();

@@ -36,8 +36,9 @@ Properties object_properties(const Tree& object) {
 }
 
 Names shared_robot_keys() {
-  return {"name",   "urdf",      "base",   "self_collision", "packages",
-          "meshes", "cylinders", "attach", "loops", "gravity_compensation", "mjcf", "body", "keyframe", "without", "arguments"};
+  return {"name",   "urdf",      "base",     "self_collision", "packages",
+          "meshes", "cylinders", "attach",   "loops",          "gravity_compensation",
+          "mjcf",   "body",      "keyframe", "without",        "arguments"};
 }
 
 Names shared_object_keys() { return {"name", "mesh", "shapes", "variants", "fixed", "count", "meshes"}; }

@@ -254,7 +254,9 @@ void add_mocap_parameters(Scene& scene) {
   for (int t = 0; t < std::ssize(scene.trees); ++t) {
     const Tree& tree = scene.trees[t];
     for (const Field field : {Field::position, Field::orientation}) {
-      const auto is_it = [&](const Parameter::Column& column) { return scene.draws[column.draw].quantity.tree == t && scene.draws[column.draw].quantity.field == field; };
+      const auto is_it = [&](const Parameter::Column& column) {
+        return scene.draws[column.draw].quantity.tree == t && scene.draws[column.draw].quantity.field == field;
+      };
       const auto has_it = [&](const Parameter& given) { return std::ranges::any_of(given.columns, is_it); };
       if (!tree.is_mocap || std::ranges::any_of(scene.parameters, has_it)) continue;
       const std::string key = "." + property_of(field).name;

@@ -28,13 +28,16 @@ RobotFile robot_file_of(const Value& entry, const Assets& assets) {
   for (const std::string& key : mjcf != nullptr ? Names{"urdf", "arguments"} : Names{"body", "keyframe", "without"}) {
     if (const Value* value = entry.find(key)) value->fail("does not go with `" + path->key + "`");
   }
-  RobotFile file{.path = shortened(assets.folder / path->as_text()), .is_mjcf = mjcf != nullptr, .place = path->place,
+  RobotFile file{.path = shortened(assets.folder / path->as_text()),
+                 .is_mjcf = mjcf != nullptr,
+                 .place = path->place,
                  .packages = read_packages(entry, assets)};
   read_mjcf_keys(entry, file);
   if (const Value* arguments = entry.find("arguments")) {
     file.arguments.emplace();
     for (const Value& argument : arguments->as_map()) {
-      if (argument.kind == Value::Kind::list || argument.kind == Value::Kind::map) argument.fail("must be one value; put it in quotes");
+      if (argument.kind == Value::Kind::list || argument.kind == Value::Kind::map)
+        argument.fail("must be one value; put it in quotes");
       (*file.arguments)[argument.key] = argument.text;
     }
   }

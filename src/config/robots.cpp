@@ -1,7 +1,7 @@
 
 #include "config/properties.hpp"
-#include "config/sections.hpp"
 #include "config/robot_entry.hpp"
+#include "config/sections.hpp"
 #include "robot/inertia_checks.hpp"
 
 namespace droves::scene {
@@ -66,11 +66,13 @@ void read_robot(const Value& entry, bool can_touch, Assets& assets, Scene& scene
   add_described_tree(entry, file, std::move(described), can_touch, assets, scene);
 }
 
-void add_described_tree(const Value& entry, const RobotFile& file, RobotDescription described, bool can_touch, Assets& assets, Scene& scene) {
+void add_described_tree(const Value& entry, const RobotFile& file, RobotDescription described, bool can_touch,
+                        Assets& assets, Scene& scene) {
   const int index = static_cast<int>(scene.trees.size());
   const auto visual_files = std::make_shared<const VisualFiles>(file, described);
-  const MeshLocator in_file(mesh_folder_of(file.path, described), file.packages,
-                      ", replace the link's `shapes` under `links`, or set `meshes: skip` to leave all meshes out");
+  const MeshLocator in_file(
+      mesh_folder_of(file.path, described), file.packages,
+      ", replace the link's `shapes` under `links`, or set `meshes: skip` to leave all meshes out");
   Tree& robot = scene.trees.emplace_back(std::move(described.tree));
   for (Link& link : robot.links) link.visual_files = visual_files;
   // What a file says of a base holds only for its own kind of base.
@@ -82,8 +84,8 @@ void add_described_tree(const Value& entry, const RobotFile& file, RobotDescript
   if (!robot.floating) check_fixed_base_rests(entry, robot);
   read_joints(entry, scene);
   if (const Value* flag = entry.find("self_collision")) robot.given_self_collision = flag->as_flag();
-  read_links(entry, std::move(described.shapes), in_file, can_touch || robot.given_self_collision.value_or(false), assets,
-             scene);
+  read_links(entry, std::move(described.shapes), in_file, can_touch || robot.given_self_collision.value_or(false),
+             assets, scene);
   if (const Value* share = entry.find("gravity_compensation")) read_gravity_compensation(*share, robot);
   check_motions_have_inertia(robot);
 }

@@ -21,11 +21,13 @@ void read_trees(const Value& config, const std::filesystem::path& folder, Scene&
 /// Appends one entry of `robots`. It `can_touch` something if the scene has a ground, or more than this robot.
 void read_robot(const Value& entry, bool can_touch, Assets& assets, Scene& scene);
 /// Appends a tree from a file, and applies an entry's keys to it.
-void add_described_tree(const Value& entry, const RobotFile& file, RobotDescription described, bool can_touch, Assets& assets, Scene& scene);
+void add_described_tree(const Value& entry, const RobotFile& file, RobotDescription described, bool can_touch,
+                        Assets& assets, Scene& scene);
 /// Applies an entry's `joints` to the newest robot.
 void read_joints(const Value& entry, Scene& scene);
 /// Applies an entry's `links`, surface and shape options to the newest robot, whose file gave its links these `shapes`.
-void read_links(const Value& entry, std::vector<ShapeSources> shapes, MeshLocator in_file, bool can_touch, Assets& assets, Scene& scene);
+void read_links(const Value& entry, std::vector<ShapeSources> shapes, MeshLocator in_file, bool can_touch,
+                Assets& assets, Scene& scene);
 /// The name that an entry of `robots` takes from its file; empty if it has none.
 std::string default_robot_name(const Value& entry, const Value& config, const std::filesystem::path& folder);
 /// Makes the newest robot a part of an earlier one's tree.

@@ -10,6 +10,15 @@
 namespace droves::scene {
 namespace {
 
+bool has_triangles(const Scene& scene) {
+  const auto has_any = [](const Link& link) {
+    return std::ranges::any_of(link.shapes, [](const Shape& shape) { return shape.triangles != nullptr; });
+  };
+  return std::ranges::any_of(scene.trees, [&](const Tree& tree) {
+    return std::ranges::any_of(tree.links, has_any) || std::ranges::any_of(tree.variants, has_any);
+  });
+}
+
 constexpr int most_rays = 65536;
 constexpr int most_contacts = 4096;
 constexpr int most_delayed_steps = 1000;  ///< [steps]
@@ -172,7 +181,8 @@ void read_subject(const Value& entry, Scene& scene, Sensor& sensor) {
     case SensorKind::air_time:
       return read_sensed_links(entry, scene, sensor);
     case SensorKind::height_scan:
-      if (!scene.ground) entry.fail("has nothing to scan; add `ground` or `terrain`");
+      if (!scene.ground && !has_triangles(scene))
+        entry.fail("has nothing to scan; add `ground`, `terrain` or a fixed concave mesh");
       read_mount(entry, scene, sensor);
       return read_grid(entry, sensor);
     case SensorKind::rays:

@@ -71,7 +71,7 @@ void read_settings(const Value& config, Scene& scene) {
                      "solver",     "ground",        "terrain", "friction_combine", "packages",  "robots",
                      "objects",    "collisions",    "sensors", "control",          "randomize", "parameters",
                      "task",       "sampling",      "samples", "metrics",          "failure",   "success",
-                     "early_stop", "measure_every", "record",  "correlations", "meshes", "convex_parts"});
+                     "early_stop", "measure_every", "record",  "correlations",     "meshes",    "convex_parts"});
   read_batch(config, scene);
   read_properties(config, properties_in({Section::scene}), scene);
   if (const Value* solver = config.find("solver")) read_solver(*solver, scene);

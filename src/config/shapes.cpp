@@ -133,7 +133,9 @@ Assets read_assets(const Value& config, const std::filesystem::path& folder) {
 MeshUse mesh_use_of(const Value& entry, MeshUse automatic, const Assets& assets) {
   const Value* own = entry.find("meshes");
   const bool has_model = entry.find("urdf") != nullptr || entry.find("mjcf") != nullptr;
-  const std::string choice = own == nullptr ? assets.mesh_choice : own->as_choice(has_model ? Names{"auto", "hull", "parts", "skip"} : Names{"auto", "hull", "parts"});
+  const std::string choice = own == nullptr ? assets.mesh_choice
+                                            : own->as_choice(has_model ? Names{"auto", "hull", "parts", "skip"}
+                                                                       : Names{"auto", "hull", "parts"});
   return choice == "hull" ? MeshUse::hull : choice == "parts" ? MeshUse::parts : automatic;
 }
 

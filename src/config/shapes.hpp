@@ -17,7 +17,7 @@ struct Assets {
   Packages packages{};
   MeshLibrary meshes{};
   std::string mesh_choice = "auto";  ///< the top-level `meshes`
-  Names undecided{};  ///< the robots whose meshes are hulls only until it is known what they can touch
+  Names undecided{};                 ///< the robots whose meshes are hulls only until it is known what they can touch
 };
 
 /// From the top-level keys.
@@ -43,6 +43,7 @@ Eigen::Isometry3d read_pose(const Value& entry, Warnings& warnings);
 Eigen::Vector3d read_point(const Value& entry, std::string_view key);
 
 /// Opens the meshes among the sources. `owner` names the link or object in messages.
-std::vector<Shape> load_shapes(const ShapeSources& sources, const std::string& owner, MeshUse use, MeshLocator& locator, MeshLibrary& meshes, Warnings& warnings);
+std::vector<Shape> load_shapes(const ShapeSources& sources, const std::string& owner, MeshUse use, MeshLocator& locator,
+                               MeshLibrary& meshes, Warnings& warnings);
 
 }  // namespace droves::scene

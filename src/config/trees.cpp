@@ -54,11 +54,15 @@ Entries with_whole_files(const Value& config, const Assets& assets, Scene& scene
     const RobotFile file = robot_file_of(entry, assets);
     const FileScene in_file = read_robot_file(file, scene.warnings).scene.value();
     if (&entry == first) take_settings(in_file, config, scene);
-    warn(scene.warnings, scene.file, "contacts, limits and equalities are hard, so an MJCF's solref, solimp and margin are not used");
-    for (const auto& [name, has_joints] : std::span(in_file.trees).subspan(file.body.empty() ? 1 : in_file.trees.size())) {
+    warn(scene.warnings, scene.file,
+         "contacts, limits and equalities are hard, so an MJCF's solref, solimp and margin are not used");
+    for (const auto& [name, has_joints] :
+         std::span(in_file.trees).subspan(file.body.empty() ? 1 : in_file.trees.size())) {
       if (!listed.emplace(full_path(file.path), name).second) continue;
       Value& added = (has_joints ? entries.robots : entries.objects).emplace_back(entry);
-      std::erase_if(added.entries, [](const Value& value) { return !contains({"mjcf", "keyframe", "without", "meshes", "cylinders"}, value.key); });
+      std::erase_if(added.entries, [](const Value& value) {
+        return !contains({"mjcf", "keyframe", "without", "meshes", "cylinders"}, value.key);
+      });
       added.entries.push_back({.kind = Value::Kind::scalar, .place = entry.place, .key = "body", .text = name});
     }
   }
@@ -67,7 +71,8 @@ Entries with_whole_files(const Value& config, const Assets& assets, Scene& scene
 
 /// A rule of the config's own takes the place of MuJoCo's, so it must see the files' coefficients.
 void show_file_friction(Scene& scene) {
-  if (scene.ground && scene.ground_geom && !scene.ground->friction) scene.ground->friction = scene.ground_geom->friction.sliding;
+  if (scene.ground && scene.ground_geom && !scene.ground->friction)
+    scene.ground->friction = scene.ground_geom->friction.sliding;
   for (Tree& tree : scene.trees) {
     for (Link& link : tree.links) {
       if (!link.surface.friction && !link.shapes.empty() && link.shapes.front().geom)
@@ -87,7 +92,9 @@ void open_cavities(Tree& robot, Assets& assets, Scene& scene) {
   std::vector<bool> moves;
   for (Link& link : robot.links) {
     moves.push_back(link.joint >= 0 || (link.parent >= 0 ? moves[link.parent] : robot.floating));
-    MeshUse use = !moves.back() ? (meets_movers ? MeshUse::fixed_link : MeshUse::link) : meets_objects ? MeshUse::touching_link : MeshUse::link;
+    MeshUse use = !moves.back()   ? (meets_movers ? MeshUse::fixed_link : MeshUse::link)
+                  : meets_objects ? MeshUse::touching_link
+                                  : MeshUse::link;
     if (is_loose(robot) && scene.trees.size() > 1) use = MeshUse::moving_object;
     if (use == MeshUse::link || !contains(assets.undecided, owner_of(robot, link))) continue;
     for (const Shape& shape : std::exchange(link.shapes, {}))

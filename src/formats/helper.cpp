@@ -42,7 +42,8 @@ int run_to_end(std::vector<std::string> words, const MemoryFile& in, const Memor
   posix_spawn_file_actions_adddup2(&actions, in.descriptor(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, out.descriptor(), STDOUT_FILENO);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, words.front().c_str(), &actions, nullptr, argument_pointers(words).data(), environ);
+  const int error =
+      posix_spawnp(&child, words.front().c_str(), &actions, nullptr, argument_pointers(words).data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   while (error == 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
@@ -60,10 +61,12 @@ nlohmann::json Helper::ask(const nlohmann::json& request, const std::string& sub
   words.push_back(module);
   const std::string remedy = std::string("run `pip install ") + requirement +
                              "` in the checkout, set DROVES_PYTHON to a Python that has it, or use the files that "
-                             "`droves convert` writes on another machine" + way_out;
+                             "`droves convert` writes on another machine" +
+                             way_out;
   int status = 0;
   if (const int error = run_to_end(words, in, out, status))
-    refuse(subject, job + " needs Python, but " + python.program + " cannot be run: " + std::strerror(error) + "; " + remedy);
+    refuse(subject,
+           job + " needs Python, but " + python.program + " cannot be run: " + std::strerror(error) + "; " + remedy);
 
   nlohmann::json answer = nlohmann::json::parse(std::ifstream(out.path()), nullptr, /*allow_exceptions=*/false);
   if (WIFSIGNALED(status)) refuse(subject, job + " was stopped by a signal: " + strsignal(WTERMSIG(status)) + way_out);

@@ -5,8 +5,8 @@
 
 namespace droves::scene {
 
-/// A job that a Python package does for the loader, in `src/python/droves/_helpers`. It runs in a process of its own, so
-/// the command line, the C API and the Python package all get it in one way, and a crash in it is only an error.
+/// A job that a Python package does for the loader, in `src/python/droves/_helpers`. It runs in a process of its own,
+/// so the command line, the C API and the Python package all get it in one way, and a crash in it is only an error.
 struct Helper {
   std::string module;
   std::string job;        ///< for messages, as in `reading MJCF`

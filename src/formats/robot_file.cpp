@@ -22,7 +22,8 @@ bool seems_to_be_mjcf(const std::filesystem::path& file) {
   tinyxml2::XMLDocument document;
   document.Parse(text.data(), text.size());
   const tinyxml2::XMLElement* top = document.RootElement();
-  return top != nullptr ? std::string_view(top->Name()).starts_with("mujoco") : text.find("<mujoco") < text.find("<robot");
+  return top != nullptr ? std::string_view(top->Name()).starts_with("mujoco")
+                        : text.find("<mujoco") < text.find("<robot");
 }
 
 RobotDescription read_robot_file(const RobotFile& file, Warnings& warnings) {

@@ -29,9 +29,9 @@ struct RobotFile {
   std::string place{};  ///< where it was asked for, if anywhere
   Packages packages{};
   std::optional<XacroArguments> arguments{};
-  std::string body{};  ///< the root of the tree to read from an MJCF; empty for its robot
+  std::string body{};                     ///< the root of the tree to read from an MJCF; empty for its robot
   std::optional<std::string> keyframe{};  ///< empty for none; unset for the file's usual one
-  Names without{};  ///< of `mjcf_features`
+  Names without{};                        ///< of `mjcf_features`
 };
 
 bool seems_to_be_mjcf(const std::filesystem::path& file);

@@ -57,7 +57,9 @@ class Converter {
     return path;
   }
 
-  std::string copy(const fs::path& folder, const fs::path& file) { return add(folder, file.filename(), read_file(file, {}, 1024)); }
+  std::string copy(const fs::path& folder, const fs::path& file) {
+    return add(folder, file.filename(), read_file(file, {}, 1024));
+  }
 
   /// A mesh that cannot be found is one that the scene does not need.
   std::string copy_mesh(const std::string& address, scene::MeshLocator locator) {
@@ -73,11 +75,16 @@ class Converter {
       return copy_mesh(address, {folder, file.packages});
     });
     const std::string name = file.path.filename();
-    return add("", name.substr(0, name.find('.', 1)) + std::string(file.is_mjcf ? scene::converted_extension : ".urdf"), text);
+    return add("", name.substr(0, name.find('.', 1)) + std::string(file.is_mjcf ? scene::converted_extension : ".urdf"),
+               text);
   }
 
   void convert(Value& value, const scene::Assets& outer) {
-    const bool is_entry = value.path.ends_with(']') && (value.find("urdf") != nullptr || value.find("mjcf") != nullptr);
+    const auto names = [&](const char* key) {
+      return value.find(key) != nullptr && value.find(key)->kind == Value::Kind::scalar;
+    };
+    const bool is_entry =
+        (value.path.starts_with("robots") || value.path.starts_with("objects")) && (names("urdf") || names("mjcf"));
     const bool has_packages = is_entry || value.path.empty();
     const scene::Assets assets{outer.folder, has_packages ? read_packages(value, outer) : outer.packages};
     const std::string robot = is_entry ? convert_robot(robot_file_of(value, outer)) : "";
@@ -91,7 +98,8 @@ class Converter {
       } else if (entry.key == "mesh") {
         entry.text = copy_mesh(entry.text, {assets.folder, assets.packages});
       } else if (entry.path == "control.file") {
-        entry.text = fs::relative(full_path(assets.folder / entry.text), full_path(out_));  // it may need its neighbours
+        entry.text =
+            fs::relative(full_path(assets.folder / entry.text), full_path(out_));  // it may need its neighbours
       } else if (std::ranges::count(log_.files, full_path(assets.folder / entry.text), &InputFile::path) > 0) {
         entry.text = copy("data", assets.folder / entry.text);
       }
@@ -110,14 +118,16 @@ std::vector<std::string> convert(const std::filesystem::path& file, const std::f
                                  const ModelOptions& options) {
   using namespace inspection;
   const bool is_config = is_config_file(file);
-  const std::string starter = is_config ? "" : starter_config(file, std::nullopt, options).text;
+  const StarterConfig starter = is_config ? StarterConfig{} : starter_config(file, std::nullopt, options);
   LoadLog log;  // NOLINT(misc-const-correctness): loading writes to it
-  const Config config = is_config ? Config::from_file(file, overrides_for(options)) : Config::from_text(starter, "");
+  const Config config =
+      is_config ? Config::from_file(file, overrides_for(options)) : Config::from_text(starter.text, "");
   const std::map<fs::path, std::string> files = Converter(log, out).convert();
   for (const auto& [name, text] : files) {
     if (std::ranges::count(log.files, full_path(out / name), &InputFile::path) > 0)
       refuse((out / name).string(), "is one of the files to convert; choose another folder");
-    if (!overwrite && fs::exists(out / name)) refuse((out / name).string(), "already exists; pass --overwrite to replace it, or choose another folder");
+    if (!overwrite && fs::exists(out / name))
+      refuse((out / name).string(), "already exists; pass --overwrite to replace it, or choose another folder");
   }
   std::error_code reported_on_writing;
   fs::create_directories(out, reported_on_writing);
@@ -127,7 +137,7 @@ std::vector<std::string> convert(const std::filesystem::path& file, const std::f
     if (name != config_name) write_whole_file(out / name, text);
   }
   write_whole_file(out / config_name, files.at(config_name));
-  return config.warnings();
+  return is_config ? config.warnings() : starter.warnings;
 }
 
 }  // namespace droves

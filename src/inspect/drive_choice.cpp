@@ -134,7 +134,8 @@ double choose_control_scale(const scene::Tree& robot, const Drives& drives, cons
   const double widest = feet.empty() ? 0.25 : 0.1;
   std::vector<double> half_travels;
   for (std::size_t j = 0; j < drives.size(); ++j) {
-    if (drives[j] || robot.joints[j].kp > 0) half_travels.push_back((robot.joints[j].upper - robot.joints[j].lower) / 2);
+    if (drives[j] || robot.joints[j].kp > 0)
+      half_travels.push_back((robot.joints[j].upper - robot.joints[j].lower) / 2);
   }
   if (half_travels.empty()) return widest;
   // One number serves all joints. The median suits a gripper on its own, and does not still the arm that carries one.

@@ -55,8 +55,12 @@ Json joint_json(const scene::Tree& tree, const scene::Joint& joint) {
           {"effort", joint.effort},
           {"velocity_limit", joint.velocity_limit},
           {"damping", joint.damping},
-          {"friction", joint.friction}, {"armature", joint.armature}, {"stiffness", joint.stiffness}, {"spring_rest", joint.spring_rest},
-          {"kp", joint.kp}, {"kd", joint.kd},
+          {"friction", joint.friction},
+          {"armature", joint.armature},
+          {"stiffness", joint.stiffness},
+          {"spring_rest", joint.spring_rest},
+          {"kp", joint.kp},
+          {"kd", joint.kd},
           {"mimic", mimic_json(tree, joint.mimic)}};
 }
 
@@ -72,7 +76,7 @@ Json tree_json(const scene::Tree& tree) {
     actuators.push_back({{"name", name}, {"joint", joint}, {"command", command}, {"scale", scale}, {"offset", offset}});
   return {{"name", tree.name},        {"file", tree.file},        {"base", tree.floating ? "floating" : "fixed"},
           {"dofs", count_dofs(tree)}, {"mass", total_mass(tree)}, {"links", links},
-          {"joints", joints}, {"actuators", actuators}};
+          {"joints", joints},         {"actuators", actuators}};
 }
 
 }  // namespace

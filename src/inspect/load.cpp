@@ -29,7 +29,8 @@ std::string without_stand_in(std::string message, const std::filesystem::path& m
 
 Loaded load_as_told(const std::filesystem::path& model, const ModelOptions& options, const Names& links) {
   std::string robot;
-  for (const std::string& key : file_keys(model, yaml_string(model.string()), options, std::nullopt)) robot += key + ", ";
+  for (const std::string& key : file_keys(model, yaml_string(model.string()), options, std::nullopt))
+    robot += key + ", ";
   if (options.base) robot += "base: " + yaml_string(*options.base) + ", ";
   if (options.meshes) robot += "meshes: " + yaml_string(*options.meshes) + ", ";
   robot += "links: {";
@@ -105,8 +106,11 @@ Loaded load_robot(const std::filesystem::path& model, const ModelOptions& option
 }
 
 scene::RobotFile robot_file(const std::filesystem::path& file, const ModelOptions& options) {
-  return {.path = file, .is_mjcf = scene::seems_to_be_mjcf(file), .packages = {options.packages, {}},
-          .arguments = options.arguments.empty() ? std::nullopt : std::optional(options.arguments), .without = options.without};
+  return {.path = file,
+          .is_mjcf = scene::seems_to_be_mjcf(file),
+          .packages = {options.packages, {}},
+          .arguments = options.arguments.empty() ? std::nullopt : std::optional(options.arguments),
+          .without = options.without};
 }
 
 Names file_keys(const std::filesystem::path& file, const std::string& path, const ModelOptions& options,
@@ -114,7 +118,8 @@ Names file_keys(const std::filesystem::path& file, const std::string& path, cons
   Names keys{(scene::seems_to_be_mjcf(file) ? "mjcf: " : "urdf: ") + path};
   if (!options.packages.empty()) keys.push_back("packages: " + yaml_packages(options, folder));
   std::string arguments;
-  for (const auto& [name, value] : options.arguments) arguments += (arguments.empty() ? "" : ", ") + yaml_string(name) + ": " + yaml_string(value);
+  for (const auto& [name, value] : options.arguments)
+    arguments += (arguments.empty() ? "" : ", ") + yaml_string(name) + ": " + yaml_string(value);
   if (!arguments.empty()) keys.push_back("arguments: {" + arguments + "}");
   if (!options.without.empty()) keys.push_back("without: " + yaml_list(options.without));
   return keys;
@@ -126,7 +131,8 @@ Names overrides_for(const ModelOptions& options) {
   if (options.meshes) overrides.push_back("robots.*.meshes=" + yaml_string(*options.meshes));
   for (const auto& [name, path] : options.packages)
     overrides.push_back("robots.*.packages.\"" + name + "\"=" + yaml_path(path, std::nullopt));
-  for (const auto& [name, value] : options.arguments) overrides.push_back("robots.*.arguments.\"" + name + "\"=" + yaml_string(value));
+  for (const auto& [name, value] : options.arguments)
+    overrides.push_back("robots.*.arguments.\"" + name + "\"=" + yaml_string(value));
   if (!options.without.empty()) overrides.push_back("robots.*.without=" + yaml_list(options.without));
   return overrides;
 }

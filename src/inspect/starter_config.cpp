@@ -29,9 +29,11 @@ struct Plan {
 bool needs_ground(const scene::RobotDescription& given, const scene::Scene& scene) {
   if (!given.scene) return true;
   const auto is_solid = [](const scene::Tree& tree) {
-    return tree.is_object && !tree.floating && std::ranges::any_of(tree.links, [](const scene::Link& link) { return !link.shapes.empty(); });
+    return tree.is_object && !tree.floating &&
+           std::ranges::any_of(tree.links, [](const scene::Link& link) { return !link.shapes.empty(); });
   };
-  return !given.scene->floor && std::ranges::any_of(scene.trees, &scene::Tree::floating) && std::ranges::none_of(scene.trees, is_solid);
+  return !given.scene->floor && std::ranges::any_of(scene.trees, &scene::Tree::floating) &&
+         std::ranges::none_of(scene.trees, is_solid);
 }
 
 BaseChoice decide_base(const scene::RobotDescription& given, const scene::Tree& robot, const Posture& posture,
@@ -56,7 +58,10 @@ Plan make_plan(const scene::RobotDescription& given, const scene::Scene& scene, 
 }
 
 std::string settings_lines(const scene::RobotDescription& given, const scene::Scene& scene) {
-  const char* const ground = !given.scene ? "ground: {friction: 0.8} # the plane z = 0\n" : given.scene->floor || needs_ground(given, scene) ? "ground: {} # the plane z = 0; a `friction` here wins over the file's\n" : "";
+  const char* const ground = !given.scene ? "ground: {friction: 0.8} # the plane z = 0\n"
+                             : given.scene->floor || needs_ground(given, scene)
+                                 ? "ground: {} # the plane z = 0; a `friction` here wins over the file's\n"
+                                 : "";
   return "# A first config, written by `droves init`. `droves inspect` on this file shows how the robot loads.\n"
          "version: 1\n"
          "worlds: 256\n"
@@ -68,7 +73,8 @@ std::string settings_lines(const scene::RobotDescription& given, const scene::Sc
 std::string file_lines(const std::filesystem::path& model, const Loaded& loaded, const Folder& folder,
                        const ModelOptions& options) {
   std::string text = "robots:\n  - name: " + yaml_string(loaded.config.scene().trees.front().name) + "\n";
-  for (const std::string& key : file_keys(model, yaml_path(model, folder), options, folder)) text += "    " + key + "\n";
+  for (const std::string& key : file_keys(model, yaml_path(model, folder), options, folder))
+    text += "    " + key + "\n";
   if (loaded.lacks_meshes) {
     text +=
         "    # The collision meshes could not be loaded, so only the other shapes touch anything. Once the files\n"
@@ -103,8 +109,9 @@ std::string link_lines(const Loaded& loaded) {
 /// What an MJCF gives stays.
 std::string joint_line(const scene::Joint& joint, const DriveChoice& drive, double position, bool is_from_mjcf) {
   return "      " + yaml_string(joint.name) + ": {kp: " + yaml_number(drive.kp) + ", kd: " + yaml_number(drive.kd) +
-         (joint.armature > 0 ? "" : ", armature: " + yaml_number(drive.armature)) + (position == (is_from_mjcf ? joint.position : 0) ? "" : ", position: " + exact_text(position)) +
-         "}" + (joint.kind == scene::JointKind::prismatic ? " # N/m, N s/m, kg, m\n" : "\n");
+         (joint.armature > 0 ? "" : ", armature: " + yaml_number(drive.armature)) +
+         (position == (is_from_mjcf ? joint.position : 0) ? "" : ", position: " + exact_text(position)) + "}" +
+         (joint.kind == scene::JointKind::prismatic ? " # N/m, N s/m, kg, m\n" : "\n");
 }
 
 std::string joint_lines(const scene::Tree& robot, const Plan& plan) {
@@ -130,14 +137,17 @@ std::string joint_lines(const scene::Tree& robot, const Plan& plan) {
 }
 
 /// The other trees of an MJCF come by themselves, but with entries of their own they can be changed.
-std::string other_lines(const std::filesystem::path& model, const scene::Scene& scene, const Folder& folder, const ModelOptions& options) {
+std::string other_lines(const std::filesystem::path& model, const scene::Scene& scene, const Folder& folder,
+                        const ModelOptions& options) {
   std::string text;
   bool has_objects = false;
   for (const scene::Tree& tree : std::span(scene.trees).subspan(1)) {
     if (tree.is_object && !std::exchange(has_objects, true)) text += "objects:\n";
     text += "  - {name: " + yaml_string(tree.name);
-    for (const std::string& key : file_keys(model, yaml_path(model, folder), {.without = options.without}, folder)) text += ", " + key;
-    text += (options.meshes ? ", meshes: " + *options.meshes : "") + ", body: " + yaml_string(tree.links.front().name) + "}\n";
+    for (const std::string& key : file_keys(model, yaml_path(model, folder), {.without = options.without}, folder))
+      text += ", " + key;
+    text += (options.meshes ? ", meshes: " + *options.meshes : "") + ", body: " + yaml_string(tree.links.front().name) +
+            "}\n";
   }
   return text;
 }
@@ -156,15 +166,17 @@ std::string control_lines(const scene::Tree& robot, const Plan& plan) {
 StarterConfig starter_config(const std::filesystem::path& model, const std::optional<std::filesystem::path>& folder,
                              const ModelOptions& options) {
   using namespace inspection;
-  if (is_config_file(model)) refuse(model.string(), "this seems to be a config already; expected a URDF, xacro or MJCF file");
+  if (is_config_file(model))
+    refuse(model.string(), "this seems to be a config already; expected a URDF, xacro or MJCF file");
   const Loaded loaded = load_with_estimates(model, options);
   const scene::Scene& scene = loaded.config.scene();
   const scene::Tree& robot = scene.trees.front();
   Warnings already_given;
   const scene::RobotDescription given = read_robot_file(robot_file(model, options), already_given);
   const Plan plan = make_plan(given, scene, options);
-  return {settings_lines(given, scene) + file_lines(model, loaded, folder, options) + base_lines(robot, plan, needs_ground(given, scene)) +
-              link_lines(loaded) + joint_lines(robot, plan) + other_lines(model, scene, folder, options) + control_lines(robot, plan),
+  return {settings_lines(given, scene) + file_lines(model, loaded, folder, options) +
+              base_lines(robot, plan, needs_ground(given, scene)) + link_lines(loaded) + joint_lines(robot, plan) +
+              other_lines(model, scene, folder, options) + control_lines(robot, plan),
           loaded.warnings};
 }
 

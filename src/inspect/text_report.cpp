@@ -89,7 +89,9 @@ std::string shape_table(const scene::Tree& tree) {
   for (const scene::Link& link : tree.links) {
     for (const scene::Shape& shape : link.shapes) {
       rows.push_back({link.name, kind_name(shape), numbers(sizes_of(shape)), numbers(shape.X_LS.translation()),
-                      shape.triangles ? std::to_string(shape.triangles->triangles.size()) + " triangles" : shape.hull ? hull_text(*shape.hull) : ""});
+                      shape.triangles ? std::to_string(shape.triangles->triangles.size()) + " triangles"
+                      : shape.hull    ? hull_text(*shape.hull)
+                                      : ""});
     }
   }
   return rows.size() > 1 ? table(rows) : "\nNo collision shapes.\n";
@@ -98,7 +100,8 @@ std::string shape_table(const scene::Tree& tree) {
 std::string tree_text(const scene::Tree& tree) {
   return (tree.is_object ? "object " : "robot ") + quote(tree.name) + " from " + tree.file + "\n" +
          (tree.floating ? "floating" : "fixed") + " base, " + std::to_string(count_dofs(tree)) + " dofs, " +
-         short_text(total_mass(tree)) + " kg\n" + link_table(tree) + joint_table(tree) + actuator_table(tree) + shape_table(tree) + "\n";
+         short_text(total_mass(tree)) + " kg\n" + link_table(tree) + joint_table(tree) + actuator_table(tree) +
+         shape_table(tree) + "\n";
 }
 
 }  // namespace

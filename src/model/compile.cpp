@@ -116,12 +116,13 @@ int anchor_of(const scene::Loop& loop, const scene::Tree& own, const scene::Scen
     return tree.is_from_mjcf && !tree.floating && tree.links.front().name == loop.anchor;
   });
   if (found != scene.trees.end()) return static_cast<int>(found - scene.trees.begin());
-  throw InputError(own.file + ": an equality ties \"" + own.name + "\" to \"" + loop.anchor + "\", which must therefore stay a fixed object");
+  throw InputError(own.file + ": an equality ties \"" + own.name + "\" to \"" + loop.anchor +
+                   "\", which must therefore stay a fixed object");
 }
 
 template <class Real>
-void add_equalities(const scene::Scene& scene, const scene::Tree& tree, const TreeStart& start, const std::vector<Weld>& welds,
-                    FlatModel<Real>& flat) {
+void add_equalities(const scene::Scene& scene, const scene::Tree& tree, const TreeStart& start,
+                    const std::vector<Weld>& welds, FlatModel<Real>& flat) {
   const int joints = static_cast<int>(tree.joints.size());
   const int first = static_cast<int>(flat.mimics.size());
   for (int j = 0; j < joints; ++j) {

@@ -93,7 +93,8 @@ struct FlatModel {
             place(trees),
             place(bodies),
             place(frames),
-            place(joint_couplings), place(command_ranges),
+            place(joint_couplings),
+            place(command_ranges),
             place(links),
             place(first_link),
             place(listed_links),
@@ -101,7 +102,11 @@ struct FlatModel {
             place(mimics),
             place(loops),
             place(shapes),
-            all_hulls, meshes.view(place), terrain.view(place), place(pairs), place(unset_surfaces),
+            all_hulls,
+            meshes.view(place),
+            terrain.view(place),
+            place(pairs),
+            place(unset_surfaces),
             schedule,
             {},
             limbs.view(place)};
@@ -109,8 +114,7 @@ struct FlatModel {
 
   template <class Place>
   [[nodiscard]] kernels::Parameters<Real> parameters(Place place) const {
-    const bool redraws =
-        has_pairs() && std::ranges::any_of(tree_parameters, &kernels::TreeParameters<Real>::redraws);
+    const bool redraws = has_pairs() && std::ranges::any_of(tree_parameters, &kernels::TreeParameters<Real>::redraws);
     return {place(scene_parameters), place(tree_parameters), place(link_parameters),     place(joint_parameters),
             place(shape_parameters), place(draws.list),      draws.placed_design(place), redraws};
   }

@@ -42,7 +42,8 @@ RowCount possible_rows(const FlatModel<Real>& flat) {
   }
   count.without_pairs = count.rows;
   for (const auto [a, b, surface] : flat.meshes.pairs)
-    count.add(kernels::TerrainContacts<Real>::most * rows_a_contact, entries(flat.shapes[a].body) + entries(flat.shapes[b].body));
+    count.add(kernels::TerrainContacts<Real>::most * rows_a_contact,
+              entries(flat.shapes[a].body) + entries(flat.shapes[b].body));
   for (const auto [a, b, surface] : flat.pairs) {
     const auto is_sphere = [](kernels::ShapeKind kind) { return kind == kernels::ShapeKind::sphere; };
     const int features =

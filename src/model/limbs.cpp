@@ -208,9 +208,11 @@ void add_limbs(FlatModel<Real>& flat) {
   const kernels::ModelConstants<Real>& constants = flat.constants;
   // Fixed trees that nothing can touch, such as markers, take no part in a step.
   const auto is_with_another = [&](kernels::ShapePair pair) { return flat.shapes[pair.b].tree != 0; };
-  if (flat.couplings[0].dofs != constants.nv || !flat.meshes.pairs.empty() || std::ranges::any_of(flat.pairs, is_with_another)) return;
-  if (constants.equalities > 0 || constants.spin_friction ||
-      constants.solver == kernels::Solver::admm || (flat.varying & scene::derived::bounds) != 0)
+  if (flat.couplings[0].dofs != constants.nv || !flat.meshes.pairs.empty() ||
+      std::ranges::any_of(flat.pairs, is_with_another))
+    return;
+  if (constants.equalities > 0 || constants.spin_friction || constants.solver == kernels::Solver::admm ||
+      (flat.varying & scene::derived::bounds) != 0)
     return;
   const std::vector own_bodies(flat.bodies.begin(), flat.bodies.begin() + constants.joints + 1);
   if (const std::optional<LimbPlan> plan = plan_limbs(own_bodies)) LimbCompiler<Real>(*plan, flat).compile();

@@ -34,7 +34,8 @@ struct FlatMeshes {
     for (const auto& [corner, normal, folds] : mesh.triangles) {
       const kernels::Vec3<Real> direction = converted(normal);
       triangles.push_back({{converted(corner[0]), converted(corner[1]), converted(corner[2])},
-                           direction * (1 / norm(direction)), folds});
+                           direction * (1 / norm(direction)),
+                           folds});
     }
   }
 

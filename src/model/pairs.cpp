@@ -47,9 +47,8 @@ void for_each_pair(const FlatModel<Real>& flat, Visit visit) {
 /// A shape that is triangles in only some variants has its pairs in both lists.
 template <class Real>
 void part_mesh_pairs(FlatModel<Real>& flat) {
-  std::ranges::copy_if(flat.pairs, std::back_inserter(flat.meshes.pairs), [&](kernels::ShapePair pair) {
-    return std::ranges::binary_search(flat.meshes.shapes, pair.b);
-  });
+  std::ranges::copy_if(flat.pairs, std::back_inserter(flat.meshes.pairs),
+                       [&](kernels::ShapePair pair) { return std::ranges::binary_search(flat.meshes.shapes, pair.b); });
   std::erase_if(flat.pairs, [&](kernels::ShapePair pair) {
     return flat.always(pair.b, [](kernels::ShapeKind kind) { return kind == kernels::ShapeKind::triangles; });
   });
@@ -97,10 +96,12 @@ void add_pairs(const scene::Scene& scene, const Geoms& geoms, FlatModel<Real>& f
   });
   const IndexPairs overlapping = modelled_overlaps(nominal, own_links);
   std::erase_if(flat.pairs, [&](kernels::ShapePair pair) {
-    return overlapping.contains(links_of(pair.a, pair.b)) && !scene::GeomPair(geoms[pair.a], geoms[pair.b], true).is_added();
+    return overlapping.contains(links_of(pair.a, pair.b)) &&
+           !scene::GeomPair(geoms[pair.a], geoms[pair.b], true).is_added();
   });
   for (auto& [a, b, unset_surface] : flat.pairs)
-    unset_surface = flat.unset_surface(scene::GeomPair(geoms[a], geoms[b], flat.shapes[a].tree == flat.shapes[b].tree).friction());
+    unset_surface =
+        flat.unset_surface(scene::GeomPair(geoms[a], geoms[b], flat.shapes[a].tree == flat.shapes[b].tree).friction());
   part_mesh_pairs(flat);
 }
 

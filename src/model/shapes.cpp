@@ -90,7 +90,8 @@ kernels::ShapeParameters<Real> parameters_of(const scene::Shape& shape, const We
   Eigen::Vector3d size = shape.size;
   int hull = none;
   if (shape.triangles) {
-    const auto [known, is_new] = hulls.try_emplace(shape.triangles.get(), FlatHull{static_cast<int>(flat.meshes.infos.size()), {}});
+    const auto [known, is_new] =
+        hulls.try_emplace(shape.triangles.get(), FlatHull{static_cast<int>(flat.meshes.infos.size()), {}});
     if (is_new) flat.meshes.add(*shape.triangles);
     X_BS.translate(shape.triangles->bounds.center());
     size = FlatMeshes<Real>::sizes_of(*shape.triangles);
@@ -102,7 +103,10 @@ kernels::ShapeParameters<Real> parameters_of(const scene::Shape& shape, const We
     hull = added.index;
   }
   const auto [x, y, z] = to_vector<Real>(size);
-  return {to_pose<Real>(X_BS), {{x}, {y}, {z}}, shape.triangles ? kernels::ShapeKind::triangles : flat_kind(shape.kind), hull};
+  return {to_pose<Real>(X_BS),
+          {{x}, {y}, {z}},
+          shape.triangles ? kernels::ShapeKind::triangles : flat_kind(shape.kind),
+          hull};
 }
 
 /// A place for one shape in a world, which each variant of an object fills in its own way.
@@ -126,7 +130,7 @@ void add_slots(Reach wanted, const scene::Scene& scene, const std::vector<Weld>&
   for (const scene::Tree& tree : scene.trees) {
     for (const scene::Link& link : tree.links) {
       const int body = welds[l++].body;
-      
+
       std::size_t count = link.shapes.size();
       for (const scene::Link& variant : tree.variants) count = std::max(count, variant.shapes.size());
       for (std::size_t i = 0; i < count; ++i) {
@@ -168,8 +172,10 @@ Geoms add_shapes(const scene::Scene& scene, const std::vector<Weld>& welds, Flat
   std::ranges::transform(slots, geoms.begin(), &Slot::geom);
   for (int s = 0; s < std::ssize(slots); ++s) {
     const int first = flat.shape_parameters[s].first_variant;
-    const auto own = std::span(flat.shape_parameters).subspan(first == none ? s : first, std::max<std::size_t>(slots[s].tree->variants.size(), 1));
-    if (std::ranges::count(own, kernels::ShapeKind::triangles, &kernels::ShapeParameters<Real>::kind) > 0) flat.meshes.shapes.push_back(s);
+    const auto own = std::span(flat.shape_parameters)
+                         .subspan(first == none ? s : first, std::max<std::size_t>(slots[s].tree->variants.size(), 1));
+    if (std::ranges::count(own, kernels::ShapeKind::triangles, &kernels::ShapeParameters<Real>::kind) > 0)
+      flat.meshes.shapes.push_back(s);
     for (kernels::ShapeParameters<Real>& shape : own.first(s < flat.constants.ground_shapes ? own.size() : 0))
       shape.unset_ground = flat.unset_surface(scene::GeomPair(geoms[s], scene.ground_geom, false).friction());
   }

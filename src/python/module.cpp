@@ -39,7 +39,8 @@ void bind_input_error(nb::module_& module) {
 
 NB_MODULE(_core, module) {
   module.def("use_python", [](const std::filesystem::path& program, const std::filesystem::path& package_folder) {
- droves::Python::chosen() = {program, package_folder}; });
+    droves::Python::chosen() = {program, package_folder};
+  });
   droves::python::bind_input_error(module);
   droves::python::bind_array(module);
   droves::python::bind_state(module);

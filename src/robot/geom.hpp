@@ -29,7 +29,7 @@ struct Geom {
   std::shared_ptr<const NamedContacts> named;
   int number = 0;
   int body = 0;
-  int tree = 0;  ///< among those of the file
+  int tree = 0;                ///< among those of the file
   std::uint32_t type = 1;      ///< `contype`
   std::uint32_t affinity = 1;  ///< `conaffinity`
   int priority = 0;

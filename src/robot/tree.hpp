@@ -37,8 +37,8 @@ struct Triangles;
 
 struct Shape {
   ShapeKind kind = ShapeKind::sphere;
-  /// [m] Sphere: (radius, 0, 0). Capsule: (radius, length between the caps' centres along z, 0). Box and ellipsoid: full sizes.
-  /// Cylinder: (radius, length along z, 0). Hull: not used.
+  /// [m] Sphere: (radius, 0, 0). Capsule: (radius, length between the caps' centres along z, 0). Box and ellipsoid:
+  /// full sizes. Cylinder: (radius, length along z, 0). Hull: not used.
   Eigen::Vector3d size = Eigen::Vector3d::Zero();
   Eigen::Isometry3d X_LS = Eigen::Isometry3d::Identity();
   std::shared_ptr<const Hull> hull{};
@@ -86,7 +86,7 @@ struct Joint : kernels::JointCoefficients<double> {
   std::optional<Mimic> mimic;
   /// A DC motor's torque falls from this at standstill to 0 at `velocity_limit`; `effort` still caps it [N m].
   double stall_torque = unlimited;
-  double delay = 0;     ///< of its commands, rounded to whole steps [s]
+  double delay = 0;                          ///< of its commands, rounded to whole steps [s]
   std::array<Interval, 3> command_ranges{};  ///< of its target, its velocity target and its force
   std::string owner{};  ///< the robot that it came with, if that is attached to this tree; else empty
 };
@@ -128,15 +128,15 @@ struct Loop {
   std::string anchor{};  ///< the root link of a fixed tree of the same file, which then stands for the world
 };
 
-/// A robot with all that is attached to it, or an object. An object has no joints, and its numbers are those for a scale
-/// of 1. If it is a plain primitive, the model computes its inertia from the
-/// mass and size, as these may vary by world; otherwise the link gives it.
+/// A robot with all that is attached to it, or an object. An object has no joints, and its numbers are those for a
+/// scale of 1. If it is a plain primitive, the model computes its inertia from the mass and size, as these may vary by
+/// world; otherwise the link gives it.
 struct Tree {
   std::string name;
   std::string file;  ///< the robot's, or else the config, as messages name it
   bool is_object = false;
   bool is_from_mjcf = false;  ///< even an object then has an inertia of its own, and may have several links
-  bool is_mocap = false;  ///< it is fixed, but users may write its pose
+  bool is_mocap = false;      ///< it is fixed, but users may write its pose
   bool floating = true;
   Eigen::Vector3d position = Eigen::Vector3d::Zero();               ///< of the root link's origin [m]
   Eigen::Quaterniond orientation = Eigen::Quaterniond::Identity();  ///< unit

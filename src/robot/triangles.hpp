@@ -9,7 +9,7 @@ namespace droves::scene {
 
 /// A fixed mesh that collides as its triangles, with the mesh's scale applied.
 struct Triangles {
-  Eigen::AlignedBox3d bounds;                            ///< in its shape's frame
+  Eigen::AlignedBox3d bounds;                           ///< in its shape's frame
   std::vector<kernels::MeshTriangle<float>> triangles;  ///< from the middle of the bounds
   std::vector<kernels::MeshNode<float>> nodes;
 };

@@ -125,7 +125,9 @@ double unset_value(const Scene& scene, const Quantity& quantity) {
   }
   if (!geom || property.name == "restitution") return property.if_unset;
   const Friction own = GeomPair(geom, std::nullopt, false).friction();
-  return property.name == "friction" ? own.sliding : property.name == "torsional_friction" ? own.torsional : own.rolling;
+  return property.name == "friction"             ? own.sliding
+         : property.name == "torsional_friction" ? own.torsional
+                                                 : own.rolling;
 }
 
 }  // namespace

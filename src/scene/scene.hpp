@@ -46,8 +46,8 @@ struct Scene {
   double timestep = 0.005;               ///< [s]
   Eigen::Vector3d gravity{0, 0, -9.81};  ///< [m/s^2]
   Solver solver = Solver::automatic;
-  int iterations = 0;             ///< of a solver that is not automatic
-  std::optional<Surface> ground;  ///< of the terrain, or if there is none, of the plane z = 0
+  int iterations = 0;               ///< of a solver that is not automatic
+  std::optional<Surface> ground;    ///< of the terrain, or if there is none, of the plane z = 0
   std::optional<Geom> ground_geom;  ///< if a robot's file has a floor
   std::shared_ptr<const Terrain> terrain;
   std::vector<LinkPair> added_pairs;     ///< collide even if no rule says so

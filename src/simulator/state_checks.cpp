@@ -84,7 +84,7 @@ StateBounds StateBounds::of(const model::FlatModel<Real>& flat) {
                      .trees = static_cast<int>(flat.trees.size()),
                      .hulls = static_cast<int>(flat.hulls.size()),
                      .meshes = static_cast<int>(flat.meshes.infos.size()),
-.longest_delay = flat.constants.longest_delay,
+                     .longest_delay = flat.constants.longest_delay,
                      .warm_starts = model::warm_capacity(flat),
                      .spin_friction = flat.constants.spin_friction,
                      .shape_kinds = {}};

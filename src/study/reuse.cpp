@@ -33,7 +33,8 @@ void expect_whole(const Manifest& manifest, const std::vector<StoredChunk>& chun
 Loaded load_format_1(const fs::path& file, const Hooks& hooks) {
   Loaded loaded = load_study({.file = file, .overrides = {format_1_meshes}}, hooks);
   const std::string added = "\nmeshes: hull";
-  if (const std::size_t at = loaded.inputs.config.find(added); at != std::string::npos) loaded.inputs.config.erase(at, added.size());
+  if (const std::size_t at = loaded.inputs.config.find(added); at != std::string::npos)
+    loaded.inputs.config.erase(at, added.size());
   return loaded;
 }
 

@@ -40,7 +40,9 @@ def stairs(rise, run, steps, width, cells):
     """They go up along x from the origin, with a floor before them and a landing behind. Each face has `cells`."""
     corners = [(-2, 0), *(point for k in range(steps) for point in ((k * run, k * rise), (k * run, (k + 1) * rise)))]
     corners.append((steps * run + 2, steps * rise))
-    path = np.concatenate([np.linspace(a, b, cells[0], endpoint=False) for a, b in itertools.pairwise(corners)] + [corners[-1:]])
+    path = np.concatenate(
+        [np.linspace(a, b, cells[0], endpoint=False) for a, b in itertools.pairwise(corners)] + [corners[-1:]]
+    )
     y = np.linspace(-width / 2, width / 2, cells[1] + 1)
     return sheet(np.stack(np.broadcast_arrays(path[:, :1], y, path[:, 1:]), axis=-1))
 
@@ -60,7 +62,9 @@ CONTAINERS = {
         + [(0.03 + 0.064 * np.sin(t), 0.07 - 0.064 * np.cos(t)) for t in (*_ARC[::-1], 0)]
         + [(0, 0.006)]
     ),
-    "mug": np.concatenate([revolved([(0, 0), (0.044, 0), (0.044, 0.1), (0.04, 0.1), (0.04, 0.006), (0, 0.006)]), _HANDLE]),
+    "mug": np.concatenate(
+        [revolved([(0, 0), (0.044, 0), (0.044, 0.1), (0.04, 0.1), (0.04, 0.006), (0, 0.006)]), _HANDLE]
+    ),
     "bin": revolved([(0, 0), (0.2, 0), (0.2, 0.12), (0.192, 0.12), (0.192, 0.006), (0, 0.006)], 4),
     "sheet": revolved([(0.2, 0.12), (0.2, 0.006), (0, 0.006)], 4),
 }

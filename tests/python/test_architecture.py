@@ -38,5 +38,7 @@ def test_each_folder_includes_just_what_the_table_says(repo, allowed):
 
 def test_only_its_own_folder_knows_a_robot_format(repo):
     assert not [
-        file for file, included in includes_of(repo / "src") if "urdf/" in included and "urdf" not in file.parts
+        file
+        for file, included in includes_of(repo / "src")
+        if re.search("urdf/|mjcf/", included) and "formats" not in file.parts
     ]

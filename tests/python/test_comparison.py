@@ -32,11 +32,13 @@ def test_it_gives_the_difference_and_where_each_is_better(cli, tmp_path):
     droves.run(side(0.1, 1), tmp_path / "a")
     droves.run(side(0, 0.8, drift=2), tmp_path / "b")
     result = cli("compare", "a", "b", "--out", "both")
-    assert "A fails less" in result.stdout and "differ in `failure`" in result.stderr
+    assert "A fails less" in result.stdout
+    assert "differ in `failure`" in result.stderr
     summary = json.loads((tmp_path / "both/summary.json").read_text())
     failure, x = summary["failure"], columns_of(tmp_path / "a")[X]
     assert (failure["only_a"]["count"], failure["only_b"]["count"]) == ((x < 0.1).sum(), (x > 0.8).sum())
-    assert failure["interval"][0] < 0.1 < failure["interval"][1] and failure["better"] == "a"
+    assert failure["interval"][0] < 0.1 < failure["interval"][1]
+    assert failure["better"] == "a"
     assert np.ptp(failure["interval"]) == pytest.approx(2 * 1.96 * np.sqrt((0.3 - 0.01) / 4000), rel=0.05)
     regions = [
         (region["parameter"], region["better"], np.round(region["range"], 1).tolist()) for region in failure["regions"]
@@ -55,7 +57,9 @@ def test_pairing_shows_a_difference_that_two_intervals_do_not(tmp_path):
     a = droves.run(side(0.5, 1), tmp_path / "a")["failure"]
     b = droves.run(side(0.495, 1), tmp_path / "b")["failure"]
     failure = droves.compare(tmp_path / "a", tmp_path / "b", tmp_path / "both")["failure"]
-    assert a["interval"][0] < b["rate"] and failure["better"] == "b" and failure["p_value"] < 1e-3
+    assert a["interval"][0] < b["rate"]
+    assert failure["better"] == "b"
+    assert failure["p_value"] < 1e-3
     assert [effect["parameter"] for effect in failure["effects"] if effect["significant"]] == [X]
 
 
@@ -64,9 +68,8 @@ def test_equal_studies_differ_by_no_more_than_could_have_been_missed(tmp_path):
     droves.run(side(0.5, 1, worlds=1000), tmp_path / "b")
     with pytest.warns(droves.ConfigWarning, match="only the first 1000 worlds"):
         failure = droves.compare(tmp_path / "a", tmp_path / "b", tmp_path / "both")["failure"]
-    assert failure["better"] is None and failure["interval"] == pytest.approx(
-        [-3.84 / 1003.84, 3.84 / 1003.84], rel=1e-3
-    )
+    assert failure["better"] is None
+    assert failure["interval"] == pytest.approx([-3.84 / 1003.84, 3.84 / 1003.84], rel=1e-3)
 
 
 @pytest.mark.parametrize(

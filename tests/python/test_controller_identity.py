@@ -84,7 +84,10 @@ def test_a_finished_study_stays_until_its_successor_has_finished(repo, tmp_path)
     good = cart_pole(repo, write_controller(tmp_path / "a", SOURCES["at the top"], 1))
     droves.run(good, out)
     before = contents(out)
-    stopping = f"\n    def reset(self, mask, indices):\n        assert indices[0] < 20 or not __import__('os').path.exists({str(stop)!r})"
+    stopping = (
+        "\n    def reset(self, mask, indices):"
+        f"\n        assert indices[0] < 20 or not __import__('os').path.exists({str(stop)!r})"
+    )
     weak = cart_pole(repo, write_controller(tmp_path / "b", SOURCES["at the top"] + stopping, 0.05))
     stop.touch()
     with pytest.raises(AssertionError):

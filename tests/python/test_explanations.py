@@ -70,7 +70,9 @@ def test_two_parameters_that_matter_only_together_are_named(tmp_path):
     )
     summary = droves.run(config, tmp_path)
     (pair,) = summary["interactions"]["failed"]
-    assert pair["parameters"] == [X, "objects.b1.velocity.x"] and pair["only_together"] and clear(summary) == []
+    assert pair["parameters"] == [X, "objects.b1.velocity.x"]
+    assert pair["only_together"]
+    assert clear(summary) == []
     assert "have one together" in report_text(tmp_path)
 
 
@@ -147,4 +149,5 @@ def test_a_log_uniform_draw_has_a_log_axis(tmp_path):
     droves.run(config, tmp_path)
     dots = re.search(r'class="dots" d="([^"]*)"', (tmp_path / "report.html").read_text())[1]
     gaps = np.diff([float(x) for x in re.findall(r"M(\S+) ", dots)])
-    assert len(gaps) == 19 and gaps.max() < 1.3 * gaps.min()
+    assert len(gaps) == 19
+    assert gaps.max() < 1.3 * gaps.min()

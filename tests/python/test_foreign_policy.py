@@ -173,5 +173,6 @@ def test_as_onnx_it_walks_in_the_viewer(scene, exported, as_control):
         while source.frame().time < 4:
             source.step()
         ends.append(source.frame().poses[0])
-    assert ends[0][0] > 0.38 * 4 and ends[0][2] > 0.8 * START_HEIGHT
+    assert ends[0][0] > 0.38 * 4
+    assert ends[0][2] > 0.8 * START_HEIGHT
     assert_allclose(*ends, rtol=0, atol=0)

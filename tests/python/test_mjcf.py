@@ -122,11 +122,23 @@ def test_a_spring_swings_at_its_frequency(model):
         ('condim="1"', 'condim="1"', "", {}, 0),
         ('friction="0.9"', 'friction="0.2" priority="1"', "", {}, 0.2),
         ("", 'condim="1" priority="1"', "", {}, 0),
-        ("", 'contype="0" conaffinity="0"', '<contact><pair geom1="floor" geom2="block" friction="0.4 0.4"/></contact>', {}, 0.4),
+        (
+            "",
+            'contype="0" conaffinity="0"',
+            '<contact><pair geom1="floor" geom2="block" friction="0.4 0.4"/></contact>',
+            {},
+            0.4,
+        ),
         ('pos="0 0 -0.001" friction="0.3"', 'friction="0.5"', "", {}, 0.5),
         ("", "", "", {"ground": {"friction": 0.25}}, 0.25),
         ("", "", "", {"randomize": {"ground.friction": {"uniform": [0.35, 0.35]}}}, 0.35),
-        ('friction="0.1"', 'friction="0.6"', "", {"randomize": {"robots.bot.friction": {"scale": {"choice": [0.5]}}}}, 0.3),
+        (
+            'friction="0.1"',
+            'friction="0.6"',
+            "",
+            {"randomize": {"robots.bot.friction": {"scale": {"choice": [0.5]}}}},
+            0.3,
+        ),
         ('friction="0.3"', 'friction="0.6"', "", {"friction_combine": "min"}, 0.3),
     ],
 )
@@ -171,9 +183,12 @@ def test_rays_see_each_kind_of_geom_as_mujocos_do(model, device):
     assets = f"""<asset><hfield name="h" nrow="7" ncol="9" size="2 1.5 0.3 0.1" elevation="{heights}"/>
     <mesh name="m" vertex="0 0 0  .4 0 0  0 .4 0  0 0 .4"/></asset>"""
     kinds = ["sphere", "capsule", "ellipsoid", "cylinder", "box"]
-    bodies = '<geom type="hfield" hfield="h" euler="0.1 0 0.3"/><geom type="mesh" mesh="m" pos="0 -0.9 0.6"/>' + "".join(
-        f'<geom type="{kind}" size="0.15 0.2 0.1" pos="{0.6 * i - 1.2} 0.3 0.7" euler="1 2 3"/>'
-        for i, kind in enumerate(kinds)
+    bodies = (
+        '<geom type="hfield" hfield="h" euler="0.1 0 0.3"/><geom type="mesh" mesh="m" pos="0 -0.9 0.6"/>'
+        + "".join(
+            f'<geom type="{kind}" size="0.15 0.2 0.1" pos="{0.6 * i - 1.2} 0.3 0.7" euler="1 2 3"/>'
+            for i, kind in enumerate(kinds)
+        )
     )
     file = model(bodies + block(position="0 0 2"), assets)
     directions = np.c_[random.uniform(-1, 1, (2000, 2)), -np.ones(2000)]
@@ -215,7 +230,8 @@ def test_a_body_that_is_welded_to_a_mocap_body_follows_it(model, device):
 
 def test_keyframes_are_starts_and_the_config_wins(model):
     rest = """<actuator><position joint="j" kp="9" gear="2"/></actuator><keyframe>
-      <key name="up" qpos="0 0 2 0 0 0 1 0.1" qvel="1 0 0 2 0 0 3"/><key name="home" qpos="0 0 3 1 0 0 0 0.2" ctrl="0.6"/>
+      <key name="up" qpos="0 0 2 0 0 0 1 0.1" qvel="1 0 0 2 0 0 3"/>
+      <key name="home" qpos="0 0 3 1 0 0 0 0.2" ctrl="0.6"/>
     </keyframe>"""
     file = model(f'<body pos="0 0 1"><freejoint/>{ROD}<body><joint name="j" ref="0.4"/>{ROD}</body></body>', rest)
     home, up = load(file), load(file, keyframe="up")
@@ -243,7 +259,10 @@ def test_a_whole_scene_runs_through_init(model, cli, tmp_path):
     (tmp_path / "arm.xml").write_text(f"""<mujoco><worldbody><body name="base" pos="-0.5 0 0.8"><geom size="0.04"/>
       <body name="upper"><joint name="j" axis="0 0 1"/>{ROD}</body></body></worldbody></mujoco>""")
     table = '<body name="table" pos="0 0 0.4"><geom type="box" size="0.3 0.3 0.02"/></body>'
-    file = model(FLOOR.format("") + table + block("cube", "0 0 0.5") + block("ball", "1 0 1", kind='size="0.1"'), '<include file="arm.xml"/>')
+    file = model(
+        FLOOR.format("") + table + block("cube", "0 0 0.5") + block("ball", "1 0 1", kind='size="0.1"'),
+        '<include file="arm.xml"/>',
+    )
     assert cli("init", file).stderr.count("solref") == 1
     cli("run", "model.yaml", "--out", "a", "--worlds", 2, "--set", "duration=1", "--set", "objects.ball.position.x=2")
     columns = json.loads((tmp_path / "a/summary.json").read_text())["columns"]
@@ -267,7 +286,12 @@ def test_an_edited_include_is_seen_by_the_same_process(model, tmp_path):
 def test_a_hand_with_its_equalities_can_be_attached_to_a_urdf(model, repo):
     hand = model(GRIPPER, '<equality><joint joint1="left" joint2="right"/></equality>')
     arm = {"name": "arm", "urdf": str(repo / "models/arm.urdf"), "base": "fixed"}
-    attached = {"name": "hand", "mjcf": str(hand), "attach": {"to": "arm/tool"}, "joints": {"left": {"kp": 10, "kd": 1}}}
+    attached = {
+        "name": "hand",
+        "mjcf": str(hand),
+        "attach": {"to": "arm/tool"},
+        "joints": {"left": {"kp": 10, "kd": 1}},
+    }
     sim = droves.Simulator({"robots": [arm, attached], "gravity": [0, 0, 0]}, device="cpu")
     sim.target[:, sim.joint("hand/left").target_index] = 0.03
     sim.step(400)
@@ -285,7 +309,11 @@ ARM = f'<body name="a" {{}}><joint name="j" {{}}/>{ROD}<site name="s"/></body>'
         ("tendons", GRIPPER, '<tendon><fixed name="t" range="0 1"><joint joint="left" coef="1"/></fixed></tendon>'),
         ("muscles", ARM.format("", 'range="-1 1"'), '<actuator><muscle joint="j" lengthrange="-1 1"/></actuator>'),
         ("fluids", block(), '<option viscosity="0.1"/>'),
-        ("flexes", '<flexcomp name="f" type="grid" count="2 2 1" spacing="1 1 1" dim="2"><edge equality="true"/></flexcomp>', ""),
+        (
+            "flexes",
+            '<flexcomp name="f" type="grid" count="2 2 1" spacing="1 1 1" dim="2"><edge equality="true"/></flexcomp>',
+            "",
+        ),
         ("actuators", ARM.format("", ""), '<actuator><motor site="s" gear="0 0 1 0 0 0"/></actuator>'),
         ("actuators", ARM.format("", ""), '<actuator><position joint="j" timeconst="0.1"/></actuator>'),
         ("force_limits", ARM.format("", ""), '<actuator><position joint="j" forcerange="-1 2"/></actuator>'),
@@ -319,11 +347,15 @@ def test_hard_contact_is_told_of_once(model):
 def test_the_viewer_gets_the_visual_meshes_which_a_simulation_does_not_need(model, tmp_path):
     (tmp_path / "m.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
     visual = '<geom type="mesh" mesh="m" pos="0 0 2" contype="0" conaffinity="0" density="0" rgba="1 0 0 1"/>'
-    file = model(f'<body><freejoint/><geom size="0.1" group="3"/>{visual}</body>', '<asset><mesh file="m.obj"/></asset>')
+    file = model(
+        f'<body><freejoint/><geom size="0.1" group="3"/>{visual}</body>', '<asset><mesh file="m.obj"/></asset>'
+    )
     config = droves._core.Config.from_text(json.dumps({"robots": [{"mjcf": str(file)}]}), ".", [])
     (mesh,) = droves._core.Appearance(config).visual_meshes(0, [])
     assert list(mesh.colour) == [1, 0, 0, 1]
-    np.testing.assert_allclose([np.min(mesh.vertices, axis=0), np.max(mesh.vertices, axis=0)], [[0, 0, 2], [1, 1, 3]], atol=1e-6)
+    np.testing.assert_allclose(
+        [np.min(mesh.vertices, axis=0), np.max(mesh.vertices, axis=0)], [[0, 0, 2], [1, 1, 3]], atol=1e-6
+    )
     (tmp_path / "m.obj").unlink()
     assert load(file).link_names == ["body1"]
 

@@ -29,13 +29,39 @@ REFUSED = {
 ACCEPTED = [
     *(
         f"gymnasium/envs/mujoco/assets/{name}.xml"
-        for name in "ant half_cheetah hopper humanoid humanoidstandup inverted_double_pendulum inverted_pendulum point "
-        "pusher pusher_v5 reacher walker2d walker2d_v5".split()
+        for name in [
+            "ant",
+            "half_cheetah",
+            "hopper",
+            "humanoid",
+            "humanoidstandup",
+            "inverted_double_pendulum",
+            "inverted_pendulum",
+            "point",
+            "pusher",
+            "pusher_v5",
+            "reacher",
+            "walker2d",
+            "walker2d_v5",
+        ]
     ),
     *(
         f"dm_control/suite/{name}.xml"
-        for name in "acrobot cartpole cheetah finger hopper humanoid humanoid_CMU manipulator pendulum point_mass "
-        "reacher stacker walker".split()
+        for name in [
+            "acrobot",
+            "cartpole",
+            "cheetah",
+            "finger",
+            "hopper",
+            "humanoid",
+            "humanoid_CMU",
+            "manipulator",
+            "pendulum",
+            "point_mass",
+            "reacher",
+            "stacker",
+            "walker",
+        ]
     ),
     "dm_control/locomotion/soccer/assets/boxhead/boxhead.xml",
     "dm_control/locomotion/walkers/assets/humanoid_CMU_V2019.xml",
@@ -89,11 +115,13 @@ def test_each_runs_under_random_commands(name, device, cli, tmp_path):
     assert not host(sim.status).any()
 
 
-def test_a_passive_cheetah_settles_as_in_mujoco():
+def test_a_cheetah_settles_on_its_springs_as_in_mujoco_with_hard_contact():
     file = installed("gymnasium/envs/mujoco/assets/half_cheetah.xml")
     model = mujoco.MjModel.from_xml_path(str(file))
     data = mujoco.MjData(model)
-    mujoco.mj_step(model, data, 500)
+    model.opt.timestep, model.opt.noslip_iterations, model.opt.cone = 0.001, 20, mujoco.mjtCone.mjCONE_ELLIPTIC
+    model.geom_solimp[:, :2], model.geom_solref[:, 0] = 0.99, 0.004
+    mujoco.mj_step(model, data, 5000)
     sim = load(file)
     sim.step(500)
-    np.testing.assert_allclose(sim.q[0, 1:], data.qpos[1:], atol=0.02)
+    np.testing.assert_allclose(sim.q[0], data.qpos, atol=0.002)

@@ -99,7 +99,8 @@ def test_a_failure_that_cannot_happen_gets_no_confident_bound(tmp_path):
     config = search(randomize={"objects.b0.velocity.x": {"uniform": [0, 1]}}, failure={"fast": speed("x", above=2)})
     with pytest.warns(droves.ConfigWarning, match="found no failure"):
         failure = droves.run(config, tmp_path)["failure"]
-    assert failure["rate"] == 0 and failure["interval"][1] > 1e-4
+    assert failure["rate"] == 0
+    assert failure["interval"][1] > 1e-4
 
 
 def results_of(folder):

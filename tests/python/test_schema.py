@@ -97,6 +97,7 @@ def listed(pattern, complaint):
 @pytest.fixture(scope="module")
 def all_places():
     configs = [read(file) for file in sorted(SAMPLES.glob("*.yaml"))]
+    configs.append({"robots": [{"urdf": "puck.urdf", "arguments": {}}]})  # it needs Python, as no sample may
     return [(config, *place) for config in configs for place in places(config)]
 
 

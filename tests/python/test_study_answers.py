@@ -68,7 +68,8 @@ def test_a_success_that_holds_from_the_start_hides_no_fall(falls, timing):
     _, judged = falls("judged", **pushed, success={"upright": UPRIGHT | timing})
     assert 0 < plain["failed"].sum() < 48
     assert_array_equal(judged["failure.tipped"], plain["failure.tipped"])
-    assert (judged["failed"] >= plain["failed"]).all() and judged["succeeded"].any()
+    assert (judged["failed"] >= plain["failed"]).all()
+    assert judged["succeeded"].any()
 
 
 def test_a_failure_after_a_success_is_told_of(tmp_path):
@@ -113,7 +114,8 @@ def test_a_measured_sensor_is_read_in_every_step_and_the_controller_sees_the_sam
 def test_a_world_without_an_outcome_has_an_empty_cell(repo, tmp_path):
     file = tmp_path / "brittle.py"
     file.write_text(
-        f"import numpy as np\nclass C:\n    def act(self, obs, t): return np.where(abs(obs[:, 1]) > 0.1, np.nan, {BALANCING})"
+        "import numpy as np\nclass C:\n"
+        f"    def act(self, obs, t): return np.where(abs(obs[:, 1]) > 0.1, np.nan, {BALANCING})"
     )
     with pytest.warns(droves.ConfigWarning, match="stopped with status"):
         summary = droves.run(cart_pole(repo, file), tmp_path / "study")
@@ -150,9 +152,8 @@ def test_starts_that_were_drawn_again_are_counted(tmp_path):
         summary = droves.run(config, tmp_path)
     count = (columns_of(tmp_path)["redraws"] > 0).sum()
     assert 100 < count < 140
-    assert summary["warnings"][0].startswith(f"{count} of 200 worlds") and summary["warnings"][0] in report_text(
-        tmp_path
-    )
+    assert summary["warnings"][0].startswith(f"{count} of 200 worlds")
+    assert summary["warnings"][0] in report_text(tmp_path)
 
 
 def test_a_recording_that_cannot_fit_is_refused_at_the_start(cli, tmp_path):

@@ -111,7 +111,7 @@ def test_a_floating_joint_is_the_base_whatever_the_config_says(cases: Path) -> N
 
 
 def test_leftover_xacro_is_refused(cases: Path) -> None:
-    with pytest.raises(droves.InputError, match=r"\$\{reach/2\}.*xacro FILE"):
+    with pytest.raises(droves.InputError, match=r"\$\{reach/2\}.*xmlns:xacro"):
         load(cases / "leftover_xacro.urdf")
 
 

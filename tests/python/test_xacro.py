@@ -14,10 +14,11 @@ pytest.importorskip("xacro")
 
 HEAD = '<robot name="chain" xmlns:xacro="http://www.ros.org/wiki/xacro">'
 MACROS = f"""{HEAD}
-  <xacro:property name="sizes" value="${{xacro.load_yaml('sizes.yaml')}}"/>
+  <xacro:property name="sizes" value="${{xacro.load_yaml('sizes.yaml')}}" lazy_eval="false"/>
   <xacro:macro name="segment" params="number parent">
     <link name="l${{number}}">
-      <inertial><mass value="${{sizes['mass']}}"/><inertia ixx=".1" iyy=".1" izz=".1" ixy="0" ixz="0" iyz="0"/></inertial>
+      <inertial><mass value="${{sizes['mass']}}"/>
+        <inertia ixx=".1" iyy=".1" izz=".1" ixy="0" ixz="0" iyz="0"/></inertial>
       <collision><geometry><mesh filename="file://$(find parts)/box.stl"/></geometry></collision>
       <visual><geometry><mesh filename="package://parts/box.stl" scale="2 2 2"/></geometry></visual>
     </link>
@@ -98,14 +99,20 @@ def test_a_converted_config_gives_the_same_bits_elsewhere_without_python(chain, 
     config = {
         "duration": 0.5,
         "samples": "cases.csv",
-        "robots": [{"mjcf": "scene.xml"}, {"urdf": "chain/chain.urdf.xacro", "arguments": {"long": 1}, "meshes": "hull"}],
+        "robots": [
+            {"mjcf": "scene.xml"},
+            {"urdf": "chain/chain.urdf.xacro", "arguments": {"long": 1}, "meshes": "hull"},
+        ],
         "objects": [{"name": "bin", "mesh": "bin.stl", "position": [2, 0, 0.01]}],
     }
     (source / "config.json").write_text(json.dumps(config))
     cli("run", "src/config.json", "--out", "before")
     cli("convert", "src/config.json", "--out", "converted")
     assert "already exists" in cli("convert", "src/config.json", "--out", "converted", code=2).stderr
-    assert "choose another folder" in cli("convert", "converted/config.yaml", "--out", "converted", "--overwrite", code=2).stderr
+    assert (
+        "choose another folder"
+        in cli("convert", "converted/config.yaml", "--out", "converted", "--overwrite", code=2).stderr
+    )
     shutil.rmtree(source)
     (tmp_path / "converted").rename(tmp_path / "moved")
     cli("run", "moved/config.yaml", "--out", "after", env=NO_PYTHON)

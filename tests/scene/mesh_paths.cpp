@@ -81,7 +81,7 @@ TEST_CASE("a missing collision mesh is an error that says where we looked") {
   CHECK(workspace.error(with_robot("links: {a: {shapes: []}}")) == "no error");
   CHECK(workspace.warnings("ground:\n" + with_robot("name: r, meshes: skip")) ==
         Strings{"scene.yaml:2: robots.r has no shapes besides its meshes, so it touches nothing"});
-  CHECK(Workspace(robot_with("$(find arm)/a.obj")).error().ends_with("xacro FILE > robot.urdf"));
+  CHECK(Workspace(robot_with("$(find arm)/a.obj")).error().ends_with("`arguments: {}` expands its file"));
   CHECK(Workspace(robot_with("https://example.invalid/a.obj")).error().find("nothing is downloaded") !=
         std::string::npos);
 }

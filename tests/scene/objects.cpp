@@ -1,3 +1,6 @@
+#include "formats/mesh/cavity.hpp"
+#include "formats/mesh/formats.hpp"
+#include "formats/mesh/hull.hpp"
 #include "workspace.hpp"
 
 namespace droves::test {
@@ -26,10 +29,10 @@ const std::string floor_face = "f 1 3 4 2\n";
 const std::string lining = "f 13 14 10 9\nf 14 16 12 10\nf 16 15 11 12\nf 15 13 9 11\nf 9 10 12 11\n";
 const std::string rim = "f 5 6 14 13\nf 6 8 16 14\nf 8 7 15 16\nf 7 5 13 15\n";
 
-Strings mesh_warnings(const std::string& faces) {
-  Workspace workspace;
-  workspace.write("a.obj", cube_obj(faces));
-  return workspace.warnings("objects: [{name: a, mesh: a.obj, count: 2}, {name: b, mesh: a.obj, scale: -0.1}]");
+scene::Cavity cavity_in(const std::string& faces) {
+  const scene::Points corners = scene::read_obj(cube_obj(faces), "a.obj");
+  Warnings warnings;
+  return scene::cavity_of(scene::reduced_hull(corners, "a.obj", warnings), corners);
 }
 
 }  // namespace
@@ -81,15 +84,12 @@ TEST_CASE("overrides reach all copies or one") {
   CHECK((scene.trees[1].links[0].mass == 5 && scene.trees[2].links[0].mass == 2));
 }
 
-TEST_CASE("a hull that fills a cup is reported once, and a damaged solid is not") {
-  const Strings warnings = mesh_warnings(walls + floor_face + lining + rim);
-  REQUIRE(warnings.size() == 1);
-  CHECK_STARTS(
-      warnings[0],
-      R"(scene.yaml:1: object "a0": mesh "a.obj": it collides as its convex hull, which fills a cavity of about 80%)");
-  CHECK(mesh_warnings(walls + floor_face + lining).size() == 1);
-  CHECK(mesh_warnings(walls + "f 5 6 8 7\n").empty());
-  CHECK(mesh_warnings("f 5 6 2 1\nf 6 8 4 2\nf 4 3 7 8\nf 3 1 5 7\nf 2 4 3 1\nf 5 6 8 7\n").empty());
+TEST_CASE("a cup has a cavity, and a damaged solid has none") {
+  const scene::Cavity cup = cavity_in(walls + floor_face + lining + rim);
+  CHECK(std::abs(cup.empty - 0.9 * 0.9 * 0.95) < 0.02);
+  CHECK(cup.walled > 0.6);
+  CHECK(cavity_in(walls + floor_face + lining).empty > 0.4);
+  CHECK(cavity_in("f 5 6 2 1\nf 6 8 4 2\nf 4 3 7 8\nf 3 1 5 7\nf 2 4 3 1\nf 5 6 8 7\n").empty == 0);
 }
 
 TEST_CASE("contradictory objects are refused") {

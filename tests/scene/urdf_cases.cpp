@@ -62,7 +62,7 @@ const std::map<std::string, Expectation> parser_cases{
     {"version_1_1", {}},
     {"visual_capsule", {}},
     {"visual_no_geometry", {}},
-    {"xacro_macro_call", {Outcome::refused, "xacro FILE > robot.urdf"}},
+    {"xacro_macro_call", {Outcome::refused, "xmlns:xacro"}},
 };
 
 }  // namespace
@@ -96,9 +96,10 @@ TEST_CASE("the cases' inertias are kept as written") {
   CHECK(load("inertia_triangle").warnings.at(0).find(R"(link "arm")") != std::string::npos);
   CHECK(load("massless_root").trees[0].links[0].mass == 0);
   CHECK(load("duplicate_material").warnings.empty());
-  CHECK(refusal([] {
-          load("leftover_xacro");
-        }).ends_with(R"("${reach/2} 0 0", a xacro expression; expand the file first: xacro FILE > robot.urdf)"));
+  CHECK(
+      refusal([] { load("leftover_xacro"); })
+          .ends_with(
+              R"("${reach/2} 0 0", a xacro expression; to have it expanded, give <robot> the attribute xmlns:xacro)"));
 }
 
 TEST_CASE("the cases' joints keep their order and limits") {

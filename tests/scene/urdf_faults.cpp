@@ -19,7 +19,8 @@ TEST_CASE("a file that is not a URDF is refused") {
   CHECK(Workspace("<html/>").error() == "robot.urdf:1: not a URDF: the top element is <html>, expected <robot>");
   CHECK(error_of({}) == "robot.urdf:1: <robot> has no <link>");
   CHECK(Workspace().error("robots:\n- urdf: lost.urdf") == R"(scene.yaml:2: cannot read "lost.urdf": no such file)");
-  CHECK_STARTS(error_of({link("a"), "<xacro:leg/>"}), "robot.urdf:3: <xacro:leg> is xacro, not URDF; expand");
+  CHECK_STARTS(error_of({link("a"), "<xacro:leg/>"}),
+               "robot.urdf:3: <xacro:leg> is xacro, not URDF; to have it expanded");
 }
 
 TEST_CASE("other robot formats are recognised") {
@@ -28,8 +29,6 @@ TEST_CASE("other robot formats are recognised") {
   CHECK_STARTS(Workspace("<?xml version='1.0'?>\n<sdf/>").error(), "robot.urdf:2: this is an SDF (Gazebo) file");
   CHECK_STARTS(Workspace("#usda 1.0\n").error(), "robot.urdf: this is a USD file");
   CHECK_STARTS(Workspace("PXR-USDC\0\10\0"s).error(), "robot.urdf: this is a USD file");
-  CHECK_STARTS(Workspace("<robot xmlns:xacro='x'><include filename='a'/></robot>").error(),
-               "robot.urdf:1: <include> is xacro");
   Workspace archive;
   archive.write("a.usdz", "PK\3\4\0"s);
   CHECK_STARTS(archive.error("robots: [{urdf: a.usdz}]"), "a.usdz: this is a USD file");
@@ -41,7 +40,7 @@ TEST_CASE("bad numbers in a link are refused") {
         mass + R"("2,5", expected a number; write decimals with a point, and no commas)");
   CHECK(link_error(inertial("-2")) == mass + R"("-2", expected zero or a positive number)");
   CHECK(link_error(inertial("nan")) == mass + R"("nan", expected zero or a positive number)");
-  CHECK_STARTS(link_error(inertial("${m}")), mass + R"("${m}", a xacro expression; expand)");
+  CHECK_STARTS(link_error(inertial("${m}")), mass + R"("${m}", a xacro expression; to have it expanded)");
   CHECK(link_error(collision("<box size='1 2'/>")) ==
         R"(robot.urdf:2: link "a": <box> size is "1 2", expected 3 numbers)");
   CHECK_STARTS(link_error(collision("<sphere radius='-1'/>")), R"(robot.urdf:2: link "a": <sphere> radius is "-1")");

@@ -59,7 +59,7 @@ TEST_CASE("xacro that would add links is refused, and xacro that might is warned
                "<xacro:macro name='m'/><xacro:macro name='m'><link name='x'/></xacro:macro><xacro:m/>",
                "<xacro:macro name='m'><xacro:m/></xacro:macro><xacro:m/>",
                "<xacro:unless value='0'><joint name='j'/></xacro:unless>");
-  CHECK(Workspace(robot({link("a"), bearing})).error().ends_with("xacro FILE > robot.urdf"));
+  CHECK(Workspace(robot({link("a"), bearing})).error().ends_with("the attribute xmlns:xacro"));
 }
 
 TEST_CASE("of two inertials the first counts, and an exact repeat of anything is harmless") {

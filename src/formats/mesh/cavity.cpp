@@ -51,7 +51,9 @@ bool is_blocked(const Triangles& mesh, const Vector3d& point, const Vector3d& di
   const kernels::MeshInfo<float> info{0, static_cast<float>(1 / half_sizes.norm())};
   const kernels::Meshes<float> meshes{{&info, 1},
                                       {mesh.nodes.data(), static_cast<int>(mesh.nodes.size())},
-                                      {mesh.triangles.data(), static_cast<int>(mesh.triangles.size())}, {}, {}};
+                                      {mesh.triangles.data(), static_cast<int>(mesh.triangles.size())},
+                                      {},
+                                      {}};
   kernels::ShapeGeometry<float> shape{};
   shape.half_sizes = narrowed(half_sizes);
   const auto range = static_cast<float>(4 * half_sizes.norm());

@@ -47,14 +47,18 @@ class Collapser {
     if (faces_at_[vertex].size() > 2 * most_faces) return false;
     neighbours_.clear();
     for (const int face : faces_at_[vertex]) {
-      std::ranges::copy_if(mesh_.faces[face], std::back_inserter(neighbours_), [&](int other) { return other != vertex; });
+      std::ranges::copy_if(mesh_.faces[face], std::back_inserter(neighbours_),
+                           [&](int other) { return other != vertex; });
     }
     std::ranges::sort(neighbours_);
     rim_.clear();
-    std::ranges::copy_if(neighbours_, std::back_inserter(rim_), [&](int other) { return std::ranges::count(neighbours_, other) != 2; });
+    std::ranges::copy_if(neighbours_, std::back_inserter(rim_),
+                         [&](int other) { return std::ranges::count(neighbours_, other) != 2; });
     neighbours_.erase(std::unique(neighbours_.begin(), neighbours_.end()), neighbours_.end());
     rim_.erase(std::unique(rim_.begin(), rim_.end()), rim_.end());
-    const bool is_on_straight_rim = rim_.size() == 2 && distance_to_segment(mesh_.vertices[vertex], mesh_.vertices[rim_[0]], mesh_.vertices[rim_[1]]) <= rounding_;
+    const bool is_on_straight_rim =
+        rim_.size() == 2 &&
+        distance_to_segment(mesh_.vertices[vertex], mesh_.vertices[rim_[0]], mesh_.vertices[rim_[1]]) <= rounding_;
     if (!rim_.empty() && !is_on_straight_rim) return false;
 
     int nearest = gone;

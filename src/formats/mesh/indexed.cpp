@@ -26,7 +26,8 @@ Eigen::Vector3d IndexedMesh::area_of(const Face& face) const {
 
 double IndexedMesh::height_of(const Face& face) const {
   double longest = 1e-300;
-  for (int i = 0; i < 3; ++i) longest = std::max(longest, (vertices[face[i]] - vertices[face[(i + 1) % 3]]).squaredNorm());
+  for (int i = 0; i < 3; ++i)
+    longest = std::max(longest, (vertices[face[i]] - vertices[face[(i + 1) % 3]]).squaredNorm());
   return std::sqrt(area_of(face).squaredNorm() / longest);
 }
 

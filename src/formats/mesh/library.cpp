@@ -111,7 +111,10 @@ Shape MeshLibrary::with_triangles(Scaled& mesh, Shape placed) {
   if (!mesh.as_triangles) {
     const auto triangles = std::make_shared<const Triangles>(triangles_of(mesh.scaled(*mesh.corners)));
     if (triangles->triangles.empty()) refuse(mesh.subject, "none of its triangles has an area; check its `scale`");
-    Hull box{.vertices = {}, .faces = {{0, 2, 3, 1}, {4, 5, 7, 6}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 4, 6, 2}, {1, 3, 7, 5}}, .file = mesh.name, .mesh_scale = mesh.scale};
+    Hull box{.vertices = {},
+             .faces = {{0, 2, 3, 1}, {4, 5, 7, 6}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 4, 6, 2}, {1, 3, 7, 5}},
+             .file = mesh.name,
+             .mesh_scale = mesh.scale};
     const Eigen::AlignedBox3d bounds(triangles->bounds.min().array() - 1e-6, triangles->bounds.max().array() + 1e-6);
     for (int i = 0; i < 8; ++i) box.vertices.push_back(bounds.corner(static_cast<Eigen::AlignedBox3d::CornerType>(i)));
     mesh.as_triangles = {.hull = std::make_shared<const Hull>(std::move(box)), .triangles = triangles};
@@ -149,14 +152,17 @@ std::vector<Shape> MeshLibrary::shapes_of(const ShapeSource& source, const std::
     corners = known;
   }
   const Eigen::Vector3d& scale = source.scale;
-  Scaled& mesh = meshes_.try_emplace({corners.get(), {scale.x(), scale.y(), scale.z()}},
-                                     Scaled{corners, scale, source.corners ? source.mesh : file.string(), subject}).first->second;
+  Scaled& mesh = meshes_
+                     .try_emplace({corners.get(), {scale.x(), scale.y(), scale.z()}},
+                                  Scaled{corners, scale, source.corners ? source.mesh : file.string(), subject})
+                     .first->second;
   if (source.is_surface) return {with_triangles(mesh, source.shape)};
   return shapes_for(mesh, source.shape, use, warnings);
 }
 
 std::vector<Shape> MeshLibrary::shapes_of(const Shape& shape, MeshUse use, Warnings& warnings) {
-  const auto found = std::ranges::find_if(meshes_, [&](const auto& entry) { return shape.hull && entry.second.hull == shape.hull; });
+  const auto found =
+      std::ranges::find_if(meshes_, [&](const auto& entry) { return shape.hull && entry.second.hull == shape.hull; });
   return found == meshes_.end() ? std::vector{shape} : shapes_for(found->second, shape, use, warnings);
 }
 

@@ -51,7 +51,8 @@ class MeshLibrary {
     std::optional<Shape> as_triangles{};
 
     [[nodiscard]] Points scaled(std::span<const Eigen::Vector3d> points) const;
-    [[nodiscard]] std::shared_ptr<const Hull> hull_of(std::span<const Eigen::Vector3d> points, int part, Warnings& warnings) const;
+    [[nodiscard]] std::shared_ptr<const Hull> hull_of(std::span<const Eigen::Vector3d> points, int part,
+                                                      Warnings& warnings) const;
     const Hull& whole_hull(Warnings& warnings);
     /// Empty unless the file has several parts, and all are convex.
     const Hulls& parts_in_file();

@@ -16,7 +16,7 @@ Point to_point(const Eigen::Vector3d& p) {
 
 /// Clears the bits of the edges at which two faces meet in one plane.
 void clear_flat_edges(const IndexedMesh& mesh, std::vector<Triangle>& triangles) {
-  constexpr double flat = 4e-4;  // [rad]
+  constexpr double flat = 4e-4;                            // [rad]
   std::vector<std::pair<std::pair<int, int>, int>> edges;  // its vertices, and 3 * face + its first corner
   edges.reserve(3 * mesh.faces.size());
   for (int i = 0; i < 3 * std::ssize(mesh.faces); ++i)

@@ -47,7 +47,8 @@ std::deque<Known> known_models;  // the latest first
 
 }  // namespace
 
-std::shared_ptr<const json> compiled_mjcf(const std::filesystem::path& file, std::string_view place, bool with_visuals) {
+std::shared_ptr<const json> compiled_mjcf(const std::filesystem::path& file, std::string_view place,
+                                          bool with_visuals) {
   const std::string bytes = read_file(file, place, most_mebibytes);
   const std::uint64_t own_hash = Hash().add(bytes).value();
   // Links are kept, as the file's own paths start from where it seems to be.
@@ -58,7 +59,8 @@ std::shared_ptr<const json> compiled_mjcf(const std::filesystem::path& file, std
     candidates = known_models;
   }
   for (const Known& known : candidates) {
-    if (known.file == path && known.own_hash == own_hash && known.hash == hash_of_files(*known.model, file)) return known.model;
+    if (known.file == path && known.own_hash == own_hash && known.hash == hash_of_files(*known.model, file))
+      return known.model;
   }
 
   const auto model = std::make_shared<const json>(

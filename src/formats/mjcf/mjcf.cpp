@@ -28,8 +28,9 @@ int choose(const std::string& wanted, const Names& names, const std::string& nou
   if (found != names.end()) return static_cast<int>(found - names.begin());
   Names quoted = names;
   for (std::string& name : quoted) name = quote(name);
-  refuse(file.place.empty() ? file.path.string() : file.place,
-         file.path.string() + " has no " + noun + " " + quote(wanted) + "; it has " + (names.empty() ? "none" : join(quoted)));
+  refuse(file.place.empty() ? file.path.string() : file.place, file.path.string() + " has no " + noun + " " +
+                                                                   quote(wanted) + "; it has " +
+                                                                   (names.empty() ? "none" : join(quoted)));
 }
 
 /// 0 is `qpos0`, and the keyframes follow.
@@ -41,9 +42,11 @@ int choose_start(const Names& keyframes, const RobotFile& file) {
 RobotDescription describe(const json& model, const RobotFile& file, Warnings& warnings) {
   check_features(model.at("unsupported"), file);
   for (const std::string warning : model.at("warnings")) warn(warnings, file.path.string(), "MuJoCo warns: " + warning);
-  FileScene scene{.timestep = mjcf::number_in(model.at("timestep"), 1e-12), .gravity = mjcf::vector_in(model.at("gravity")),
+  FileScene scene{.timestep = mjcf::number_in(model.at("timestep"), 1e-12),
+                  .gravity = mjcf::vector_in(model.at("gravity")),
                   .has_keyframes = !model.at("keyframes").empty()};
-  for (const json& tree : model.at("trees")) scene.trees.push_back({tree.at("links").at(0).at("name"), !tree.at("joints").empty()});
+  for (const json& tree : model.at("trees"))
+    scene.trees.push_back({tree.at("links").at(0).at("name"), !tree.at("joints").empty()});
   if (scene.trees.empty()) refuse(file.path.string(), "it has no bodies; name the file that includes this one");
 
   mjcf::ModelReader reader(model, file.path);
@@ -59,7 +62,9 @@ RobotDescription describe(const json& model, const RobotFile& file, Warnings& wa
 }  // namespace
 
 RobotDescription read_mjcf(const RobotFile& file, Warnings& warnings) {
-  return unless_damaged(file.path, [&] { return describe(*compiled_mjcf(file.path, file.place, /*with_visuals=*/false), file, warnings); });
+  return unless_damaged(file.path, [&] {
+    return describe(*compiled_mjcf(file.path, file.place, /*with_visuals=*/false), file, warnings);
+  });
 }
 
 std::map<std::string, LinkVisuals> read_mjcf_visuals(const VisualFiles& files) {

@@ -24,7 +24,9 @@ Interval interval_in(const json& pair) {
   return interval;
 }
 
-Friction friction_in(const json& list) { return {number_in(list.at(0), 0), number_in(list.at(1), 0), number_in(list.at(2), 0)}; }
+Friction friction_in(const json& list) {
+  return {number_in(list.at(0), 0), number_in(list.at(1), 0), number_in(list.at(2), 0)};
+}
 
 std::pair<int, int> pair_in(const json& list) { return std::minmax({list.at(0).get<int>(), list.at(1).get<int>()}); }
 
@@ -39,14 +41,20 @@ Joint joint_in(const json& given, const json& start, std::size_t joints) {
   joint.upper = limits.highest;
   joint.effort = limit_in(given.at("effort"), unlimited);
   expect(joint.effort >= 0);
-  for (const auto& [key, number] : {std::pair("kp", &joint.kp), {"kd", &joint.kd}, {"armature", &joint.armature},
-                                    {"damping", &joint.damping}, {"friction", &joint.friction},
-                                    {"stiffness", &joint.stiffness}, {"delay", &joint.delay}})
+  for (const auto& [key, number] : {std::pair("kp", &joint.kp),
+                                    {"kd", &joint.kd},
+                                    {"armature", &joint.armature},
+                                    {"damping", &joint.damping},
+                                    {"friction", &joint.friction},
+                                    {"stiffness", &joint.stiffness},
+                                    {"delay", &joint.delay}})
     *number = number_in(given.at(key), 0);
   joint.spring_rest = number_in(given.at("spring_rest"));
-  for (std::size_t i = 0; i < joint.command_ranges.size(); ++i) joint.command_ranges.at(i) = interval_in(given.at("command_ranges").at(i));
+  for (std::size_t i = 0; i < joint.command_ranges.size(); ++i)
+    joint.command_ranges.at(i) = interval_in(given.at("command_ranges").at(i));
   if (const json& mimic = given.at("mimic"); !mimic.is_null())
-    joint.mimic = {index_in(mimic.at("leader"), joints), number_in(mimic.at("multiplier")), number_in(mimic.at("offset"))};
+    joint.mimic = {index_in(mimic.at("leader"), joints), number_in(mimic.at("multiplier")),
+                   number_in(mimic.at("offset"))};
   joint.position = number_in(start.at("position"));
   joint.velocity = number_in(start.at("velocity"));
   if (!start.at("rest").is_null()) joint.rest = number_in(start.at("rest"));
@@ -72,8 +80,9 @@ Link link_in(const json& given, std::size_t index, int& joints) {
 }
 
 Loop loop_in(const json& given, std::size_t links) {
-  return {index_in(given.at("link"), links), given.at("other_link") == -1 ? -1 : index_in(given.at("other_link"), links),
-          vector_in(given.at("point")), vector_in(given.at("other_point")), given.value("anchor", "")};
+  return {index_in(given.at("link"), links),
+          given.at("other_link") == -1 ? -1 : index_in(given.at("other_link"), links), vector_in(given.at("point")),
+          vector_in(given.at("other_point")), given.value("anchor", "")};
 }
 
 }  // namespace
@@ -89,7 +98,9 @@ int index_in(const json& value, std::size_t count) {
   return value;
 }
 
-Eigen::Vector3d vector_in(const json& list) { return {number_in(list.at(0)), number_in(list.at(1)), number_in(list.at(2))}; }
+Eigen::Vector3d vector_in(const json& list) {
+  return {number_in(list.at(0)), number_in(list.at(1)), number_in(list.at(2))};
+}
 
 Eigen::Isometry3d pose_in(const json& owner) {
   if (!owner.contains("position")) return Eigen::Isometry3d::Identity();
@@ -102,20 +113,29 @@ Eigen::Isometry3d pose_in(const json& owner) {
 ModelReader::ModelReader(const json& model, const std::filesystem::path& file)
     : model_(model), file_(file), contacts_(std::make_shared<NamedContacts>()) {
   contacts_->file = full_path(file);
-  for (const json& pair : model.at("added_pairs")) contacts_->added_geoms[pair_in(pair.at("geoms"))] = friction_in(pair.at("friction"));
+  for (const json& pair : model.at("added_pairs"))
+    contacts_->added_geoms[pair_in(pair.at("geoms"))] = friction_in(pair.at("friction"));
   for (const json& pair : model.at("excluded_bodies")) contacts_->excluded_bodies.insert(pair_in(pair));
 }
 
 Geom ModelReader::geom(const json& shape, int tree) const {
-  return {contacts_, shape.at("geom"), shape.at("body"), tree, shape.at("contype"), shape.at("conaffinity"),
-          shape.at("priority"), shape.at("condim"), friction_in(shape.at("friction"))};
+  return {contacts_,
+          shape.at("geom"),
+          shape.at("body"),
+          tree,
+          shape.at("contype"),
+          shape.at("conaffinity"),
+          shape.at("priority"),
+          shape.at("condim"),
+          friction_in(shape.at("friction"))};
 }
 
 ShapeSource ModelReader::shape(const json& shape) {
   const Names kinds{"sphere", "capsule", "box", "cylinder", "mesh", "ellipsoid"};  // as ShapeKind has them
   const auto kind = std::ranges::find(kinds, shape.at("kind").get<std::string>());
   expect(kind != kinds.end());
-  ShapeSource source{.shape = {.kind = static_cast<ShapeKind>(kind - kinds.begin()), .X_LS = pose_in(shape)}, .place = file_};
+  ShapeSource source{.shape = {.kind = static_cast<ShapeKind>(kind - kinds.begin()), .X_LS = pose_in(shape)},
+                     .place = file_};
   if (source.shape.kind != ShapeKind::hull) {
     source.shape.size = vector_in(shape.at("size"));
     expect(source.shape.size.x() > 0 && source.shape.size.minCoeff() >= 0);
@@ -158,14 +178,17 @@ RobotDescription ModelReader::tree(int number, int start) {
   for (const json& link : given.at("links")) {
     tree.links.push_back(link_in(link, tree.links.size(), joints));
     ShapeSources& sources = described.shapes.emplace_back();
-    for (const json& each : link.value("shapes", json::array())) sources.emplace_back(shape(each)).shape.geom = geom(each, number);
+    for (const json& each : link.value("shapes", json::array()))
+      sources.emplace_back(shape(each)).shape.geom = geom(each, number);
   }
   expect(!tree.links.empty());
-  for (int j = 0; j < joints; ++j) tree.joints.push_back(joint_in(given.at("joints").at(j), state.at("joints").at(j), joints));
+  for (int j = 0; j < joints; ++j)
+    tree.joints.push_back(joint_in(given.at("joints").at(j), state.at("joints").at(j), joints));
   for (const Joint& joint : tree.joints) expect(!joint.mimic || !tree.joints[joint.mimic->leader].mimic);
   for (const json& loop : given.at("loops")) tree.loops.push_back(loop_in(loop, tree.links.size()));
   for (const json& each : given.at("actuators"))
-    tree.actuators.push_back({each.at("name"), each.at("joint"), each.at("command"), number_in(each.at("scale")), number_in(each.at("offset"))});
+    tree.actuators.push_back({each.at("name"), each.at("joint"), each.at("command"), number_in(each.at("scale")),
+                              number_in(each.at("offset"))});
   return described;
 }
 

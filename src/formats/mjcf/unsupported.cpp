@@ -17,7 +17,8 @@ const std::vector<Feature>& features() {
       {"fluids", "fluids", "leaves a vacuum"},
       {"flexes", "flexes", "drops their stiffness and contacts"},
       {"actuators", "actuators that are no motor or servo of a joint, or have dynamics of their own", "drops them"},
-      {"force_limits", "a servo's force limits that differ by direction, or among a joint's actuators", "takes one limit for the joint"},
+      {"force_limits", "a servo's force limits that differ by direction, or among a joint's actuators",
+       "takes one limit for the joint"},
       {"equalities", "equalities that are not linear, or that join separate moving trees", "drops them"},
       {"free_joint_damping", "damping, armature, friction or a spring on a free joint", "drops those"},
       {"nonlinear_springs", "springs and dampers that are not linear", "keeps their linear part"},
@@ -40,11 +41,13 @@ void check_features(const nlohmann::json& unsupported, const RobotFile& file) {
     if (contains(file.without, feature.name)) continue;
     Names names = unsupported.at(feature.name);
     for (std::string& name : names) name = quote(name);
-    causes += "\n  " + feature.what + ": " + join(names, "and", 6) + " (`" + feature.name + "` " + feature.instead + ")";
+    causes +=
+        "\n  " + feature.what + ": " + join(names, "and", 6) + " (`" + feature.name + "` " + feature.instead + ")";
   }
   if (causes.empty()) return;
-  refuse(file.path.string(), "it has what droves cannot simulate:" + causes + "\nTo go on without that, give the robot `without: [" +
-                                 without + "]`, or pass each word to `--without`");
+  refuse(file.path.string(), "it has what droves cannot simulate:" + causes +
+                                 "\nTo go on without that, give the robot `without: [" + without +
+                                 "]`, or pass each word to `--without`");
 }
 
 }  // namespace droves::scene

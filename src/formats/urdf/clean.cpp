@@ -133,7 +133,8 @@ class Cleaner {
     if (bearing == Bearing::some || !has_links) fail_on_xacro(element, tag(element.Name()) + " is xacro, not URDF");
     if (bearing == Bearing::none) return note_ignored(element, tag(element.Name()));
     doubt(element, tag(element.Name()) +
-                       " is xacro, and is ignored, so any links or joints that it would add are missing; `arguments: {}` expands the file");
+                       " is xacro, and is ignored, so any links or joints that it would add are missing; `arguments: "
+                       "{}` expands the file");
   }
 
   /// A mesh may never be opened, so a fault in its scale is kept for when it is.

@@ -11,7 +11,8 @@ namespace {
 std::filesystem::path folder_of_package(const std::string& name, const RobotFile& file) {
   const Paths places = places_of_package(name, file.path.parent_path(), file.packages);
   std::error_code ignored;
-  const auto found = std::ranges::find_if(places, [&](const auto& place) { return std::filesystem::is_directory(place, ignored); });
+  const auto found =
+      std::ranges::find_if(places, [&](const auto& place) { return std::filesystem::is_directory(place, ignored); });
   if (found != places.end()) return full_path(*found);
   refuse(file.path.string(), "there is no package for $(find " + name + "); say where it is with `packages: {" + name +
                                  ": FOLDER}` in the config or with ROS_PACKAGE_PATH");

@@ -20,7 +20,8 @@ std::string advice_on_top_element(const std::string& name) {
     return "this is an MJCF (MuJoCo) file; name it under `mjcf`, not under `urdf`";
   }
   if (name == "sdf" || name == "gazebo") {
-    return "this is an SDF (Gazebo) file, and only URDF, xacro and MJCF are read; use the URDF in the robot's description package, "
+    return "this is an SDF (Gazebo) file, and only URDF, xacro and MJCF are read; use the URDF in the robot's "
+           "description package, "
            "or convert the file to URDF";
   }
   if (name.starts_with("xacro:")) return "this is a piece of xacro; name the file that includes it";

@@ -189,7 +189,8 @@ void start_at_floating_joint(RobotDescription& urdf, Warnings& warnings) {
 }
 
 /// `name_of_file` is for messages.
-RobotDescription describe(const std::string& text, const std::filesystem::path& file, const std::string& name_of_file, Warnings& warnings) {
+RobotDescription describe(const std::string& text, const std::filesystem::path& file, const std::string& name_of_file,
+                          Warnings& warnings) {
   RobotDescription result;
   Tree& tree = result.tree;
   tree.file = name_of_file;
@@ -212,7 +213,8 @@ RobotDescription describe(const std::string& text, const std::filesystem::path& 
 void move_meshes(XMLElement& element, const std::function<std::string(const std::string&)>& move) {
   if (element.Name() == std::string("mesh") && element.Attribute("filename") != nullptr)
     element.SetAttribute("filename", move(element.Attribute("filename")).c_str());
-  for (XMLElement* child = element.FirstChildElement(); child != nullptr; child = child->NextSiblingElement()) move_meshes(*child, move);
+  for (XMLElement* child = element.FirstChildElement(); child != nullptr; child = child->NextSiblingElement())
+    move_meshes(*child, move);
 }
 
 }  // namespace
@@ -240,7 +242,8 @@ RobotDescription read_urdf(const RobotFile& file, Warnings& warnings) {
 std::string converted_urdf(const RobotFile& file, const MoveMesh& move_mesh) {
   Warnings already_given;
   const RobotDescription described = read_urdf(file, already_given);
-  const std::string text = described.expanded.empty() ? decode_xml(read_file(file.path, file.place)) : described.expanded;
+  const std::string text =
+      described.expanded.empty() ? decode_xml(read_file(file.path, file.place)) : described.expanded;
   tinyxml2::XMLDocument document;
   document.Parse(text.data(), text.size());
   XMLElement& robot = *document.RootElement();

@@ -64,6 +64,13 @@ void read_urdf(const std::string& bytes) {
   static_cast<void>(Appearance(config).visual_meshes(0));
 }
 
+void read_model(const std::string& bytes) {
+  playground().write("models/input.model", bytes);
+  const Config config = config_of("{meshes: hull, robots: [{mjcf: ../models/input.model, without: fluids}]}");
+  use(config);
+  static_cast<void>(Appearance(config).visual_meshes(0));
+}
+
 void read_config(const std::string& bytes) {
   // As a run loads it, which also writes the resolved config. That must load too.
   const study::Loaded loaded = study::load({.file = playground().write("configs/input.yaml", bytes)}, {});
@@ -93,7 +100,8 @@ void read_as_any(const std::string& bytes, const std::vector<std::string>& names
 }
 
 void read_mesh(const std::string& bytes) {
-  read_as_any(bytes, {"input.stl", "input.obj"}, "{ground: true, objects: [{name: a, mesh: FILE}]}");
+  read_as_any(bytes, {"input.stl", "input.obj"},
+              "{ground: true, objects: [{name: a, mesh: FILE, meshes: hull}, {name: b, mesh: FILE, fixed: true}]}");
 }
 
 void read_heights(const std::string& bytes) {
@@ -146,6 +154,7 @@ void read_results(const std::string& bytes) {
 
 const std::vector<Reader>& readers() {
   static const std::vector<Reader> all{{"urdf", read_urdf, urdf_samples},
+                                       {"model", read_model, model_samples},
                                        {"config", read_config, config_samples},
                                        {"csv", read_csv, csv_samples},
                                        {"mesh", read_mesh, mesh_samples},

@@ -27,6 +27,7 @@ Folder& playground();
 Env& saved_env();
 
 std::vector<std::string> urdf_samples();
+std::vector<std::string> model_samples();
 std::vector<std::string> config_samples();
 std::vector<std::string> csv_samples();
 std::vector<std::string> mesh_samples();

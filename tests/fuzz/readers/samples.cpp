@@ -79,6 +79,8 @@ std::vector<std::string> urdf_samples() {
   return all;
 }
 
+std::vector<std::string> model_samples() { return own_samples({".model"}); }
+
 std::vector<std::string> config_samples() {
   std::vector<std::string> all = own_samples({".yaml"});
   all.insert(all.end(), {busy_env, small_study});
