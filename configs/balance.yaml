@@ -1,5 +1,5 @@
 # A cart learns to keep a pole upright. Small enough to train on a CPU:
-#   python tools/examples/train.py --config configs/balance.yaml --iterations 40
+#   droves train configs/balance.yaml --out balanced
 version: 1
 worlds: 128
 timestep: 0.01 # s
@@ -24,3 +24,7 @@ task:
   terminations:
     toppled: {type: signal, of: joint_position, joints: hinge, below: -0.6, above: 0.6}
     derailed: {type: signal, of: joint_position, joints: slide, below: -2.5, above: 2.5}
+train:
+  iterations: 40
+  actor: {layers: [32, 32]}
+  critic: {layers: [32, 32]}

@@ -1,4 +1,4 @@
-# A quadruped learns to follow velocity commands on flat ground. tools/examples/train.py trains it.
+# A quadruped learns to follow velocity commands on flat ground. `droves train` also adapts it to other robots.
 version: 1
 worlds: 4096
 timestep: 0.005 # s
@@ -73,3 +73,6 @@ task:
     contact: # of the trunk
     tilt: {angle: 1}
   pushes: {every: [4, 8], velocity: [0.5, 0.5, 0]}
+train:
+  iterations: 400
+  symmetry: true

@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <cmath>
 
 #include "base/csv.hpp"
 #include "config/headers.hpp"
+#include "config/json.hpp"
 #include "config/parts.hpp"
 #include "config/properties.hpp"
 #include "config/sections.hpp"
@@ -55,46 +55,12 @@ const ControlType& choose_type(const Value& control, Warnings& warnings) {
   return chosen;
 }
 
-std::string json_string(const std::string& text) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string json = "\"";
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    const bool is_plain = code >= ' ' && letter != '"' && letter != '\\';
-    json += is_plain ? std::string{letter} : std::string("\\u00") + digits[code / 16] + digits[code % 16];
+void refuse_set_parts(const Value& value) {
+  if (value.kind == Value::Kind::list && !value.entries.empty()) {
+    value.entries.front().fail("cannot be set; set the list");
   }
-  return json + '"';
-}
-
-/// A whole number keeps all its digits. JSON has no infinity, but its readers take 1e999 for it.
-std::string json_number(const Value& value, double number) {
-  if (std::isnan(number)) value.fail("is not a number");
-  if (std::isinf(number)) return number > 0 ? "1e999" : "-1e999";
-  const std::string& text = value.text;
-  const std::size_t first_digit = text.find_first_not_of("+-0");
-  if (first_digit == std::string::npos) return "0";
-  if (text.find_first_not_of("0123456789", first_digit) == std::string::npos) {
-    return (number < 0 ? "-" : "") + text.substr(first_digit);
-  }
-  const std::string exact = exact_text(number);
-  return exact.find_first_of(".e") == std::string::npos ? exact + ".0" : exact;
-}
-
-std::string json_of(const Value& value) {
-  if (value.kind == Value::Kind::empty) return "null";
-  if (value.kind == Value::Kind::scalar) {
-    std::string word = lower_case(value.text);
-    if (!value.is_quoted && (word == "true" || word == "false")) return word;
-    const std::optional<double> number = parse_number(value.text);
-    return number && !value.is_quoted ? json_number(value, *number) : json_string(value.text);
-  }
-  const bool is_list = value.kind == Value::Kind::list;
-  if (is_list && !value.entries.empty()) value.entries.front().fail("cannot be set; set the list");
-  std::string json;
-  for (const Value& part : is_list ? value.items : value.entries) {
-    json.append(json.empty() ? "" : ", ").append(is_list ? "" : json_string(part.key) + ": ").append(json_of(part));
-  }
-  return is_list ? "[" + json + "]" : "{" + json + "}";
+  std::ranges::for_each(value.items, refuse_set_parts);
+  std::ranges::for_each(value.entries, refuse_set_parts);
 }
 
 /// A header is `JOINT`, or `JOINT.` and the name of a command.
@@ -167,6 +133,7 @@ void read_control(const Value& control, const std::filesystem::path& folder, Sce
   if (const Value* flag = control.find("interpolate")) chosen.interpolates = flag->as_flag();
   if (const Value* name = control.find("class")) chosen.class_name = name->as_text();
   if (const Value* arguments = control.find("arguments"); arguments != nullptr && !arguments->as_map().empty()) {
+    refuse_set_parts(*arguments);
     chosen.arguments = json_of(*arguments);
   }
   if (chosen.type == Type::trajectory) {

@@ -49,6 +49,9 @@ void read_control(const Value& control, const std::filesystem::path& folder, Sce
 /// Reads `sampling` and the file of `samples`.
 void read_sampling(const Value& config, const std::filesystem::path& folder, Scene& scene);
 
+/// Only checks `train`, whose defaults and meaning are those of the Python package.
+void check_training(const Value& train);
+
 /// Gives each object with variants the draw that picks one, at start-up.
 void add_variant_draws(Scene& scene);
 /// Adds the draw that picks a tile, if the terrain has several and there is none yet.

@@ -27,11 +27,11 @@ class Finder {
   std::vector<Target> find(Keys keys) && {
     if (keys.size() == 2 && keys[0] == "terrain" && keys[1] == "tile") return tile();
     if (keys.size() > 2 && keys[0] == "task" && keys[1] == "pushes") return in_pushes(keys.subspan(2));
-    refuse_shared(keys[0], {"version", "worlds",           "seed",     "duration",    "timestep",
-                            "solver",  "friction_combine", "packages", "terrain",     "collisions",
-                            "sensors", "parameters",       "task",     "sampling",    "samples",
-                            "metrics", "failure",          "success",  "early_stop",  "measure_every",
-                            "record",  "correlations",     "meshes",   "convex_parts"});
+    refuse_shared(keys[0], {"version", "worlds",           "seed",     "duration",     "timestep",
+                            "solver",  "friction_combine", "packages", "terrain",      "collisions",
+                            "sensors", "parameters",       "task",     "sampling",     "samples",
+                            "metrics", "failure",          "success",  "early_stop",   "measure_every",
+                            "record",  "correlations",     "meshes",   "convex_parts", "train"});
     if (keys[0] == "robots" || keys[0] == "objects") {
       in_trees(keys[0], keys.subspan(1));
     } else if (keys[0] == "ground") {

@@ -35,6 +35,10 @@ class Config {
   [[nodiscard]] std::int64_t steps() const;
   /// Steps between two actions of `control`.
   [[nodiscard]] int control_period() const;
+  /// The keys that were given, with the overrides applied, but without defaults.
+  [[nodiscard]] std::string json() const;
+  /// Where its relative paths start.
+  [[nodiscard]] const std::filesystem::path& folder() const;
   /// What was accepted with a doubt, one message for each.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 

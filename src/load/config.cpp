@@ -7,6 +7,7 @@
 #include "base/load_log.hpp"
 #include "base/messages.hpp"
 #include "config/copies.hpp"
+#include "config/json.hpp"
 #include "config/overrides.hpp"
 #include "config/sections.hpp"
 #include "config/yaml.hpp"
@@ -72,6 +73,7 @@ Scene read_scene(Value config, const std::string& file, const std::filesystem::p
 
   Scene scene;
   scene.file = file;
+  scene.folder = folder;
   read_settings(config, scene);
   if (const Value* terrain = config.find("terrain")) read_terrain(*terrain, folder, scene);
   read_trees(config, folder, scene);
@@ -79,6 +81,7 @@ Scene read_scene(Value config, const std::string& file, const std::filesystem::p
   if (const Value* sensors = config.find("sensors")) read_sensors(*sensors, scene);
   if (const Value* control = config.find("control")) read_control(*control, folder, scene);
   read_sampling(config, folder, scene);
+  if (const Value* train = config.find("train")) check_training(*train);
   read_changeable(std::move(config), scene);
   for (const Override& change : changes) warn_if_drawn_over(change, scene);
   return scene;
@@ -138,6 +141,10 @@ std::int64_t Config::steps() const {
 }
 
 int Config::control_period() const { return scene_->control.every; }
+
+std::string Config::json() const { return scene::json_of(*scene_->config); }
+
+const std::filesystem::path& Config::folder() const { return scene_->folder; }
 
 const std::vector<std::string>& Config::warnings() const { return scene_->warnings; }
 

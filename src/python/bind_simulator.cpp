@@ -21,6 +21,13 @@ void bind_config(nb::module_& module) {
       .def_static("from_text", &Config::from_text, "text"_a, "folder"_a, "overrides"_a)
       .def("as_study", &Config::as_study)
       .def_prop_ro("worlds", &Config::worlds)
+      .def("json",
+           [](const Config& config) {
+             const std::string text = config.json();  // a name in it need not be UTF-8
+             return nb::bytes(text.data(), text.size());
+           })
+      .def_prop_ro("folder", &Config::folder)
+      .def_prop_ro("seed", &Config::seed)
       .def_prop_ro("duration", &Config::duration)
       .def_prop_ro("timestep", &Config::timestep)
       .def_prop_ro("control_period", &Config::control_period)

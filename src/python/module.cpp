@@ -47,6 +47,7 @@ NB_MODULE(_core, module) {
   droves::python::bind_simulator(module);
   droves::python::bind_env(module);
   droves::python::bind_run(module);
+  droves::python::bind_inspect(module);
   droves::python::bind_appearance(module);
   droves::python::bind_policy(module);
   module.def("version", &droves::version);

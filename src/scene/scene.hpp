@@ -38,8 +38,9 @@ struct Value;
 
 /// A whole config, checked, with its defaults filled in.
 struct Scene {
-  std::string file;           ///< the config, as messages name it
-  std::string worlds_origin;  ///< where `worlds` was set, as messages name it: `file:line`, or the file alone
+  std::string file;              ///< the config, as messages name it
+  std::string worlds_origin;     ///< where `worlds` was set, as messages name it: `file:line`, or the file alone
+  std::filesystem::path folder;  ///< where its relative paths start
   std::int64_t worlds = 1;
   std::uint64_t seed = 0;
   double duration = 1.0;                 ///< [s]

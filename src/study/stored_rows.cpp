@@ -54,7 +54,8 @@ void read_table(const fs::path& file, const Manifest& manifest, std::size_t valu
       const std::string_view cell = std::string_view(line).substr(start, line.find(',', start) - start);
       const bool is_float = manifest.precision == Precision::f32 && !cells.empty() && cells.size() <= values;
       if (!(is_float ? parse_cell<float> : parse_cell<double>)(cell, cells.emplace_back()))
-        refuse(place_in(file.string(), number), "has " + quote(cell) + ", expected a number between commas" + put_it_back);
+        refuse(place_in(file.string(), number),
+               "has " + quote(cell) + ", expected a number between commas" + put_it_back);
       start += cell.size() + 1;
     }
     if (cells.size() < fewest_cells || !take(cells))

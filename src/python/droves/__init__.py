@@ -23,6 +23,7 @@ from droves._recorder import Recorder
 from droves._run import compare, replay, run
 from droves._simulator import Simulator, Status
 from droves._state import State
+from droves.training import train
 
 if sys.executable:
     _core.use_python(sys.executable, Path(__file__).parent.parent)
@@ -44,5 +45,6 @@ __all__ = [
     "compare",
     "replay",
     "run",
+    "train",
     "why_no_gpu",
 ]

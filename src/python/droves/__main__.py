@@ -12,6 +12,10 @@ def main() -> int:
         from droves.view.__main__ import main as view
 
         return view(arguments[1:])
+    if arguments[:1] == ["train"]:
+        from droves.training.command import main as train
+
+        return train(arguments[1:])
     # Python's own handler would act only once the command has returned.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)

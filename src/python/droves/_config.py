@@ -10,7 +10,7 @@ import numpy as np
 
 from droves._core import Config, InputError
 
-ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Config
 Overrides: TypeAlias = Mapping[str, Any] | Iterable[str]
 
 
@@ -20,8 +20,16 @@ class ConfigWarning(UserWarning):
 
 def load_config(source: ConfigSource, overrides: Overrides) -> Config:
     assignments = as_assignments(overrides)
+    if isinstance(source, Config) and not assignments:
+        return source
     file, text = file_or_text(source)
     return Config.from_file(file, assignments) if text is None else Config.from_text(text, ".", assignments)
+
+
+def keys_of(config: Config) -> dict[str, Any]:
+    """What was written in the config, with the overrides applied."""
+    keys: dict[str, Any] = json.loads(os.fsdecode(config.json())) or {}
+    return keys
 
 
 def file_or_text(source: ConfigSource) -> tuple[str | os.PathLike[str], str | None]:

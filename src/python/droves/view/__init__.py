@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from droves.view._extras import require
+from droves._extras import require
 
 if TYPE_CHECKING:
     from droves.view._viewer import Viewer
@@ -14,7 +14,7 @@ def __getattr__(name: str) -> object:
     """Imports late, so that the command line can give its help and its advice without viser."""
     if name != "Viewer":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    require("viser")
+    require("viser", "view")
     from droves.view._viewer import Viewer
 
     return Viewer

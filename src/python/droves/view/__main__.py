@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from droves import ConfigWarning, InputError
-from droves.view._extras import require
+from droves._extras import require
 from droves.view._source import Settings, Source
 
 DONE, FAILURE, BAD_INPUT = 0, 1, 2
@@ -92,7 +92,7 @@ def open_source(arguments: argparse.Namespace) -> Source:
 
 
 def view(arguments: argparse.Namespace) -> None:
-    require("viser")
+    require("viser", "view")
     from droves.view._player import Player
 
     source = open_source(arguments)

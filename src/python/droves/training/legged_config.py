@@ -1,4 +1,4 @@
-"""Puts another legged robot in the place of a config's own.
+"""Derives a walking task for a legged robot, from that of our own biped or quadruped.
 
 Names are replaced by those of the parts that play the same role, and numbers are scaled by dynamic similarity: with a
 ratio M of the mass that a leg carries and L of the standing height, times go as sqrt(L) and torques as M L.
@@ -6,14 +6,18 @@ ratio M of the mass that a leg carries and L of the standing height, times go as
 
 import os
 import re
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import yaml
 
-import droves
-from training.legs import Walker, command_line
+from droves import _core
+from droves._config import keys_of, load_config
+from droves._core import InputError
+from droves.training.legs import Walker
+from droves.training.rough import roughen
 
 Table: TypeAlias = dict[str, Any]
 Units: TypeAlias = dict[str, tuple[float, float]]
@@ -41,6 +45,7 @@ class Adaptation:
         self.old, self.new = old, new
         self.mass_ratio = (new.mass / len(new.legs)) / (old.mass / len(old.legs))
         self.length_ratio = new.height / old.height
+        self.roles = {kind: (_roles(old, kind), _roles(new, kind)) for kind in ("joints", "links")}
 
     def scaled(self, value: Any, unit: tuple[float, float]) -> Any:
         """Each number in it, to three digits."""
@@ -48,15 +53,13 @@ class Adaptation:
             return {key: self.scaled(item, unit) for key, item in value.items()}
         if isinstance(value, list):
             return [self.scaled(item, unit) for item in value]
-        try:
-            number = float(value)  # PyYAML reads 1e-4 as text
-        except (TypeError, ValueError):
+        if isinstance(value, bool) or not isinstance(value, int | float):
             return value
-        return float(f"{number * self.mass_ratio ** unit[0] * self.length_ratio ** unit[1]:.3g}")
+        return float(f"{value * self.mass_ratio ** unit[0] * self.length_ratio ** unit[1]:.3g}")
 
     def counterparts(self, kind: str, patterns: str | list[str]) -> list[str]:
         """The new robot's `joints` or `links` that have the roles of those which the patterns pick in the old."""
-        old, new = (_roles(walker, kind) for walker in (self.old, self.new))
+        old, new = self.roles[kind]
         patterns = [pattern.rpartition("/")[2] for pattern in ([patterns] if isinstance(patterns, str) else patterns)]
         picked = [name for name in old if any(fnmatchcase(name, pattern) for pattern in patterns)]
         if len(picked) == len(old):
@@ -64,17 +67,21 @@ class Adaptation:
         return [name for name, role in new.items() if role in {old[name] for name in picked}]
 
     def robot(self, old: Table, new: Table) -> Table:
-        robot = {key: value for key, value in old.items() if key not in ("links", "joints", "loops", "packages")} | new
-        robot["position"] = [0, 0, self.scaled(old["position"][2], (0, 1))]
+        """`new` with a stance, and with gains and armatures unless the robot came with its own."""
+        own = ("kp", "kd") * self.new.has_gains + ("armature",) * self.new.has_armature
+        units = {key: unit for key, unit in JOINT_UNITS.items() if key not in own}
         joints: Table = {}
-        for pattern, settings in old.get("joints", {}).items():
-            gains = {key: self.scaled(settings[key], unit) for key, unit in JOINT_UNITS.items() if key in settings}
+        for pattern, settings in old["joints"].items():
+            gains = {key: self.scaled(settings[key], unit) for key, unit in units.items() if key in settings}
             for name in self.counterparts("joints", pattern) if gains else []:
                 joints.setdefault(name, {}).update(gains)
+        for pattern, settings in (new.get("joints") or {}).items():
+            joints.setdefault(pattern, {}).update(settings or {})
         for name, angle in self.new.pose.items():
-            if round(angle, 3):
+            if round(angle, 3) != round(self.new.first_pose[name], 3):
                 joints.setdefault(name, {})["position"] = round(angle, 3)
-        return robot | {"joints": joints}
+        height = self.scaled(old["position"][2], (0, 1))
+        return new | {"position": [0, 0, height], "joints": joints}
 
     def draws(self, old: Table, old_name: str, new_name: str) -> Table:
         draws: Table = {}
@@ -105,6 +112,8 @@ class Adaptation:
             for name, term in task.get(section, {}).items():
                 if term is not None and not isinstance(term, bool):
                     task[section][name] = self._term(name, term if isinstance(term, dict) else {"weight": term})
+            # Such a term is about parts that this robot does not have.
+            task[section] = {name: term for name, term in task[section].items() if not _picks_nothing(term)}
         return task
 
     def _term(self, name: str, term: Table) -> Table:
@@ -126,7 +135,7 @@ class Adaptation:
         return renamed
 
 
-def _roles(walker: Walker, kind: str) -> dict[str, object]:
+def _roles(walker: Walker, kind: str) -> dict[str, str]:
     """Of the joints, or of the links that have shapes or are the heaviest of their bodies."""
     if kind == "joints":
         chains = walker.chains.values()
@@ -137,6 +146,10 @@ def _roles(walker: Walker, kind: str) -> dict[str, object]:
         for name, chain in walker.chains.items()
         if walker.links[name]["shapes"]
     }
+
+
+def _picks_nothing(term: Any) -> bool:
+    return isinstance(term, dict) and [] in (term.get("joints"), term.get("links"))
 
 
 def _heaviest_of_each_body(walker: Walker, links: list[str]) -> list[str]:
@@ -159,32 +172,67 @@ def _quoted(name: str) -> str:
     return f'"{name}"' if "." in name else name
 
 
-def write(urdf: Path, template: Path, path: Path) -> None:
-    """Writes the template, which has one legged robot and a task, for the robot of the URDF."""
-    command_line("inspect", template)  # refuses a broken config in droves' own words
-    config = yaml.safe_load(template.read_text(encoding="utf-8"))
-    if len(config.get("robots", [])) != 1 or "position" not in config["robots"][0] or not config.get("task"):
-        raise droves.InputError(f"{template}: expected one robot with a position, and a task")
-    old_entry = config["robots"][0]
-    old = Walker(template, old_entry | {"urdf": template.parent / old_entry["urdf"]})
+def is_config(file: Path) -> bool:
+    return file.suffix.lower() in (".yaml", ".yml", ".json")
 
-    new_entry = yaml.safe_load(command_line("init", urdf, "--out", "-"))["robots"][0]
-    new = Walker(urdf, new_entry)
-    new.crouch()
-    new_entry["urdf"] = os.path.relpath(urdf.resolve(), path.resolve().parent)
 
-    adaptation = Adaptation(old, new)
-    config["robots"] = [adaptation.robot(old_entry, new_entry)]
+def has_task(config: Path) -> bool:
+    """True also for a file that cannot be read, so that it is refused in the words of the config's own reader."""
+    with suppress(OSError, yaml.YAMLError):
+        keys = yaml.safe_load(config.read_bytes())
+        return not isinstance(keys, dict) or "task" in keys or not keys.get("robots")
+    return True
+
+
+def _scene_of(source: Path) -> Table:
+    """The config, or the one that `droves init` writes for a model less its estimates, with `folder` spelt out."""
+    if is_config(source):
+        loaded = load_config(source, ())
+        return keys_of(loaded) | {"folder": str(loaded.folder.resolve())}
+    starter = yaml.safe_load(_core.starter_config(source))
+    robot = starter["robots"][0]
+    robot["joints"] = {
+        name: {"position": joint["position"]} for name, joint in robot.get("joints", {}).items() if "position" in joint
+    }
+    robot["cylinders"] = "capsule"  # which is cheaper
+    return {key: starter[key] for key in ("packages", "robots") if key in starter}
+
+
+def _make_relative(scene: Table, out: Path) -> None:
+    entries = [scene] if "folder" in scene else scene["robots"]
+    for entry in entries:
+        for key in entry.keys() & {"folder", "urdf", "mjcf"}:
+            entry[key] = os.path.relpath(Path(entry[key]).resolve(), out.resolve())
+
+
+def derive(source: Path, out: Path, *, rough: bool) -> str:
+    """The text of a config in the folder `out`. What a `source` that is itself a config says is kept."""
+    scene = _scene_of(source)
+    try:
+        new = Walker(source, scene)
+    except InputError as error:
+        raise InputError(f"{error}. Any other robot needs a config with a task") from None
+    if not (is_config(source) and new.has_gains):
+        new.crouch()
+    template = _core.examples_folder() / "configs" / ("walk_biped.yaml" if len(new.legs) == 2 else "walk.yaml")
+    config = keys_of(load_config(template, ()))
+    (old_entry,) = config["robots"]
+    adaptation = Adaptation(Walker(template, config | {"folder": template.parent}), new)
+
     config["task"] = adaptation.task(config["task"])
-    if config.get("randomize"):
-        config["randomize"] = adaptation.draws(config["randomize"], old_entry.get("name", "*"), new_entry["name"])
-    for sensor in config.get("sensors", []):
-        if "link" in sensor:
-            sensor["link"] = adaptation.counterparts("links", sensor["link"])[0]
-    header = (
-        f"# {template.name}, adapted by train.py to {urdf.name}, which stands {new.height:.3f} m high on "
-        f"{len(new.legs)} legs.\n# The stance and the gains are estimates. Edit them, and train again with --config.\n"
+    config["task"]["every"] = max(
+        1, round(config["task"]["every"] * config["timestep"] / scene.get("timestep", config["timestep"]))
     )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    text = yaml.safe_dump(config, sort_keys=False, default_flow_style=None, width=120)
-    path.write_text(header + text, encoding="utf-8")
+    config["randomize"] = adaptation.draws(config["randomize"], old_entry["name"], new.name)
+    config["train"]["symmetry"] = config["train"].get("symmetry", False) and new.is_symmetric()
+    scene["robots"][0] = adaptation.robot(old_entry, scene["robots"][0])
+    _make_relative(scene, out)
+    for key in (each for each in scene if each not in ("control", "duration")):
+        config[key] = config[key] | (scene[key] or {}) if key in ("randomize", "train") else scene[key]
+    if rough:
+        roughen(config, new.base, new.height)
+    header = (
+        f"# {template.name}, adapted by `droves train` to {source.name}, which stands {new.height:.3f} m high on "
+        f"{len(new.legs)} legs.\n# What that file does not give is an estimate. Edit this config, and train with it.\n"
+    )
+    return header + yaml.safe_dump(config, sort_keys=False, default_flow_style=None, width=120)

@@ -2,9 +2,6 @@
 
 import dataclasses
 import json
-import os
-import shutil
-import subprocess
 import warnings
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,26 +9,19 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-import droves
+from droves import _core
+from droves._config import ConfigWarning
+from droves._core import InputError
+from droves._simulator import Simulator
+from droves.training.twins import Twins
 
 Numbers: TypeAlias = NDArray[Any]
 
 WORLDS = 256  # each tries another height or pose
 FOOT_BAND = 0.2  # a limb is a leg if it ends within this share of the base's height above the ground
 STANCE = 0.78  # of the legs' reach
-BIPED_STANCE = 0.92
-
-
-def command_line(*arguments: str | Path) -> str:
-    """The output of `droves`: `DROVES_EXECUTABLE`, or that of the package's build tree, or that on the PATH."""
-    built = Path(droves.__file__).parents[2] / "droves"
-    program = os.environ.get("DROVES_EXECUTABLE") or (built if built.is_file() else shutil.which("droves"))
-    if not program:
-        raise FileNotFoundError("cannot find the droves executable; put it on the PATH, or set DROVES_EXECUTABLE")
-    result = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
-    if result.returncode:
-        raise droves.InputError(result.stderr.strip().removeprefix("error: "))
-    return result.stdout
+BIPED_STANCE = 0.95
+KNEE = 0.55  # about how far down from its base a biped has its knees
 
 
 def rotate(quaternion: Numbers, vector: Numbers) -> Numbers:
@@ -55,31 +45,35 @@ class Walker:
     """A floating robot in its starting pose.
 
     Args:
-        source: The URDF or the config file that holds it.
-        robot: Its entry in a config, with absolute paths.
-        packages: That config's `packages`.
+        source: The robot's file, or the config that holds it.
+        config: A config of which it is the first robot, with `folder` or with absolute paths.
     """
 
-    def __init__(self, source: Path, robot: dict[str, Any], packages: Any = ()) -> None:
-        self.source = source
-        description = json.loads(command_line("inspect", source, "--json"))["robots"][0]
+    def __init__(self, source: Path, config: dict[str, Any]) -> None:
+        description = json.loads(_core.inspect(source))["robots"][0]
+        self.name: str = description["name"]
+        self.has_gains = any(joint["kp"] for joint in description["joints"])
+        self.has_armature = any(joint["armature"] for joint in description["joints"])
         self.mass: float = description["mass"]
         self.links = {link["name"]: link for link in description["links"]}
         self.chains: dict[str, tuple[str, ...]] = {}  # the joints between the base and each link
         for name, link in self.links.items():
             self.chains[name] = (*self.chains[link["parent"]], *link["joints"]) if link["parent"] else ()
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", droves.ConfigWarning)  # the Env will give them
-            scene = {"ground": {}, "packages": packages, "robots": [robot]}
-            self.sim = droves.Simulator(scene, WORLDS, device="cpu", precision="f64", threads=1)
-        if not self.sim.free_bodies:
-            raise droves.InputError(f"{source}: the robot seems to have a fixed base, expected one that stands on legs")
+            warnings.simplefilter("ignore", ConfigWarning)  # the Env will give them
+            scene = {key: config[key] for key in ("folder", "packages", "meshes", "convex_parts") if key in config}
+            scene |= {"ground": {}, "robots": config["robots"][:1]}
+            self.sim = Simulator(scene, WORLDS, device="cpu", precision="f64", threads=1)
+        if not self.sim.free_bodies or self.sim.free_bodies[0].q_index != 0:
+            raise InputError(f"{source}: the robot seems to have a fixed base, expected one that stands on legs")
+        self.base = description["links"][0]["name"]
         self.q = np.array(self.sim.q[0])
+        self.first_pose = self.pose
         heights = self._touching_heights()
         self.height = max(heights.values(), default=0.0)  # of the base, when the feet touch the ground
         self.legs = self._find_legs(heights)
         if len(self.legs) < 2:
-            raise droves.InputError(
+            raise InputError(
                 f"{source}: found {len(self.legs)} limbs of two or more joints whose collision shapes reach the "
                 "ground, expected two or more legs"
             )
@@ -88,10 +82,42 @@ class Walker:
     def pose(self) -> dict[str, float]:
         return {name: float(self.q[self.sim.joint(name).q_index]) for name in self.sim.joint_names}
 
-    def role(self, chain: tuple[str, ...]) -> int | None:
-        """0 for a shank, 1 for a thigh and 2 for all above it in a leg, or for their joints. Otherwise None."""
-        ranks = [len(leg.joints) - len(chain) for leg in self.legs if chain and leg.joints[: len(chain)] == chain]
-        return min(*ranks, 2) if ranks else None
+    def role(self, chain: tuple[str, ...]) -> str:
+        """Of the last joint of a chain from the base, and of the links that this joint carries."""
+        leg = next((leg for leg in self.legs if chain and leg.joints[: len(chain)] == chain), None)
+        if len(self.legs) > 2:
+            return "body" if leg is None else ("shank", "thigh", "hip")[min(len(leg.joints) - len(chain), 2)]
+        if not chain:
+            return "body"
+        self.sim.q = self.q
+        if leg is None:
+            carried = [link for link, other in self.chains.items() if other[: len(chain)] == chain]
+            sides = [self._frame(link)[0][0, 1] / self.height for link in carried]
+            return "waist" if min(sides) < -0.05 and max(sides) > 0.05 else "arm"
+        pitches = [depth for depth in range(1, len(leg.joints) + 1) if self._is_pitch(leg.joints[:depth])]
+        knee = min(pitches, key=lambda depth: abs(self._drop(leg.joints[:depth]) - KNEE), default=0)
+        part = "knee" if len(chain) == knee else "hip" if len(chain) < knee else "ankle"
+        return f"{part} pitch" if len(chain) in pitches else part
+
+    def is_symmetric(self) -> bool:
+        twins = Twins(self.sim, self.base, self.pose)
+        try:
+            for name in self.sim.joint_names:
+                twins.of_joint(name)
+            return {twins.of_link(leg.foot) for leg in self.legs} == {leg.foot for leg in self.legs}
+        except InputError:
+            return False
+
+    def _first_link(self, chain: tuple[str, ...]) -> str:
+        return next(link for link, other in self.chains.items() if other[: len(chain)] == chain)
+
+    def _is_pitch(self, chain: tuple[str, ...]) -> bool:
+        jacobian = np.asarray(self.sim.jacobian(self._first_link(chain)))
+        return bool(abs(jacobian[0, 4, self.sim.joint(chain[-1]).v_index]) > 0.7)
+
+    def _drop(self, chain: tuple[str, ...]) -> float:
+        """How far below the base a joint is, as a share of the base's height."""
+        return float(-self._frame(self._first_link(chain))[0][0, 2] / self.height)
 
     def crouch(self) -> None:
         """Bends the legs as little as takes the base down to a share of their reach. The feet keep their places."""
@@ -127,7 +153,7 @@ class Walker:
 
     def _leg(self, foot: str, depth: float) -> Leg:
         """The tip is where the line from the last joint through the foot's centre of mass meets the ground."""
-        shank = next(link for link, chain in self.chains.items() if chain == self.chains[foot])
+        shank = self._first_link(self.chains[foot])
         (joint, _), (origin, turn) = ((x[0] for x in self._frame(link)) for link in (shank, foot))
         direction = origin + rotate(turn, np.array(self.links[foot]["com"])) - joint
         if -direction[2] <= 0.5 * np.linalg.norm(direction):
@@ -180,9 +206,14 @@ class Walker:
             normal = jacobian.swapaxes(1, 2) @ jacobian + 1e-3 * np.eye(len(indices))
             angles += np.linalg.solve(normal, jacobian.swapaxes(1, 2) @ error[..., None])[..., 0].clip(-0.4, 0.4)
 
-        # Among poses that reach the goal, the nearest; and between equals, the one with the knee to the back.
+        # Among poses that reach the goal, the nearest; and between equals, the one with the usual knee.
         angles = np.asarray(self.sim.q)[:, indices]
-        shank = next(link for link, chain in self.chains.items() if chain == leg.joints)
         distance = np.linalg.norm(angles - self.q[indices], axis=1)
-        cost = 20 * np.linalg.norm(error, axis=1) + distance + 0.1 * self._frame(shank)[0][:, 0] / self.height
+        cost = 20 * np.linalg.norm(error, axis=1) + distance + self._knee_cost(leg)
         self.q[indices] = angles[cost.argmin()]
+
+    def _knee_cost(self, leg: Leg) -> Numbers:
+        """A quadruped's knee points backwards, and a biped's forwards."""
+        links = [self._first_link(leg.joints[: depth + 1]) for depth in range(len(leg.joints))]
+        ahead = np.array([self._frame(link)[0][:, 0] for link in links]) / self.height
+        return np.asarray(0.1 * ahead[-1] if len(self.legs) > 2 else -5 * ahead.sum(axis=0))

@@ -1,0 +1,84 @@
+"""`droves train`."""
+
+import argparse
+import os
+import shlex
+import signal
+import sys
+import time
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+from droves._config import ConfigWarning
+from droves._core import InputError
+from droves.training import carry_out
+from droves.training.plan import Plan
+
+DONE, FAILURE, BAD_INPUT = range(3)
+
+
+def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        "droves train", description="Train a policy with PPO, and write it as DIR/policy.onnx.", allow_abbrev=False
+    )
+    add = parser.add_argument
+    add(
+        "config",
+        type=Path,
+        help="a config with a task; or a legged robot, as URDF, xacro, MJCF or a config with no task",
+    )
+    add(
+        "--out",
+        metavar="DIR",
+        type=Path,
+        required=True,
+        help="the folder for the policy, the checkpoint and the report",
+    )
+    add("--iterations", metavar="N", type=int, help="stop at this iteration, counted from the start of the training")
+    add("--seconds", metavar="S", type=float, help="have the policy written within this time from the launch")
+    add("--resume", action="store_true", help="go on from the folder's checkpoint, if it has one")
+    add("--overwrite", action="store_true", help="replace the training that the folder holds")
+    add("--rough", action="store_true", help="give a legged robot a curriculum of rough ground, and a height scan")
+    add(
+        "--worlds",
+        metavar="N",
+        type=int,
+        help="in each process (default: the config's; on a CPU, what suits its cores)",
+    )
+    add("--seed", metavar="N", type=int, help="the random seed (default: the config's)")
+    add("--device", metavar="NAME", default="auto", help="auto (default: the GPU if there is one), cpu, cuda or cuda:N")
+    add(
+        "--set", metavar="KEY=VALUE", dest="overrides", action="append", default=[], help="change a value of the config"
+    )
+    add("--quiet", action="store_true", help="print only warnings and errors")
+    return parser.parse_args(words)
+
+
+def age_of_process() -> float:
+    """In seconds. It includes the start of Python, and of the executable that handed over to it."""
+    ticks = int(Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[19])
+    return max(time.process_time(), time.clock_gettime(time.CLOCK_BOOTTIME) - ticks / os.sysconf("SC_CLK_TCK"))
+
+
+def main(words: Sequence[str]) -> int:
+    started = time.perf_counter() - age_of_process()
+    plan = Plan(**vars(parse_arguments(words)), started=started, command=shlex.join(["droves", "train", *words]))
+
+    def show_warning(message: Warning | str, *_place: object, **_more: object) -> None:
+        if plan.is_leader:
+            print(f"warning: {message}", file=sys.stderr)
+
+    warnings.simplefilter("once", ConfigWarning)
+    warnings.showwarning = show_warning
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    try:
+        carry_out(plan)
+    except KeyboardInterrupt:
+        # A shell stops its own loop only if the signal is what ends the process.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+    except (InputError, FloatingPointError, MemoryError, ModuleNotFoundError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return BAD_INPUT if isinstance(error, InputError) else FAILURE
+    return DONE

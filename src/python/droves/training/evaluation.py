@@ -1,0 +1,68 @@
+"""How well a policy does its task."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from droves._env import Env
+from droves.training.networks import Actor
+
+TOP_SPEED = 1.0  # m/s; faster commands do not count
+
+
+def planar_velocity(quaternion: Tensor, velocity: Tensor) -> Tensor:
+    """The x and y, in a body's axes, of a velocity in world axes."""
+    axis, w = quaternion[:, :3], quaternion[:, 3:]
+    twice = 2 * torch.linalg.cross(velocity, axis)
+    in_body: Tensor = velocity + w * twice + torch.linalg.cross(twice, axis)
+    return in_body[:, :2]
+
+
+@torch.no_grad()
+def evaluate(env: Env, actor: Actor, seconds: float, keeps_levels: bool) -> dict[str, Any]:
+    """Runs all worlds from a new seed, with the task's own commands, noise, pushes and randomisation.
+
+    The velocity error is taken at every step, in the root's axes, for commands to move at up to TOP_SPEED.
+    """
+    levels = torch.from_dlpack(env.terrain_level)
+    reached = levels.clone()
+    env.reset(seed=(env.sim.seed + 1) % 2**64)
+    if keeps_levels:
+        levels.copy_(reached)
+        env.reset()
+    steps = max(1, round(seconds / env.step_duration))
+    root = next((body for body in env.sim.free_bodies if body.name == env.describe()["robot"]), None)
+    tracks = root is not None and "velocity.x" in env.command_names
+    if root is not None and tracks:
+        first = env.command_names.index("velocity.x")
+        quaternion = torch.from_dlpack(env.sim.q)[:, root.q_index + 3 : root.q_index + 7]
+        velocity = torch.from_dlpack(env.sim.v)[:, root.v_index : root.v_index + 3]
+        command = torch.from_dlpack(env.commands)[:, first : first + 2]
+    arrays = env.observations[actor.group], env.terminated, env.done, env.reward_terms
+    seen, terminated, done, terms = map(torch.from_dlpack, arrays)
+    fell, returns = torch.zeros_like(terminated), torch.zeros_like(terms)
+    error, samples = seen.new_zeros(2, env.worlds)
+    memory = seen.new_zeros(env.worlds, actor.memory_size)
+
+    for _ in range(steps):
+        actions, memory = actor(seen, memory)
+        env.step(actions.contiguous())
+        memory = memory.masked_fill(done[:, None], 0)
+        fell |= terminated
+        returns += terms
+        if tracks:
+            speed = command.norm(dim=1)
+            counts = (speed > 0) & (speed <= TOP_SPEED)
+            error += counts * (planar_velocity(quaternion, velocity) - command).norm(dim=1)
+            samples += counts
+
+    rates = (returns.mean(dim=0) / (steps * env.step_duration)).tolist()
+    return {
+        "seconds": steps * env.step_duration,
+        "worlds": env.worlds,
+        "reward_per_second": sum(rates),
+        "reward_terms": dict(zip(env.reward_names, rates, strict=True)),
+        "falls": int(fell.sum()),
+        "velocity_error": float(error.sum() / samples.sum()) if samples.any() else None,
+    }

@@ -1,0 +1,55 @@
+"""What the caller asks of a training."""
+
+import dataclasses
+import math
+import os
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from droves._config import ConfigSource
+from droves._core import InputError
+from droves._env import Env, Term
+from droves._queries import whole_number
+
+
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    """The arguments of `droves.train`."""
+
+    config: ConfigSource
+    out: Path
+    started: float  # on `time.perf_counter`
+    iterations: int | None
+    seconds: float | None
+    resume: bool
+    overwrite: bool
+    worlds: int | None
+    seed: int | None
+    device: str
+    overrides: list[str]
+    rough: bool
+    quiet: bool
+    terms: Mapping[str, Term] | None = None
+    actor: Callable[[int, int], Any] | None = None
+    critic: Callable[[int, int], Any] | None = None
+    after_iteration: Callable[[Env, dict[str, float]], object] | None = None
+    command: str = "droves.train"
+
+    def check(self) -> None:
+        for name in ("iterations", "worlds"):
+            if getattr(self, name) is not None:
+                whole_number(name, getattr(self, name), lowest=1, bits=63)
+        if self.seconds is not None and not 0 < self.seconds < math.inf:
+            raise InputError(f"seconds is {self.seconds}, expected a positive number")
+        if self.resume and self.overwrite:
+            raise InputError("--resume and --overwrite exclude each other")
+
+    def elapsed(self) -> float:
+        return time.perf_counter() - self.started
+
+    @property
+    def is_leader(self) -> bool:
+        """Among the processes of `torchrun`, only the first prints and writes."""
+        return "LOCAL_RANK" not in os.environ or os.environ.get("RANK", "0") == "0"

@@ -1,0 +1,200 @@
+"""One run of a training, from the Env to its files."""
+
+import dataclasses
+import math
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import torch
+
+from droves._env import Env
+from droves.training import checkpoint, machine, report
+from droves.training.board import Board
+from droves.training.checkpoint import Checkpoint
+from droves.training.evaluation import evaluate
+from droves.training.export import policy_bytes
+from droves.training.folder import CHECKPOINT, EVENTS, POLICY, REPORT, SUMMARY, TABLE, Folder
+from droves.training.plan import Plan
+from droves.training.progress import Console
+from droves.training.ranks import Ranks
+from droves.training.settings import read_settings
+from droves.training.source import Task
+from droves.training.trainer import Trainer
+
+SAVING_RESERVE = 0.5  # s of a time limit, until a save has been timed
+
+
+@contextmanager
+def deferred_signals() -> Iterator[list[int]]:
+    """Ctrl-C, SIGTERM and SIGHUP are added to the list, and do not act. One that is being ignored stays so."""
+    caught: list[int] = []
+    with ExitStack() as stack:
+        for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+            former = signal.getsignal(number)
+            if threading.current_thread() is threading.main_thread() and former not in (signal.SIG_IGN, None):
+                stack.callback(signal.signal, number, former)
+                signal.signal(number, lambda number, _frame: caught.append(number))
+        yield caught
+
+
+class Run:
+    def __init__(self, plan: Plan, trainer: Trainer, folder: Folder, console: Console, origin: dict[str, Any]) -> None:
+        """`origin` says how the training began."""
+        self.plan, self.trainer, self.folder, self.console, self.origin = plan, trainer, folder, console, origin
+        self.history: list[dict[str, float]] = []
+        self.seconds = dict.fromkeys(("start_up", "simulator", "learner", "saving"), 0.0)  # of this run
+        self.caught = 0  # the signal that ended it
+        self._saved_at, self._longest_save = plan.elapsed(), SAVING_RESERVE
+
+    def resume(self, stored: Checkpoint) -> None:
+        self.trainer.restore(stored, self.folder.path / CHECKPOINT)
+        self.history = [dict(zip(stored["columns"], row, strict=True)) for row in stored["history"].tolist()]
+        self.console.say(f"resuming after iteration {self.trainer.iteration}")
+
+    def learn(self, last_iteration: float) -> None:
+        """Iterates up to a limit or a signal. Whatever ends it, the folder gets the last good policy."""
+        plan, trainer = self.plan, self.trainer
+        before_run = self.history[-1]["seconds"] if self.history else 0.0
+        steps = trainer.settings.steps * trainer.env.worlds * trainer.ranks.count
+        good, ends, is_first = None, trainer.iteration >= last_iteration, True
+        self.seconds["start_up"] = plan.elapsed()
+        with ExitStack() as stack:
+            signals = stack.enter_context(deferred_signals())
+            board = Board(self.folder.path / EVENTS, trainer.iteration + 1) if plan.is_leader else None
+            if board is not None:
+                stack.callback(board.close)
+            while not ends:
+                self.console.doing = f"in iteration {trainer.iteration + 1}"
+                start = plan.elapsed()
+                acting = [value.clone() for value in trainer.actor.state_dict().values()]
+                figures = trainer.iterate()
+                if not all(map(math.isfinite, figures.values())):
+                    raise self._diverged(good)
+                good, now = acting, plan.elapsed()
+                parts = {name: figures.pop(f"{name}_seconds") for name in ("simulator", "learner")}
+                if is_first:  # it loads the kernels, and captures the graphs
+                    self.seconds["start_up"] = now
+                else:
+                    self.seconds |= {name: self.seconds[name] + part for name, part in parts.items()}
+                figures |= {"seconds": before_run + now, "steps_per_second": steps / (now - start)}
+                self.history.append(figures)
+                if board is not None:
+                    board.add(figures)
+
+                is_asked = plan.after_iteration is not None and plan.after_iteration(trainer.env, dict(figures)) is True
+                next_end = now + (0 if is_first else 2 * (now - start)) + self._longest_save
+                ends = is_asked or trainer.iteration >= last_iteration or next_end > (plan.seconds or math.inf)
+                is_due = now - self._saved_at >= trainer.settings.checkpoint_every
+                stops, due, self.caught = trainer.ranks.greatest(ends, is_due, max(signals, default=0))
+                ends, is_first = bool(stops or self.caught), False
+                self.console.show(figures, ends)
+                if due and not ends:
+                    self.save()
+            self.save()
+            self.caught = self.caught or max(signals, default=0)
+
+    def save(self) -> None:
+        start = self.plan.elapsed()
+        self.console.doing = "saving"
+        stored = self.trainer.save() | {"origin": self.origin, "columns": list(self.history[0])}
+        if self.plan.is_leader:
+            stored["history"] = torch.tensor([list(row.values()) for row in self.history], dtype=torch.float64)
+            self.folder.write(CHECKPOINT, checkpoint.to_bytes(stored))
+            self._write_policy()
+        self._saved_at = self.plan.elapsed()
+        self._longest_save = max(self._longest_save, self._saved_at - start)
+        self.seconds["saving"] += self._saved_at - start
+
+    def _write_policy(self) -> None:
+        self.folder.write(POLICY, policy_bytes(self.trainer.actor, self.trainer.env, self.origin["command"]))
+        self.folder.remove(SUMMARY, TABLE, REPORT)  # they are of another policy
+
+    def _diverged(self, good: list[torch.Tensor] | None) -> FloatingPointError:
+        """`good` has the weights that acted in the last iteration whose numbers were all finite."""
+        iteration, kept = self.trainer.iteration, "Nothing was written"
+        if good is not None:
+            for value, former in zip(self.trainer.actor.state_dict().values(), good, strict=True):
+                value.copy_(former)
+            self._write_policy()
+            kept = f"{self.folder.path / POLICY} is the policy that acted in iteration {iteration - 1}"
+        return FloatingPointError(
+            f"the learner's numbers stopped being finite in iteration {iteration}. {kept}. Look for a huge reward or "
+            "observation, or lower train.learning_rate"
+        )
+
+    def finish(self) -> dict[str, Any]:
+        plan, trainer, env = self.plan, self.trainer, self.trainer.env
+        seconds = {"total": plan.elapsed(), **self.seconds}
+        steps = trainer.iteration * trainer.settings.steps * env.worlds * trainer.ranks.count
+        self.console.say(f"wrote {self.folder.path / POLICY} after {seconds['total']:.1f} s and {steps:,} steps")
+        self.console.say(
+            "  " + ", ".join(f"{name.replace('_', '-')} {part:.1f} s" for name, part in self.seconds.items())
+        )
+        result = None
+        if self.caught:
+            self.console.say("stopped by a signal; add --resume to the same command to go on")
+        elif trainer.settings.evaluate and plan.is_leader:
+            self.console.doing = "evaluating"
+            result = evaluate(env, trainer.actor, trainer.settings.evaluate, trainer.has_levels)
+            self.console.show_evaluation(result)
+        summary = {
+            "format": 1,
+            "command": self.origin["command"],
+            "device": env.sim.device_name,
+            **{key: self.origin["keys"][key] for key in ("worlds", "processes", "seed")},
+            "settings": dataclasses.asdict(
+                trainer.settings, dict_factory=lambda items: {k.rstrip("_"): v for k, v in items}
+            ),
+            "iterations": trainer.iteration,
+            "steps": steps,
+            "seconds": seconds,
+            "evaluation": result,
+        }
+        report.write(self.folder, summary, self.history)
+        self.console.say(f"wrote {self.folder.path / REPORT}")
+        return summary
+
+
+def run(plan: Plan, task: Task, folder: Folder, console: Console) -> dict[str, Any]:
+    file, settings = folder.path / CHECKPOINT, read_settings(task.keys.get("train"))
+    with Ranks(plan.device) as ranks:
+        stored = ranks.of_leader(checkpoint.read(file) if plan.is_leader and plan.resume and file.exists() else None)
+        # What depends on the machine stays as it was chosen at first, since it decides the bits.
+        origin = stored["origin"] if stored else {"command": plan.command, "threads": machine.cores(ranks)}
+        worlds = (
+            origin["keys"]["worlds"]
+            if stored
+            else ranks.of_leader(machine.default_worlds(task.keys.get("worlds"), ranks))
+        )
+        worlds = plan.worlds or worlds
+        seed = plan.seed if plan.seed is not None else origin["keys"]["seed"] if stored else task.config.seed
+        keys = task.keys | {"worlds": worlds, "processes": ranks.count, "seed": seed}
+        checkpoint.check_same(file, origin.setdefault("keys", keys), keys)
+
+        threads = machine.cores(ranks) if ranks.is_group else 0
+        options: dict[str, Any] = {"device": ranks.device, "threads": threads, "first_world": ranks.rank * worlds}
+        env = Env(task.config, worlds, seed=seed, terms=plan.terms, **options)
+        if settings.mixed_precision is None:
+            settings = dataclasses.replace(settings, mixed_precision=origin.setdefault("bf16", machine.has_bf16(env)))
+        is_unlimited = plan.seconds is not None and plan.iterations is None
+        console.say(
+            f"training {worlds} worlds on {env.sim.device_name}"
+            + f", in each of {ranks.count} processes" * ranks.is_group
+        )
+
+        with machine.set_up(env, origin["threads"]):
+            this = Run(plan, Trainer(plan, task, settings, env, ranks), folder, console, origin)
+            if stored:
+                this.resume(stored)
+            else:
+                this.trainer.begin(task)
+                folder.remove(EVENTS)
+            this.learn(math.inf if is_unlimited else plan.iterations or settings.iterations)
+            summary, caught = this.finish(), this.caught
+            del this  # NCCL cannot be shut down while a graph holds its calls
+    if caught:
+        signal.raise_signal(caught)
+    return summary
