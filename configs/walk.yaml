@@ -75,4 +75,9 @@ task:
   pushes: {every: [4, 8], velocity: [0.5, 0.5, 0]}
 train:
   iterations: 400
+  steps: 16
+  gamma: 0.97 # a stride is short, and a short horizon learns sooner
+  std: 0.7
   symmetry: true
+  actor: {layers: [128, 128]}
+  critic: {layers: [128, 128]}

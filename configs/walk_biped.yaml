@@ -79,5 +79,10 @@ task:
     height: {below: 0.45}
   pushes: {every: [4, 8], velocity: [0.4, 0.4, 0]}
 train:
-  iterations: 1000
+  iterations: 800
+  steps: 16
+  gamma: 0.97 # a stride is short, and a short horizon learns sooner
+  std: 0.7
+  entropy: 0.002
   symmetry: true
+  actor: {layers: [128, 128]}

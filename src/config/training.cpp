@@ -20,7 +20,9 @@ void check_network(const Value& network) {
   network.allow_keys(keys);
   check_each(network, {"observations", "file", "class"}, [](const Value& value) { return value.as_text(); });
   check_each(network, {"arguments"}, [](const Value& value) { return value.as_map(); });
-  check_each(network, {"activation"}, [](const Value& value) { return value.as_choice({"silu", "elu", "relu", "tanh"}); });
+  check_each(network, {"activation"}, [](const Value& value) {
+    return value.as_choice({"silu", "elu", "relu", "tanh"});
+  });
   check_each(network, {"memory"}, [](const Value& value) { return value.as_choice({"none", "gru", "lstm"}); });
   if (const Value* layers = network.find("layers")) {
     if (!layers->entries.empty()) layers->fail("is a list of the widths of the hidden layers, such as [256, 128]");

@@ -36,7 +36,7 @@ def test_info_names_a_driver_that_is_too_old(cli, tmp_path):
 
 def test_the_examples_run_where_they_are_put(cli, tmp_path, repo):
     cli("examples", "my café")
-    for name in ("configs/droves.schema.json", "models/quadruped_walk.onnx", "tools/examples/train.py"):
+    for name in ("configs/droves.schema.json", "models/quadruped_walk.onnx", "tools/examples/play_mujoco.py"):
         assert (tmp_path / "my café" / name).read_bytes() == (repo / name).read_bytes()
     cli("run", "my café/configs/falls.yaml", "--out", "out", "--worlds", 4)
     subprocess.run([sys.executable, "-m", "droves", "examples"], cwd=tmp_path / "out", check=True)

@@ -15,7 +15,6 @@ from rsl_rl.utils import LogWriter
 import droves
 from droves.onnx import export_policy
 from droves.rsl_rl import VecEnv
-from training.settings import Settings
 
 WORLDS = 16
 CRITIC = {"task.observations.critic": {"terms": {"joint_velocity": None}}}
@@ -41,7 +40,14 @@ class Scalars(LogWriter):
 def test_the_runner_stores_what_the_env_gave(make, device, tmp_path):
     """A second Env is given the stored actions."""
     env, twin = make(), make()
-    config = Settings(actor_dims=(8,), critic_dims=(8,), init_std=3).runner_config(["policy", "critic"])
+    network = {"class_name": "MLPModel", "hidden_dims": [8], "obs_normalization": True}
+    config = {
+        "num_steps_per_env": 24,
+        "obs_groups": {"actor": ["policy"], "critic": ["critic"]},
+        "actor": {**network, "distribution_cfg": {"class_name": "GaussianDistribution", "init_std": 3}},
+        "critic": network,
+        "algorithm": {"class_name": "PPO"},
+    }
     config |= {"logger": {"class_name": Scalars}, "save_interval": 10}
     torch.manual_seed(0)
     runner = OnPolicyRunner(VecEnv(env), config, str(tmp_path), device=env.sim.device)

@@ -1,9 +1,9 @@
-"""Runs a walking policy that `train.py` exported in MuJoCo, and reports how well it follows a command.
+"""Runs a walking policy that `droves train` exported in MuJoCo, and reports how well it follows a command.
 
     python tools/examples/play_mujoco.py POLICY.onnx CONFIG [--command VX VY YAW] [--seconds S] [--json]
 
 Observations, actions and drives are computed here in NumPy from the policy's metadata, as on a real robot. The config
-gives only the URDF, the starting place and the ground's friction. MuJoCo keeps its own step, solver and soft contacts.
+gives only the robot, its starting place and the ground's friction. MuJoCo keeps its own step, solver and soft contacts.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from droves import InputError
-from validation.mujoco_model import add_ground, placement, read_urdf
+from validation.mujoco_model import add_ground, change_links, placement, read_urdf
 
 Numbers: TypeAlias = NDArray[Any]
 Table: TypeAlias = dict[str, Any]
@@ -54,15 +54,27 @@ def exclude_overlaps(spec: Any, description: Table) -> None:
         spec.add_exclude(bodyname1=model.body(first).name, bodyname2=model.body(second).name)
 
 
+def read_robot(folder: Path, robot: Table) -> Any:
+    if "mjcf" in robot:
+        spec = mujoco.MjSpec.from_file(str(folder / robot["mjcf"]))
+        spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_ACTUATION  # the PD loop takes their place
+        for geom in [each for each in spec.geoms if each.type == mujoco.mjtGeom.mjGEOM_PLANE]:
+            geom.pos = [0, 0, -1]  # it gives way to the config's ground, and its pairs stay valid
+        return spec
+    spec = read_urdf((folder / robot["urdf"]).resolve(), meshes=robot.get("meshes") != "skip")
+    change_links(spec, robot)
+    mend_inertias(spec)
+    for geom in spec.geoms:
+        geom.conaffinity = int(robot.get("self_collision", True))
+    return spec
+
+
 def build_model(config: Path, description: Table) -> Any:
     scene = yaml.safe_load(config.read_text(encoding="utf-8"))
     if not isinstance(scene, dict) or len(scene.get("robots", [])) != 1:
         raise InputError(f"{config}: expected a config with one robot")
     (robot,) = scene["robots"]
-    spec = read_urdf((config.parent / robot["urdf"]).resolve(), meshes=robot.get("meshes") != "skip")
-    mend_inertias(spec)
-    for geom in spec.geoms:
-        geom.conaffinity = int(robot.get("self_collision", True))
+    spec = read_robot(config.parent / scene.get("folder", "."), robot)
     root = spec.worldbody.first_body()
     root.pos, root.quat = placement(robot).values()
     if not root.joints:
@@ -135,11 +147,14 @@ class Policy:
             raise InputError(f"{path}: {error}") from None
         self.description = json.loads(self.session.get_modelmeta().custom_metadata_map.get("droves", "{}"))
         if self.description.get("format") != 1:
-            raise InputError(f"{path}: expected droves' metadata of format 1, as train.py writes it")
+            raise InputError(f"{path}: expected droves' metadata of format 1, as droves train writes it")
         self.joints = [joint["name"] for joint in self.description["joints"]]
         self.clips = np.concatenate([np.full(part["size"], part["clip"]) for part in self.description["actions"]])
         self.action = np.zeros(len(self.clips))
         self.histories: dict[str, list[Numbers]] = {}
+        sizes = {entry.name: entry.shape[1] for entry in self.session.get_inputs()}
+        self.memory = {"memory_in": np.zeros((1, sizes.pop("memory_in")), np.float32)} if "memory_in" in sizes else {}
+        self.groups = list(sizes)
 
     def observe(self, signals: dict[str, Numbers], command: Numbers, time: float) -> dict[str, Numbers]:
         """Moves the histories on, and returns the network's inputs."""
@@ -149,7 +164,7 @@ class Policy:
             "action": self.action,
             "clock": np.array([np.sin(phase), np.cos(phase)]),
         }
-        for name in (entry.name for entry in self.session.get_inputs()):
+        for name in self.groups:
             group = self.description["observations"][name]
             clip = group["clip"]
             newest = np.concatenate([self._term(term, signals) for term in group["terms"]]).clip(-clip, clip)
@@ -158,7 +173,9 @@ class Policy:
 
     def act(self, inputs: dict[str, Numbers], rest: Numbers, q: Numbers) -> tuple[Numbers, Numbers, Numbers]:
         """The drives' position targets, velocity targets and forces."""
-        self.action = self.session.run(None, inputs)[0][0].clip(-self.clips, self.clips)
+        actions, *kept = self.session.run(None, inputs | self.memory)
+        self.action = actions[0].clip(-self.clips, self.clips)
+        self.memory = dict(zip(self.memory, kept, strict=False))
         target, velocity, force = rest.copy(), np.zeros(len(rest)), np.zeros(len(rest))
         commands = {"position": target, "relative": target, "velocity": velocity, "torque": force}
         first = 0
@@ -219,7 +236,7 @@ def play(policy: Policy, robot: Robot, command: Numbers, seconds: float) -> Tabl
 def main() -> int:
     parser = argparse.ArgumentParser(description="Runs an exported walking policy in MuJoCo.")
     add = parser.add_argument
-    add("policy", type=Path, help="an ONNX file from train.py")
+    add("policy", type=Path, help="an ONNX file from droves train")
     add("config", type=Path, help="the config that it was trained with")
     add("--command", type=float, nargs=3, default=[0.5, 0, 0], metavar=("VX", "VY", "YAW"), help="default: 0.5 0 0")
     add("--seconds", type=float, default=20, help="default: 20")

@@ -9,3 +9,6 @@ control:
   mixed_precision: false
   check_metadata: true
 task: {observations: {policy: {terms: {joint_position: }}, critic: {terms: {mine: {type: custom, size: 2}}}}}
+train:
+  actor: {file: network.py, class: Mine, arguments: {width: 8}}
+  critic: {file: network.py, class: Mine, arguments: {width: 8}}

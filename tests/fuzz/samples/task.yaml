@@ -54,3 +54,26 @@ task:
     there: {type: signal, of: position, frame: world, parts: x, within: [5, 6]}
     felt: {of: sensor, sensor: imu, above: 1e6}
     drawn: {of: samples, paths: "*", above: 0}
+train:
+  iterations: 10
+  steps: 8
+  epochs: 2
+  minibatches: 2
+  learning_rate: 0.001
+  kl: 0.01
+  gamma: 0.9
+  lambda: 0.9
+  clip: 0.2
+  entropy: 0.01
+  std: 0.5
+  optimizer: adam
+  mixed_precision: false
+  normalize: true
+  symmetry: false
+  actor: {observations: policy, layers: [8, 8], activation: relu, memory: gru}
+  critic: {observations: policy, layers: [8], activation: tanh}
+  curriculum: {task.episode: {0: 1, 5: 2}, task.commands.velocity.x: {0: [0, 0.5], 5: [0, 1]}}
+  start_from: earlier
+  checkpoint_every: 5
+  evaluate: 1
+  cuda_graph: true

@@ -1,4 +1,4 @@
-"""Trains a policy with PPO. The algorithm is in `ppo.py`. PyTorch is imported only once the config has been accepted."""
+"""Trains a policy with PPO. The algorithm is in `ppo.py`. PyTorch is imported once the config has been accepted."""
 
 import os
 import time

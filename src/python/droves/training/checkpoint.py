@@ -45,17 +45,21 @@ def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
         yield path, value
 
 
-def check_same(file: Path, stored: dict[str, Any], given: dict[str, Any]) -> None:
-    """Refuses to resume with other keys than the training began with."""
-    old, new = dict(_leaves(stored, "")), dict(_leaves(given, ""))
+def check_same(file: Path, origin: dict[str, Any], keys: dict[str, Any], inputs: list[tuple[str, int]]) -> None:
+    """Refuses to resume with other keys or files than the training began with."""
+    old, new = dict(_leaves(origin["keys"], "")), dict(_leaves(keys, ""))
     free = {"train", *(f"train.{key}" for key in FREE_ON_RESUME)}
-    for path in (each for each in old | new if each not in free):
-        before, now = (repr(keys[path]) if path in keys else "not set" for keys in (old, new))
-        if (path in old, old.get(path)) != (path in new, new.get(path)):
-            raise InputError(
-                f"{file} cannot be resumed: {path} was {before}, and is now {now}. To go on from its weights with "
-                f"other settings, train into a new folder with --set train.start_from={file.parent.resolve()}"
-            )
+    changes = [
+        f"{path} was {old.get(path, 'not set')}, and is now {new.get(path, 'not set')}"
+        for path in old | new
+        if path not in free and (path in old, old.get(path)) != (path in new, new.get(path))
+    ]
+    changes += [f"{name} has changed" for name, _ in sorted(set(origin["inputs"]) ^ set(inputs))]
+    if changes:
+        raise InputError(
+            f"{file} cannot be resumed: {changes[0]}. To go on from its weights all the same, train into a new folder "
+            f"with --set train.start_from={file.parent.resolve()}"
+        )
 
 
 def load_into(module: torch.nn.Module, weights: dict[str, Any], file: Path) -> None:

@@ -191,6 +191,8 @@ class Walker:
         indices, lower, upper = self._limits(leg)
         columns = [self.sim.joint(name).v_index for name in leg.joints]
         self.sim.q = self.q
+        # A straight knee starts a little inside its limit, which is no tilt to keep.
+        self.sim.q[:, indices] = np.where(abs(self.q[indices]) < 0.1, 0, self.q[indices])
         level = self._frame(leg.foot)[1]
         weights = np.repeat([1 / self.height, len(indices) > 3], 3)
         angles = self.q[indices] + random.normal(0, 0.4, (WORLDS, len(indices)))

@@ -1,6 +1,7 @@
 """Makes the actor and the critic that the settings ask for."""
 
 import inspect
+import zlib
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -47,6 +48,12 @@ def _from_file(task: Task, role: str, settings: NetworkSettings) -> Callable[[in
             f"{file}: {name} must take the numbers of inputs and outputs, and train.{role}.arguments: {error}"
         ) from None
     return partial(maker, **settings.arguments)
+
+
+def network_files(task: Task, settings: Settings) -> list[tuple[str, int]]:
+    """Their names and hashes."""
+    files = [task.config.folder / str(each.file) for each in (settings.actor, settings.critic) if each.file]
+    return [(file.name, zlib.crc32(file.read_bytes())) for file in files if file.is_file()]
 
 
 def _built_in(task: Task, settings: NetworkSettings) -> Callable[[int, int], Any]:

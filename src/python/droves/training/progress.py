@@ -9,7 +9,16 @@ from droves.training.plan import Plan
 
 LINE_EVERY = 2.0  # s
 LONGEST_SILENCE = 10.0  # s
-HEADER = "iteration  time [s]  steps/s  reward/s  episode [s]  action std  learning rate"
+COLUMNS = (
+    ("iteration", "iteration", ".0f"),
+    ("seconds", "time [s]", ".1f"),
+    ("steps_per_second", "   steps/s", ",.0f"),
+    ("reward_per_second", "reward/s", ".3f"),
+    ("episode_seconds", "episode [s]", ".1f"),
+    ("action_std", "action std", ".3f"),
+    ("learning_rate", "learning rate", ".1e"),
+    ("terrain_level", "terrain level", ".2f"),
+)
 
 
 class Console:
@@ -40,13 +49,12 @@ class Console:
                 print(text + "\n", end="", flush=True)
 
     def show(self, figures: dict[str, float], is_last: bool) -> None:
+        columns = [column for column in COLUMNS if column[0] in figures]
         if self._line == -math.inf:
-            self.say(HEADER + "  terrain level" * ("terrain_level" in figures))
+            self.say(" ".join(f" {title}" for _, title, _ in columns))
         if is_last or self._plan.elapsed() - self._line >= LINE_EVERY:
             self._line = self._plan.elapsed()
-            line = "{iteration:9.0f} {seconds:9.1f} {steps_per_second:8.2e} {reward_per_second:9.3f} {episode_seconds:12.1f} "
-            line += "{action_std:11.3f} {learning_rate:14.1e}" + " {terrain_level:14.2f}" * ("terrain_level" in figures)
-            self.say(line.format(**figures))
+            self.say(" ".join(format(figures[name], form).rjust(len(title) + 1) for name, title, form in columns))
 
     def show_evaluation(self, result: dict[str, Any]) -> None:
         self.say(f"without exploration, over {result['seconds']:g} s: reward {result['reward_per_second']:.3f}/s")

@@ -23,7 +23,7 @@ class Ranks:
         self.on_gpu = device.startswith("cuda")
         if self.on_gpu and not _core.why_no_gpu() and not torch.cuda.is_available():
             raise InputError(
-                f"PyTorch {torch.__version__} cannot use this machine's GPU; install a build for CUDA, or pass --device cpu"
+                f"PyTorch {torch.__version__} cannot use the GPU; install a build for CUDA, or pass --device cpu"
             )
         self._owns_group = self.is_group and not distributed.is_initialized()
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 HIGHEST_STEP = 0.2  # m, as in a building
-ITERATIONS = 3  # times those of flat ground
+ITERATIONS = 4  # times those of flat ground
 
 
 def roughen(config: dict[str, Any], base: str, height: float) -> None:
@@ -40,4 +40,4 @@ def roughen(config: dict[str, Any], base: str, height: float) -> None:
     for name in ("tilt", "base_height", "vertical_velocity", "foot_clearance"):
         if isinstance(task["rewards"].get(name), dict):
             task["rewards"][name]["weight"] *= 0.25
-    config["train"]["iterations"] *= ITERATIONS
+    config["train"] |= {"iterations": ITERATIONS * config["train"]["iterations"], "gamma": 0.98}

@@ -17,6 +17,7 @@ from droves.training.checkpoint import Checkpoint
 from droves.training.evaluation import evaluate
 from droves.training.export import policy_bytes
 from droves.training.folder import CHECKPOINT, EVENTS, POLICY, REPORT, SUMMARY, TABLE, Folder
+from droves.training.models import network_files
 from droves.training.plan import Plan
 from droves.training.progress import Console
 from droves.training.ranks import Ranks
@@ -84,7 +85,7 @@ class Run:
                 if board is not None:
                     board.add(figures)
 
-                is_asked = plan.after_iteration is not None and plan.after_iteration(trainer.env, dict(figures)) is True
+                is_asked = self._ask_caller(figures)
                 next_end = now + (0 if is_first else 2 * (now - start)) + self._longest_save
                 ends = is_asked or trainer.iteration >= last_iteration or next_end > (plan.seconds or math.inf)
                 is_due = now - self._saved_at >= trainer.settings.checkpoint_every
@@ -95,6 +96,15 @@ class Run:
                     self.save()
             self.save()
             self.caught = self.caught or max(signals, default=0)
+
+    def _ask_caller(self, figures: dict[str, float]) -> bool:
+        try:
+            ask = self.plan.after_iteration
+            return ask is not None and ask(self.trainer.env, dict(figures)) is True
+        except Exception:
+            if self.trainer.ranks.count == 1:  # others would not be there to hand over their worlds
+                self.save()
+            raise
 
     def save(self) -> None:
         start = self.plan.elapsed()
@@ -172,7 +182,9 @@ def run(plan: Plan, task: Task, folder: Folder, console: Console) -> dict[str, A
         worlds = plan.worlds or worlds
         seed = plan.seed if plan.seed is not None else origin["keys"]["seed"] if stored else task.config.seed
         keys = task.keys | {"worlds": worlds, "processes": ranks.count, "seed": seed}
-        checkpoint.check_same(file, origin.setdefault("keys", keys), keys)
+        inputs = task.inputs + network_files(task, settings)
+        origin = {"keys": keys, "inputs": inputs} | origin
+        checkpoint.check_same(file, origin, keys, inputs)
 
         threads = machine.cores(ranks) if ranks.is_group else 0
         options: dict[str, Any] = {"device": ranks.device, "threads": threads, "first_world": ranks.rank * worlds}

@@ -8,7 +8,7 @@ from typing import Any
 @dataclasses.dataclass(frozen=True)
 class NetworkSettings:
     observations: str | None = None
-    layers: Sequence[int] = (256, 128, 64)
+    layers: Sequence[int] = (256, 128)
     activation: str = "silu"  # PyTorch's ELU is many times slower on a CPU
     memory: str = "none"
     file: str | None = None
@@ -20,16 +20,16 @@ class NetworkSettings:
 class Settings:
     iterations: int = 500
     steps: int = 24  # of each world in an iteration
-    epochs: int = 5
+    epochs: int = 3
     minibatches: int = 4
     learning_rate: float = 1e-3
-    kl: float = 0.01  # the learning rate is steered towards this; 0 keeps it fixed
+    kl: float = 0.02  # the learning rate is steered towards this; 0 keeps it fixed
     gamma: float = 0.99
     lambda_: float = 0.95
     clip: float = 0.2
     entropy: float = 0.005
     std: float = 1.0  # of the actions, at the start
-    optimizer: str = "adam"
+    optimizer: str = "muon"
     mixed_precision: bool | None = None  # None: where the processor has instructions for bf16
     normalize: bool = True
     symmetry: bool = False

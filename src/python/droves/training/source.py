@@ -2,11 +2,12 @@
 
 import dataclasses
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from droves._config import keys_of, load_config
-from droves._core import Config, InputError
+from droves._core import Config, InputError, with_file_hashes
 from droves.training import legged_config
 from droves.training.folder import CONFIG, Folder
 from droves.training.plan import Plan
@@ -18,10 +19,15 @@ class Task:
     config: Config
     keys: dict[str, Any]  # as they are written in it
     file: str  # for messages
+    inputs: list[tuple[str, int]] = dataclasses.field(
+        default_factory=list
+    )  # the names and hashes of the files that it reads
 
 
-def _task(config: Config, file: object) -> Task:
-    return Task(config, keys_of(config), os.fspath(file) if isinstance(file, str | os.PathLike) else "the config")
+def _task(load: Callable[[], Config], file: Path | None) -> Task:
+    config, read = with_file_hashes(load)
+    inputs = [(path.name, number) for path, number in read if file is None or path.resolve() != file.resolve()]
+    return Task(config, keys_of(config), str(file or "the config"), inputs)
 
 
 def find_task(plan: Plan, folder: Folder, console: Console) -> Task:
@@ -32,12 +38,12 @@ def find_task(plan: Plan, folder: Folder, console: Console) -> Task:
         if has_task and plan.rough:
             raise InputError("--rough is for a robot that has no task yet; give this config a `terrain` instead")
         if has_task:
-            return _task(load_config(plan.config, plan.overrides), source)
+            return _task(lambda: load_config(plan.config, plan.overrides), source)
     assert source is not None
 
     file = folder.path / CONFIG
     if plan.resume and file.exists():
-        return _task(load_config(file, plan.overrides), file)
+        return _task(lambda: load_config(file, plan.overrides), file)
     text = legged_config.derive(source, folder.path, rough=plan.rough)
     if plan.is_leader and file.exists() and file.read_bytes() != text.encode():
         if file.samefile(source):
@@ -46,7 +52,7 @@ def find_task(plan: Plan, folder: Folder, console: Console) -> Task:
             raise InputError(
                 f"{file} exists; train with that file, or pass --overwrite to replace it, or another --out"
             )
-    config = Config.from_text(text, folder.path.resolve(), plan.overrides)
+    task = _task(lambda: Config.from_text(text, folder.path.resolve(), plan.overrides), file)
     folder.write(CONFIG, text)
     console.say(f"wrote {file}")
-    return _task(config, file)
+    return task
