@@ -74,10 +74,11 @@ task:
     tilt: {angle: 1}
   pushes: {every: [4, 8], velocity: [0.5, 0.5, 0]}
 train:
-  iterations: 400
+  iterations: 200
   steps: 16
   gamma: 0.97 # a stride is short, and a short horizon learns sooner
   std: 0.7
+  entropy: 0.005
   symmetry: true
   actor: {layers: [128, 128]}
   critic: {layers: [128, 128]}

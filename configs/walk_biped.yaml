@@ -79,7 +79,7 @@ task:
     height: {below: 0.45}
   pushes: {every: [4, 8], velocity: [0.4, 0.4, 0]}
 train:
-  iterations: 800
+  iterations: 400
   steps: 16
   gamma: 0.97 # a stride is short, and a short horizon learns sooner
   std: 0.7

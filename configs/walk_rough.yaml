@@ -52,3 +52,4 @@ task:
     joint_acceleration: -2.5e-7
     action_rate: -0.01
   terminations: {contact: , tilt: {angle: 1.2}}
+train: {iterations: 800, steps: 16, gamma: 0.98, std: 0.7, symmetry: true}

@@ -27,6 +27,7 @@ std::vector<double> sums_by_lineage(const Search& search, const RowList& rows) {
     if (search.weights[row] > 0) sums[search.roots[row]] += search.weights[row];
   }
   std::vector<double> parts;
+  parts.reserve(sums.size());
   for (const auto& entry : sums) parts.push_back(entry.second);
   return parts;
 }

@@ -30,7 +30,7 @@ std::vector<std::string> overrides_for(const ModelOptions& options);
 
 /// The robot alone on the ground, or the whole scene of an MJCF. If the options leave it open and nothing else is
 /// wrong, meshes that cannot be loaded are skipped, and a base that cannot float is fixed.
-Loaded load_robot(const std::filesystem::path& file, const ModelOptions& options,
+Loaded load_robot(const std::filesystem::path& model, const ModelOptions& options,
                   const std::vector<std::string>& links = {});
 /// A config file, with the same leniency towards meshes.
 Loaded load_config(const std::filesystem::path& file, const ModelOptions& options);

@@ -37,7 +37,7 @@ class Fetched {
 }  // namespace
 
 template <class Real>
-StudyBank<Real>::StudyBank(const scene::Scene& scene, std::optional<scene::Record> record, Engine<Real>& engine)
+StudyBank<Real>::StudyBank(const scene::Scene& scene, const std::optional<scene::Record>& record, Engine<Real>& engine)
     : scene_(scene),
       engine_(engine),
       storage_(engine.backend().device(), engine.arrays().q.shape()[0]),

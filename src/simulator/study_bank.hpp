@@ -10,7 +10,7 @@ template <class Real>
 class StudyBank {
  public:
   /// Without a record it serves only the control, and measures nothing. The scene and the engine must outlive it.
-  StudyBank(const scene::Scene& scene, std::optional<scene::Record> record, Engine<Real>& engine);
+  StudyBank(const scene::Scene& scene, const std::optional<scene::Record>& record, Engine<Real>& engine);
 
   [[nodiscard]] const kernels::Watch<Real>& tables() const { return tables_; }
   [[nodiscard]] const kernels::Watch<Real>* tables_on_device() const { return on_device_.data; }

@@ -227,10 +227,15 @@ def derive(source: Path, out: Path, *, rough: bool) -> str:
     config["train"]["symmetry"] = config["train"].get("symmetry", False) and new.is_symmetric()
     scene["robots"][0] = adaptation.robot(old_entry, scene["robots"][0])
     _make_relative(scene, out)
-    for key in (each for each in scene if each not in ("control", "duration")):
-        config[key] = config[key] | (scene[key] or {}) if key in ("randomize", "train") else scene[key]
     if rough:
         roughen(config, new.base, new.height)
+    for key, value in scene.items():
+        if key in ("randomize", "train"):
+            config[key] |= value or {}
+        elif key == "sensors":
+            config[key] = [*(value or []), *config.get(key, [])]
+        elif key not in ("control", "duration"):
+            config[key] = value
     header = (
         f"# {template.name}, adapted by `droves train` to {source.name}, which stands {new.height:.3f} m high on "
         f"{len(new.legs)} legs.\n# What that file does not give is an estimate. Edit this config, and train with it.\n"

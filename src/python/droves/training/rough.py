@@ -3,7 +3,7 @@
 from typing import Any
 
 HIGHEST_STEP = 0.2  # m, as in a building
-ITERATIONS = 4  # times those of flat ground
+ITERATIONS = 800
 
 
 def roughen(config: dict[str, Any], base: str, height: float) -> None:
@@ -21,23 +21,18 @@ def roughen(config: dict[str, Any], base: str, height: float) -> None:
         ],
     }
     scan = {"name": "heights", "type": "height_scan", "link": base, "size": [1.2, 0.8], "spacing": 0.1}
-    config["sensors"] = [*config.get("sensors", []), scan]
+    config["sensors"] = [scan]
 
     task = config["task"]
-    task["curriculum"] = {"start_levels": 3}
-    # A level is passed by leaving its tile, so a command keeps one direction for long.
-    task["commands"]["velocity"] |= {
-        "x": [-0.3, 1],
-        "y": [-0.3, 0.3],
-        "heading": [-3.14, 3.14],
-        "every": 10,
-        "standing": 0.05,
-    }
+    # A world changes its level only when an episode ends, by how far it got. So episodes are short, with one command.
+    task |= {"episode": 10, "curriculum": {"start_levels": 5, "distance": 3}}
+    one_way = {"x": [-0.3, 1], "y": [-0.3, 0.3], "heading": [-3.14, 3.14], "every": 10, "standing": 0.05}
+    task["commands"]["velocity"] |= one_way
     for group in task["observations"].values():
         term = {"type": "sensor", "sensor": "heights", "offset": round(height, 3), "scale": 5}
         group["terms"]["scan"] = term if group.get("exact") else term | {"noise": 0.02}
-    # On stairs the base must tilt and rise, and the heights under it and under the feet jump.
+    # On stairs the base must tilt and rise, and the feet must lift higher.
     for name in ("tilt", "base_height", "vertical_velocity", "foot_clearance"):
-        if isinstance(task["rewards"].get(name), dict):
-            task["rewards"][name]["weight"] *= 0.25
-    config["train"] |= {"iterations": ITERATIONS * config["train"]["iterations"], "gamma": 0.98}
+        task["rewards"][name]["weight"] *= 0.25
+    task["rewards"]["foot_clearance"]["target"] = round(task["rewards"]["foot_clearance"]["target"] + 0.3 * step, 3)
+    config["train"] |= {"iterations": ITERATIONS, "gamma": 0.98, "entropy": 2 * config["train"]["entropy"]}
