@@ -55,8 +55,9 @@ std::string laid_out(const Json& json, const std::string& indent, std::size_t ro
     const std::string label = json.is_object() ? Json(key).dump() + ": " : "";
     line += (line.empty() ? "" : ", ") + label + laid_out(value, "", std::string::npos);
     if (room == std::string::npos) continue;
-    const std::string start = indent + "  " + label;
-    lines += (lines.empty() ? "\n" : ",\n") + start + laid_out(value, indent + "  ", width - start.size());
+    const std::string deeper = indent + "  ";
+    const std::string start = deeper + label;
+    lines.append(lines.empty() ? "\n" : ",\n").append(start).append(laid_out(value, deeper, width - start.size()));
   }
   const std::string inside = line.size() + 2 <= room ? line : lines + "\n" + indent;
   return json.is_object() ? "{" + inside + "}" : "[" + inside + "]";

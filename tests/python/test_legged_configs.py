@@ -86,6 +86,14 @@ def test_a_biped_stands_flat_with_its_knees_forward(repo, shared, tmp_path, name
     assert env.sim.contact_forces()[0, feet, 2].min() > 0
 
 
+def test_a_spine_between_the_base_and_the_legs_is_no_part_of_them(tmp_path):
+    env = derived(installed("gymnasium/envs/mujoco/assets/humanoid.xml"), tmp_path)
+    rest = {joint["name"]: joint["rest"] for joint in env.describe()["joints"]}
+    assert [rest[f"abdomen_{axis}"] for axis in "xyz"] == [0, 0, 0]
+    assert rest["left_knee"] == pytest.approx(rest["right_knee"], abs=0.01)
+    assert 1.15 < env.sim.q[0, 2] < 1.4  # the file drops it from there, with straight legs
+
+
 def test_a_config_without_a_task_keeps_its_robot(shared, tmp_path):
     source = shared / "scenes/g1_full.yaml"
     env = derived(source, tmp_path)

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import re
+import resource
 import signal
 import subprocess
 import sys
@@ -256,6 +257,60 @@ def test_a_resume_refuses_an_edited_robot(train, repo, tmp_path):
     (tmp_path / "cart.urdf").write_text(re.sub(r'mass value="', 'mass value="1', urdf))
     with pytest.raises(droves.InputError, match=r"cannot be resumed: .*cart\.urdf"):
         train(iterations=2, resume=True, overrides=overrides)
+
+
+def test_an_overwritten_training_is_kept_until_its_successor_has_finished(train, repo, tmp_path):
+    def files(folder):
+        return {file.name: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+    given = {"config": repo / "models/quadruped.urdf", "worlds": 4}
+    foreign = tmp_path / "out/tensorboard/events.out.tfevents.1"
+    foreign.parent.mkdir(parents=True)
+    foreign.touch()
+    train(iterations=1, **given)
+    before = files(tmp_path / "out")
+    with pytest.raises(droves.InputError, match="too few for 999 minibatches"):
+        train(overwrite=True, rough=True, overrides={"train.minibatches": 999}, **given)
+    with pytest.raises(droves.InputError, match="cannot be resumed"):
+        train(resume=True, rough=True, **given)
+    assert files(tmp_path / "out") == before
+
+    with pytest.raises(ZeroDivisionError):
+        train(overwrite=True, seed=7, after_iteration=lambda *_: 1 / 0, **given)
+    assert files(tmp_path / "out/replaced-training") | {foreign.name: b""} == before
+    summary = train(config=tmp_path / "out/config.yaml", overrides={}, resume=True, iterations=2)
+    assert (summary["seed"], summary["settings"]["steps"]) == (7, SMALL["train.steps"])
+    assert not (tmp_path / "out/replaced-training").exists()
+    assert foreign.exists()
+
+
+def test_a_checkpoint_that_does_not_fit_costs_neither_the_training_nor_the_policy(cli, repo, tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+
+    settings = options(SMALL | {"train.checkpoint_every": 0})
+    command = "train", repo / "configs/walk.yaml", "--out=out", "--device=cpu", "--worlds=8", "--iterations=3"
+    result = cli(*command, *settings, code=1, preexec_fn=limit)
+    assert re.search(
+        "^warning: cannot write .* goes on.*^error: cannot write out/checkpoint.pt", result.stderr, re.S | re.M
+    )
+    assert result.stdout.splitlines()[-1].split()[0] == "3"
+    assert sorted(file.name for file in (tmp_path / "out").iterdir()) == ["policy.onnx", "tensorboard"]
+
+
+def test_settings_may_be_spelt_as_any_others(train):
+    spellings = ["train.symmetry=no", "train.normalize=Off", "train.steps=4.0", "train.actor.layers=[1e1]"]
+    spellings += ["train.curriculum={task.episode: {1e3: 1}}", "train.critic=", "train.evaluate=0"]
+    settings = train(iterations=1, overrides=spellings)["settings"]
+    assert (settings["symmetry"], settings["normalize"], settings["steps"]) == (False, False, 4)
+    assert settings["actor"]["layers"] == [10]
+
+
+def test_a_policy_can_be_tuned_with_other_mirrors(train, repo, tmp_path):
+    train(config=repo / "configs/walk.yaml", worlds=4, iterations=1)
+    tuned = SMALL | {"train.start_from": tmp_path / "out", "train.symmetry": False}
+    assert train("tuned", repo / "configs/walk.yaml", tuned, worlds=4, iterations=1)["iterations"] == 1
+    assert not [name for name in checkpoint_of(tmp_path / "out")["learner"] if "mirror" in name]
 
 
 def test_an_edited_config_of_a_robot_is_not_replaced(train, repo, tmp_path):

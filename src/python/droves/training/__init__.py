@@ -34,7 +34,7 @@ def train(
     """Does what `droves train` does, and returns the contents of `training.json`.
 
     Args:
-        config: A config with a task; or a legged robot's file, or a config with such a robot and no task.
+        config: A config with a task; or the file of a legged robot, or of a config that has one and no task.
         terms: As for `Env`.
         actor: Makes a `torch.nn.Module` from its numbers of inputs and outputs, in the place of the config's.
         critic: Likewise.
@@ -72,7 +72,7 @@ def carry_out(plan: Plan) -> dict[str, Any]:
 
     plan.check()
     with Folder(plan) as folder, Console(plan) as console:
-        task = find_task(plan, folder, console)
+        task = find_task(plan, folder)
         from droves.training.run import run
 
         return run(plan, task, folder, console)

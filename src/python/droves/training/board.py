@@ -10,6 +10,8 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
+from droves.training.folder import EVENTS_SUFFIX
+
 FLUSH_EVERY = 1.0  # s
 
 
@@ -18,7 +20,9 @@ class Board:
 
     def __init__(self, folder: Path, first_iteration: int) -> None:
         folder.mkdir(exist_ok=True)
-        self._writer = RecordWriter((folder / f"events.out.tfevents.{time.time_ns()}.{os.getpid()}").open("wb"))
+        self._writer = RecordWriter(
+            (folder / f"events.out.tfevents.{time.time_ns()}.{os.getpid()}{EVENTS_SUFFIX}").open("wb")
+        )
         self._flushed = 0.0
         self._write(file_version="brain.Event:2")
         # TensorBoard then drops what an earlier run wrote from this iteration on.

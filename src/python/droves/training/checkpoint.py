@@ -1,6 +1,7 @@
 """The file from which a training goes on. It holds only tensors and plain values, so loading it runs no code."""
 
 import io
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -58,7 +59,7 @@ def check_same(file: Path, origin: dict[str, Any], keys: dict[str, Any], inputs:
     if changes:
         raise InputError(
             f"{file} cannot be resumed: {changes[0]}. To go on from its weights all the same, train into a new folder "
-            f"with --set train.start_from={file.parent.resolve()}"
+            f"with --set {shlex.quote(f'train.start_from={file.parent.resolve()}')}"
         )
 
 

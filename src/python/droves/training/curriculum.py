@@ -14,7 +14,7 @@ class Curriculum:
     def __init__(self, env: Env, schedules: dict[str, dict[str, Any]]) -> None:
         self._env = env
         self._points = {
-            path: sorted((int(at), value) for at, value in points.items()) for path, points in schedules.items()
+            path: sorted((int(float(at)), value) for at, value in points.items()) for path, points in schedules.items()
         }
         self._applied: dict[str, Any] = {}
         for iteration in sorted({at for points in self._points.values() for at, _ in points}):

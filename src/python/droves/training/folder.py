@@ -10,6 +10,9 @@ from droves.training.plan import Plan
 
 CHECKPOINT, POLICY, CONFIG = "checkpoint.pt", "policy.onnx", "config.yaml"
 SUMMARY, TABLE, REPORT, EVENTS = "training.json", "progress.csv", "report.html", "tensorboard"
+RESULTS = CHECKPOINT, POLICY, SUMMARY, TABLE, REPORT
+EVENTS_SUFFIX = ".droves"  # other programs may keep their curves in the same folder
+REPLACED = "replaced-training"
 
 
 class Folder:
@@ -56,7 +59,7 @@ class Folder:
         has_checkpoint = (self.path / CHECKPOINT).exists()
         if self._plan.overwrite or (self._plan.resume and has_checkpoint):
             return
-        for name in (CHECKPOINT, POLICY, SUMMARY, TABLE, REPORT):
+        for name in RESULTS:
             if (self.path / name).exists():
                 advice = "pass --resume to go on, " if has_checkpoint else f"there is no {CHECKPOINT} to resume. Pass "
                 raise InputError(f"{self.path / name} exists; {advice}--overwrite to replace it, or another --out")
@@ -76,5 +79,24 @@ class Folder:
             raise OSError(f"cannot write {file}: {error.strerror}") from None
 
     def remove(self, *names: str) -> None:
-        for file in (self.path / name for name in names if self._lock is not None):
-            shutil.rmtree(file) if file.is_dir() else file.unlink(missing_ok=True)
+        for name in names if self._lock is not None else ():
+            (self.path / name).unlink(missing_ok=True)
+
+    def take_over(self, config: str | None) -> None:
+        """Makes way for a new training. The earlier one is set aside, unless an even earlier one already is."""
+        if self._lock is None:
+            return
+        earlier = [self.path / name for name in (*RESULTS, *([CONFIG] if config is not None else []))]
+        earlier = [file for file in earlier if file.exists()] + list(self.path.glob(f"{EVENTS}/*{EVENTS_SUFFIX}"))
+        aside = self.path / REPLACED
+        keeps = self._plan.overwrite and bool(earlier) and not aside.exists()
+        if keeps:
+            aside.mkdir()
+        for file in earlier:
+            file.rename(aside / file.name) if keeps else file.unlink()
+        if config is not None:
+            self.write(CONFIG, config)
+
+    def drop_replaced(self) -> None:
+        if self._lock is not None:
+            shutil.rmtree(self.path / REPLACED, ignore_errors=True)

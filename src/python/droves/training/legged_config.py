@@ -6,6 +6,7 @@ ratio M of the mass that a leg carries and L of the standing height, times go as
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -205,7 +206,7 @@ def _make_relative(scene: Table, out: Path) -> None:
             entry[key] = os.path.relpath(Path(entry[key]).resolve(), out.resolve())
 
 
-def derive(source: Path, out: Path, *, rough: bool) -> str:
+def derive(source: Path, out: Path, *, rough: bool, overrides: Sequence[str] = ()) -> str:
     """The text of a config in the folder `out`. What a `source` that is itself a config says is kept."""
     scene = _scene_of(source)
     try:
@@ -236,6 +237,8 @@ def derive(source: Path, out: Path, *, rough: bool) -> str:
             config[key] = [*(value or []), *config.get(key, [])]
         elif key not in ("control", "duration"):
             config[key] = value
+    if overrides:
+        config["set"] = list(overrides)
     header = (
         f"# {template.name}, adapted by `droves train` to {source.name}, which stands {new.height:.3f} m high on "
         f"{len(new.legs)} legs.\n# What that file does not give is an estimate. Edit this config, and train with it.\n"

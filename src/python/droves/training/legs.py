@@ -39,6 +39,11 @@ class Leg:
     foot: str
     tip: Numbers  # about where the foot meets the ground, in its frame
     place: Numbers  # of the tip in the starting pose, from the base
+    shared: int  # how many of the first joints carry another leg too, as a spine's do
+
+    @property
+    def own_joints(self) -> tuple[str, ...]:
+        return self.joints[self.shared :]
 
 
 class Walker:
@@ -62,7 +67,10 @@ class Walker:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConfigWarning)  # the Env will give them
             scene = {key: config[key] for key in ("folder", "packages", "meshes", "convex_parts") if key in config}
-            scene |= {"ground": {}, "robots": config["robots"][:1]}
+            scene |= {
+                "ground": {},
+                "robots": [config["robots"][0] | {"self_collision": False}],
+            }  # so all contact is with the ground
             self.sim = Simulator(scene, WORLDS, device="cpu", precision="f64", threads=1)
         if not self.sim.free_bodies or self.sim.free_bodies[0].q_index != 0:
             raise InputError(f"{source}: the robot seems to have a fixed base, expected one that stands on legs")
@@ -84,7 +92,7 @@ class Walker:
 
     def role(self, chain: tuple[str, ...]) -> str:
         """Of the last joint of a chain from the base, and of the links that this joint carries."""
-        leg = next((leg for leg in self.legs if chain and leg.joints[: len(chain)] == chain), None)
+        leg = next((leg for leg in self.legs if len(chain) > leg.shared and leg.joints[: len(chain)] == chain), None)
         if len(self.legs) > 2:
             return "body" if leg is None else ("shank", "thigh", "hip")[min(len(leg.joints) - len(chain), 2)]
         if not chain:
@@ -94,7 +102,7 @@ class Walker:
             carried = [link for link, other in self.chains.items() if other[: len(chain)] == chain]
             sides = [self._frame(link)[0][0, 1] / self.height for link in carried]
             return "waist" if min(sides) < -0.05 and max(sides) > 0.05 else "arm"
-        pitches = [depth for depth in range(1, len(leg.joints) + 1) if self._is_pitch(leg.joints[:depth])]
+        pitches = [depth for depth in range(leg.shared + 1, len(leg.joints) + 1) if self._is_pitch(leg.joints[:depth])]
         knee = min(pitches, key=lambda depth: abs(self._drop(leg.joints[:depth]) - KNEE), default=0)
         part = "knee" if len(chain) == knee else "hip" if len(chain) < knee else "ankle"
         return f"{part} pitch" if len(chain) in pitches else part
@@ -149,9 +157,14 @@ class Walker:
             if len(chain) >= 2 and chain not in inner and heights[link] > (1 - FOOT_BAND) * self.height:
                 feet[chain] = link
         self.sim.q = self.q
-        return [self._leg(link, heights[link]) for link in self.sim.link_names if link in feet.values()]
+        shared = {
+            chain: max((len({*chain} & {*other}) for other in feet if other != chain), default=0) for chain in feet
+        }
+        chosen = [link for link in self.sim.link_names if link in feet.values()]
+        legs = [self._leg(link, heights[link], shared[self.chains[link]]) for link in chosen]
+        return [leg for leg in legs if len(leg.own_joints) >= 2]
 
-    def _leg(self, foot: str, depth: float) -> Leg:
+    def _leg(self, foot: str, depth: float, shared: int) -> Leg:
         """The tip is where the line from the last joint through the foot's centre of mass meets the ground."""
         shank = self._first_link(self.chains[foot])
         (joint, _), (origin, turn) = ((x[0] for x in self._frame(link)) for link in (shank, foot))
@@ -159,7 +172,7 @@ class Walker:
         if -direction[2] <= 0.5 * np.linalg.norm(direction):
             direction = np.array([0, 0, -1.0])
         place = joint - direction * (depth + joint[2]) / direction[2]
-        return Leg(self.chains[foot], foot, rotate(inverse(turn), place - origin), place)
+        return Leg(self.chains[foot], foot, rotate(inverse(turn), place - origin), place, shared)
 
     def _frame(self, link: str) -> tuple[Numbers, Numbers]:
         """In each world, a link's origin from the base's, and its quaternion."""
@@ -168,7 +181,7 @@ class Walker:
 
     def _limits(self, leg: Leg) -> tuple[list[int], Numbers, Numbers]:
         """The leg's entries in q, and their limits within half a turn of the pose."""
-        joints = [self.sim.joint(name) for name in leg.joints]
+        joints = [self.sim.joint(name) for name in leg.own_joints]
         indices = [joint.q_index for joint in joints]
         lower = np.maximum([joint.lower for joint in joints], self.q[indices] - np.pi)
         return indices, lower, np.minimum([joint.upper for joint in joints], self.q[indices] + np.pi)
@@ -189,7 +202,7 @@ class Walker:
         A leg with joints to spare also keeps its sole level.
         """
         indices, lower, upper = self._limits(leg)
-        columns = [self.sim.joint(name).v_index for name in leg.joints]
+        columns = [self.sim.joint(name).v_index for name in leg.own_joints]
         self.sim.q = self.q
         # A straight knee starts a little inside its limit, which is no tilt to keep.
         self.sim.q[:, indices] = np.where(abs(self.q[indices]) < 0.1, 0, self.q[indices])
@@ -216,6 +229,6 @@ class Walker:
 
     def _knee_cost(self, leg: Leg) -> Numbers:
         """A quadruped's knee points backwards, and a biped's forwards."""
-        links = [self._first_link(leg.joints[: depth + 1]) for depth in range(len(leg.joints))]
+        links = [self._first_link(leg.joints[: depth + 1]) for depth in range(leg.shared, len(leg.joints))]
         ahead = np.array([self._frame(link)[0][:, 0] for link in links]) / self.height
         return np.asarray(0.1 * ahead[-1] if len(self.legs) > 2 else -5 * ahead.sum(axis=0))

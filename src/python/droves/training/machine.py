@@ -49,5 +49,8 @@ def set_up(env: Env, threads: int) -> Iterator[None]:
             stack.enter_context(torch.cuda.stream(torch.cuda.Stream()))  # type: ignore[no-untyped-call]
         try:
             yield
-        except torch.OutOfMemoryError:
-            raise MemoryError(f"the GPU's memory is too small to train {env.worlds} worlds; lower --worlds") from None
+        except RuntimeError as error:
+            if not isinstance(error, torch.OutOfMemoryError) and "can't allocate memory" not in str(error):
+                raise
+            advice = "lower --worlds or train.steps"
+            raise MemoryError(f"{env.sim.device_name} has too little memory for this training; {advice}") from None

@@ -37,7 +37,9 @@ class Mirror(nn.Module):
     def __init__(self, columns: Sequence["Column"]) -> None:
         super().__init__()
         for name in ("source", "gain", "shift"):
-            self.register_buffer(f"{name}s", torch.tensor([getattr(column, name) for column in columns]))
+            self.register_buffer(
+                f"{name}s", torch.tensor([getattr(column, name) for column in columns]), persistent=False
+            )
 
     def forward(self, values: Tensor) -> Tensor:
         return torch.addcmul(self.shifts, values.index_select(1, self.sources), self.gains)

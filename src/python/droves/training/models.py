@@ -23,9 +23,9 @@ FIRST_ACTIONS = 0.1  # the output layer starts this much smaller, so that the fi
 
 def _group(env: Env, task: Task, role: str, chosen: str | None, default: str) -> str:
     groups = list(env.observations)
-    if chosen is not None and str(chosen) not in groups:
+    if chosen is not None and chosen not in groups:
         raise InputError(f"{task.file}: train.{role}.observations is {chosen!r}, expected one of {', '.join(groups)}")
-    return str(chosen) if chosen is not None else default if default in groups else groups[0]
+    return chosen if chosen is not None else default if default in groups else groups[0]
 
 
 def _from_file(task: Task, role: str, settings: NetworkSettings) -> Callable[[int, int], Any]:

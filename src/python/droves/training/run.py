@@ -4,6 +4,7 @@ import dataclasses
 import math
 import signal
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -47,18 +48,19 @@ class Run:
         self.plan, self.trainer, self.folder, self.console, self.origin = plan, trainer, folder, console, origin
         self.history: list[dict[str, float]] = []
         self.seconds = dict.fromkeys(("start_up", "simulator", "learner", "saving"), 0.0)  # of this run
+        self._earlier: dict[str, float] = {}
         self.caught = 0  # the signal that ended it
         self._saved_at, self._longest_save = plan.elapsed(), SAVING_RESERVE
 
     def resume(self, stored: Checkpoint) -> None:
         self.trainer.restore(stored, self.folder.path / CHECKPOINT)
         self.history = [dict(zip(stored["columns"], row, strict=True)) for row in stored["history"].tolist()]
+        self._earlier = stored["seconds"]
         self.console.say(f"resuming after iteration {self.trainer.iteration}")
 
     def learn(self, last_iteration: float) -> None:
         """Iterates up to a limit or a signal. Whatever ends it, the folder gets the last good policy."""
         plan, trainer = self.plan, self.trainer
-        before_run = self.history[-1]["seconds"] if self.history else 0.0
         steps = trainer.settings.steps * trainer.env.worlds * trainer.ranks.count
         good, ends, is_first = None, trainer.iteration >= last_iteration, True
         self.seconds["start_up"] = plan.elapsed()
@@ -80,7 +82,7 @@ class Run:
                     self.seconds["start_up"] = now
                 else:
                     self.seconds |= {name: self.seconds[name] + part for name, part in parts.items()}
-                figures |= {"seconds": before_run + now, "steps_per_second": steps / (now - start)}
+                figures |= {"seconds": self._times()["total"], "steps_per_second": steps / (now - start)}
                 self.history.append(figures)
                 if board is not None:
                     board.add(figures)
@@ -93,7 +95,7 @@ class Run:
                 ends, is_first = bool(stops or self.caught), False
                 self.console.show(figures, ends)
                 if due and not ends:
-                    self.save()
+                    self._save_if_possible()
             self.save()
             self.caught = self.caught or max(signals, default=0)
 
@@ -106,17 +108,34 @@ class Run:
                 self.save()
             raise
 
+    def _save_if_possible(self) -> None:
+        try:
+            self.save()
+        except OSError as error:
+            warnings.warn(f"{error}; the training goes on, and will try again", RuntimeWarning, stacklevel=1)
+
     def save(self) -> None:
-        start = self.plan.elapsed()
+        start = self._saved_at = self.plan.elapsed()
         self.console.doing = "saving"
-        stored = self.trainer.save() | {"origin": self.origin, "columns": list(self.history[0])}
+        stored = self.trainer.save() | {
+            "origin": self.origin,
+            "columns": list(self.history[0]),
+            "seconds": self._times(),
+        }
         if self.plan.is_leader:
             stored["history"] = torch.tensor([list(row.values()) for row in self.history], dtype=torch.float64)
-            self.folder.write(CHECKPOINT, checkpoint.to_bytes(stored))
-            self._write_policy()
+            try:
+                self.folder.write(CHECKPOINT, checkpoint.to_bytes(stored))
+            finally:  # the policy is smaller, and may still fit
+                self._write_policy()
         self._saved_at = self.plan.elapsed()
         self._longest_save = max(self._longest_save, self._saved_at - start)
         self.seconds["saving"] += self._saved_at - start
+
+    def _times(self) -> dict[str, float]:
+        """Of this run and the earlier ones together."""
+        own = {"total": self.plan.elapsed(), **self.seconds}
+        return {name: part + self._earlier.get(name, 0.0) for name, part in own.items()}
 
     def _write_policy(self) -> None:
         self.folder.write(POLICY, policy_bytes(self.trainer.actor, self.trainer.env, self.origin["command"]))
@@ -137,16 +156,18 @@ class Run:
 
     def finish(self) -> dict[str, Any]:
         plan, trainer, env = self.plan, self.trainer, self.trainer.env
-        seconds = {"total": plan.elapsed(), **self.seconds}
+        seconds = self._times()
         steps = trainer.iteration * trainer.settings.steps * env.worlds * trainer.ranks.count
-        self.console.say(f"wrote {self.folder.path / POLICY} after {seconds['total']:.1f} s and {steps:,} steps")
+        self.console.say(f"wrote {self.folder.path / POLICY} after {plan.elapsed():.1f} s and {steps:,} steps")
         self.console.say(
             "  " + ", ".join(f"{name.replace('_', '-')} {part:.1f} s" for name, part in self.seconds.items())
         )
         result = None
         if self.caught:
-            self.console.say("stopped by a signal; add --resume to the same command to go on")
-        elif trainer.settings.evaluate and plan.is_leader:
+            self.console.say("stopped by a signal; to go on, repeat the command with --resume")
+        else:
+            self.folder.drop_replaced()
+        if not self.caught and trainer.settings.evaluate and plan.is_leader:
             self.console.doing = "evaluating"
             result = evaluate(env, trainer.actor, trainer.settings.evaluate, trainer.has_levels)
             self.console.show_evaluation(result)
@@ -177,7 +198,7 @@ def run(plan: Plan, task: Task, folder: Folder, console: Console) -> dict[str, A
         worlds = (
             origin["keys"]["worlds"]
             if stored
-            else ranks.of_leader(machine.default_worlds(task.keys.get("worlds"), ranks))
+            else ranks.of_leader(machine.default_worlds(task.config.worlds if "worlds" in task.keys else None, ranks))
         )
         worlds = plan.worlds or worlds
         seed = plan.seed if plan.seed is not None else origin["keys"]["seed"] if stored else task.config.seed
@@ -203,7 +224,9 @@ def run(plan: Plan, task: Task, folder: Folder, console: Console) -> dict[str, A
                 this.resume(stored)
             else:
                 this.trainer.begin(task)
-                folder.remove(EVENTS)
+                folder.take_over(task.derived)
+                if task.derived is not None:
+                    console.say(f"wrote {task.file}")
             this.learn(math.inf if is_unlimited else plan.iterations or settings.iterations)
             summary, caught = this.finish(), this.caught
             del this  # NCCL cannot be shut down while a graph holds its calls

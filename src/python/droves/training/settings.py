@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_origin
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,14 +45,25 @@ class Settings:
 FREE_ON_RESUME = ("iterations", "checkpoint_every", "evaluate", "cuda_graph")
 
 
-def _fields(section: dict[str, Any] | None) -> dict[str, Any]:
-    """Two keys are words of Python. An empty value stands for an empty list or map."""
-    renamed = {key + "_" * (key in ("class", "lambda")): value for key, value in (section or {}).items()}
-    return {key: {} if value is None else value for key, value in renamed.items()}
+def _as_declared(kind: Any, value: Any) -> Any:
+    """A config may spell a flag as a word, a whole number as 1e3, and an empty list or map as nothing."""
+    if kind in (bool, bool | None):
+        return str(value).lower() in ("true", "yes", "on")
+    if kind is NetworkSettings:
+        return _read(kind, value)
+    if kind == Sequence[int]:
+        return [int(width) for width in value or []]
+    if get_origin(kind) is dict:
+        return value if isinstance(value, dict) else {}
+    return (str if kind == str | None else kind)(value)
+
+
+def _read(kind: Any, section: dict[str, Any] | None) -> Any:
+    """A field whose key is a word of Python has an underscore after it."""
+    fields = {field.name.rstrip("_"): field for field in dataclasses.fields(kind)}
+    return kind(**{fields[key].name: _as_declared(fields[key].type, value) for key, value in (section or {}).items()})
 
 
 def read_settings(section: dict[str, Any] | None) -> Settings:
-    fields = _fields(section)
-    for name in ("actor", "critic"):
-        fields[name] = NetworkSettings(**_fields(fields.get(name)))
-    return Settings(**fields | {"curriculum": fields.get("curriculum") or {}})
+    settings: Settings = _read(Settings, section)
+    return settings

@@ -9,9 +9,8 @@ from typing import Any
 from droves._config import keys_of, load_config
 from droves._core import Config, InputError, with_file_hashes
 from droves.training import legged_config
-from droves.training.folder import CONFIG, Folder
+from droves.training.folder import CHECKPOINT, CONFIG, Folder
 from droves.training.plan import Plan
-from droves.training.progress import Console
 
 
 @dataclasses.dataclass(frozen=True)
@@ -19,9 +18,8 @@ class Task:
     config: Config
     keys: dict[str, Any]  # as they are written in it
     file: str  # for messages
-    inputs: list[tuple[str, int]] = dataclasses.field(
-        default_factory=list
-    )  # the names and hashes of the files that it reads
+    inputs: list[tuple[str, int]] = dataclasses.field(default_factory=list)  # the files that it reads, with hashes
+    derived: str | None = None  # the text of a config that is yet to be written
 
 
 def _task(load: Callable[[], Config], file: Path | None) -> Task:
@@ -30,7 +28,7 @@ def _task(load: Callable[[], Config], file: Path | None) -> Task:
     return Task(config, keys_of(config), str(file or "the config"), inputs)
 
 
-def find_task(plan: Plan, folder: Folder, console: Console) -> Task:
+def find_task(plan: Plan, folder: Folder) -> Task:
     source = Path(plan.config) if isinstance(plan.config, str | os.PathLike) else None
     if source is None or legged_config.is_config(source):
         # Overrides of a task that is yet to be derived cannot be applied, and those of another may mend it.
@@ -42,17 +40,13 @@ def find_task(plan: Plan, folder: Folder, console: Console) -> Task:
     assert source is not None
 
     file = folder.path / CONFIG
-    if plan.resume and file.exists():
-        return _task(lambda: load_config(file, plan.overrides), file)
-    text = legged_config.derive(source, folder.path, rough=plan.rough)
-    if plan.is_leader and file.exists() and file.read_bytes() != text.encode():
+    text = legged_config.derive(source, folder.path, rough=plan.rough, overrides=plan.overrides)
+    goes_on = plan.resume and (folder.path / CHECKPOINT).exists()  # which is then held against the checkpoint
+    if plan.is_leader and not goes_on and file.exists() and file.read_bytes() != text.encode():
         if file.samefile(source):
             raise InputError(f"{file} would be replaced by the derived config; pass another --out")
         if not plan.overwrite:
             raise InputError(
                 f"{file} exists; train with that file, or pass --overwrite to replace it, or another --out"
             )
-    task = _task(lambda: Config.from_text(text, folder.path.resolve(), plan.overrides), file)
-    folder.write(CONFIG, text)
-    console.say(f"wrote {file}")
-    return task
+    return dataclasses.replace(_task(lambda: Config.from_text(text, folder.path.resolve(), []), file), derived=text)

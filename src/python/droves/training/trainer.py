@@ -28,7 +28,7 @@ class Trainer:
     def __init__(self, plan: Plan, task: Task, settings: Settings, env: Env, ranks: Ranks) -> None:
         self.env, self.settings, self.ranks = env, settings, ranks
         self.iteration = 0  # how many are finished
-        self.has_levels = task.keys["task"].get("curriculum", False) is not False
+        self.has_levels = isinstance(task.keys["task"].get("curriculum", False), dict | None)
         self._seed = env.sim.seed
         self._seed_with(0, 0)  # so all processes start from the same weights
         self.actor, critic = make_models(plan, task, settings, env)
@@ -54,7 +54,7 @@ class Trainer:
     def begin(self, task: Task) -> None:
         """For a training that is not resumed."""
         if self.settings.start_from is not None:
-            file = task.config.folder / str(self.settings.start_from)
+            file = task.config.folder / self.settings.start_from
             file = file / CHECKPOINT if file.is_dir() else file
             stored = checkpoint.read(file)["learner"]
             for name in ("actor", "critic"):
