@@ -164,7 +164,8 @@ Tensor Tracer::multiply_by_constant(const Tensor& left, const Tensor& right, boo
   shape.back() = outputs;
   Tensor result = make(shape);
   const std::int64_t rows = std::ssize(left.elements) / inputs;
-  if (left.is_constant() || outputs == 0) {
+  if (outputs == 0) return result;
+  if (left.is_constant()) {
     spend(std::ssize(result.elements) * inputs / 8);
     for (std::int64_t i = 0; i < std::ssize(result.elements); ++i) {
       for (int k = 0; k < inputs; ++k) {

@@ -29,7 +29,7 @@ def train(shared: Path, folder: Path, cases: list[str], seeds: list[int]) -> Non
     for case in cases:
         robot, *options = CASES[case]
         for seed in seeds:
-            command = ["train", shared / robot, *options, "--seed", str(seed), "--out", folder / f"{case}-{seed}"]
+            command = ["train", str(shared / robot), *options, f"--seed={seed}", f"--out={folder}/{case}-{seed}"]
             subprocess.run([sys.executable, "-m", "droves", *command, "--quiet"], check=True)
 
 
@@ -50,6 +50,7 @@ def on_stairs(run: Path) -> str:
             "tiles": [{"type": "stairs", "step_height": STEP, "direction": "down"}],
         },
         "task.curriculum": False,
+        "task.episode": 2 * CLIMB_SECONDS,
         "task.commands.velocity": {"x": 0.6, "yaw": [-1, 1], "heading": 0},
     }
     env = droves.Env(run / "config.yaml", 256, seed=0, overrides=overrides)

@@ -26,7 +26,7 @@ def link(name: str, mass: float, moments: ArrayLike, centre: ArrayLike = ORIGIN,
 
 def box(name: str, mass: float, size: ArrayLike, centre: ArrayLike = ORIGIN, *, collides: bool = False) -> str:
     """A link with the inertia of a solid box."""
-    squares = np.square(size)
+    squares = np.asarray(size, float) ** 2
     shape = f'<collision><origin xyz="{words(centre)}"/><geometry><box size="{words(size)}"/></geometry></collision>'
     return link(name, mass, mass / 12 * (squares.sum() - squares), centre, shape if collides else "")
 

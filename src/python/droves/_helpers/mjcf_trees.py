@@ -21,7 +21,7 @@ def group_bodies(model: Model) -> list[list[int]]:
     """
     m = model.m
     own, rooted = [], []
-    for top in np.flatnonzero(m.body_parentid[1:] == 0) + 1:
+    for top in (int(body) + 1 for body in np.flatnonzero(m.body_parentid[1:] == 0)):
         bodies = [int(body) for body in np.flatnonzero(m.body_rootid == top)]
         if model.is_free(top) or m.body_mocapid[top] >= 0 or not any(map(model.rigid_body, bodies)):
             own.append(bodies)

@@ -66,11 +66,11 @@ class Walker:
             self.chains[name] = (*self.chains[link["parent"]], *link["joints"]) if link["parent"] else ()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConfigWarning)  # the Env will give them
-            scene = {key: config[key] for key in ("folder", "packages", "meshes", "convex_parts") if key in config}
-            scene |= {
-                "ground": {},
-                "robots": [config["robots"][0] | {"self_collision": False}],
-            }  # so all contact is with the ground
+            scene = {
+                key: value for key, value in config.items() if key in ("folder", "packages", "meshes", "convex_parts")
+            }
+            # All contact is then with the ground.
+            scene |= {"ground": {}, "robots": [config["robots"][0] | {"self_collision": False}]}
             self.sim = Simulator(scene, WORLDS, device="cpu", precision="f64", threads=1)
         if not self.sim.free_bodies or self.sim.free_bodies[0].q_index != 0:
             raise InputError(f"{source}: the robot seems to have a fixed base, expected one that stands on legs")

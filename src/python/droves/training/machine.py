@@ -37,7 +37,7 @@ def set_up(env: Env, threads: int) -> Iterator[None]:
     """PyTorch's settings for a training. The caller's own, and its random numbers, are put back afterwards."""
     device = torch.device(env.sim.device)
     with ExitStack() as stack:
-        stack.enter_context(torch.enable_grad())  # type: ignore[no-untyped-call]
+        stack.enter_context(torch.enable_grad())
         stack.enter_context(torch.random.fork_rng([device] if device.type == "cuda" else []))
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(threads)

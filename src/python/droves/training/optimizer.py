@@ -71,7 +71,9 @@ class Muon:
     @staticmethod
     def of(parameters: list[nn.Parameter], precision: torch.dtype) -> "Muon | None":
         sizes = [each.numel() for each in parameters]
-        places = [part.view(p.shape) for part, p in zip(torch.arange(sum(sizes)).split(sizes), parameters, strict=True)]
+        places = [
+            part.view(p.shape) for part, p in zip(torch.split(torch.arange(sum(sizes)), sizes), parameters, strict=True)
+        ]
         chosen = [each for each in places if each.dim() == 2 and min(each.shape) >= SMALLEST_MATRIX]
         wide = [each if len(each) <= len(each.T) else each.T for each in chosen]
         return Muon(wide, precision, parameters[0].device) if wide else None

@@ -31,7 +31,7 @@ class Ranks:
         if self._owns_group:
             distributed.init_process_group("cpu:gloo,cuda:nccl" if self.on_gpu else "gloo")
         # Decisions and checkpoints go through the host, whatever back end the caller's group has.
-        self._hosts = distributed.new_group(backend="gloo") if self.is_group else None
+        self._hosts: Any = distributed.new_group(backend="gloo") if self.is_group else None
         return self
 
     def __exit__(self, kind: object, *_error: object) -> None:

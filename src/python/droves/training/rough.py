@@ -3,7 +3,7 @@
 from typing import Any
 
 HIGHEST_STEP = 0.2  # m, as in a building
-ITERATIONS = 800
+ITERATIONS = 1000
 
 
 def roughen(config: dict[str, Any], base: str, height: float) -> None:

@@ -194,7 +194,9 @@ def run(plan: Plan, task: Task, folder: Folder, console: Console) -> dict[str, A
     with Ranks(plan.device) as ranks:
         stored = ranks.of_leader(checkpoint.read(file) if plan.is_leader and plan.resume and file.exists() else None)
         # What depends on the machine stays as it was chosen at first, since it decides the bits.
-        origin = stored["origin"] if stored else {"command": plan.command, "threads": machine.cores(ranks)}
+        origin: dict[str, Any] = (
+            stored["origin"] if stored else {"command": plan.command, "threads": machine.cores(ranks)}
+        )
         worlds = (
             origin["keys"]["worlds"]
             if stored

@@ -96,8 +96,8 @@ class Trainer:
         with torch.no_grad():
             kept, std = ppo.rollout, self.actor.log_std.exp().mean()
             weights = torch.linalg.vector_norm(ppo.optimizer.weights)
-            numbers = kept.rewards.mean(), kept.done.float().mean(), std, ppo.optimizer.rate, ppo.kl, ppo.value_loss
-            numbers += self._levels.float().mean(), weights
+            numbers = [kept.rewards.mean(), kept.done.float().mean(), std, ppo.optimizer.rate, ppo.kl, ppo.value_loss]
+            numbers += [self._levels.float().mean(), weights]
             self._figures.copy_(self.ranks.average(torch.cat([torch.stack(numbers), kept.terms.mean((0, 1))])))
 
     def save(self) -> dict[str, Any]:

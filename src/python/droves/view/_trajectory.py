@@ -54,7 +54,7 @@ class Trajectory:
         for row in np.flatnonzero(abs(lengths - 1) > 0.1)[:1]:
             self._refuse(self._lines[row], f"{columns[0]} to {columns[-1]} have length {lengths[row]:.3g}, expected 1")
 
-    def _refuse(self, line: int, cause: str) -> NoReturn:
+    def _refuse(self, line: int | np.integer[Any], cause: str) -> NoReturn:
         raise InputError(f"{self._path}:{line}: {cause}")
 
     def _read(self, file: Iterable[str], required: Sequence[str], optional: Iterable[Sequence[str]]) -> None:
