@@ -197,7 +197,7 @@ void add_pairs(CLI::App& command, const std::string& flag, const std::string& fo
     for (const std::string& text : texts) {
       const std::size_t equals = text.find('=');
       if (equals == 0 || equals == std::string::npos || equals + 1 == text.size())
-        throw InputError(flag + " is \"" + text + "\", expected " + form);
+        throw InputError((flag + " is \"").append(text).append("\", expected ").append(form));
       pairs[text.substr(0, equals)] = text.substr(equals + 1);
     }
   };
