@@ -105,7 +105,8 @@ Eigen::Vector3d vector_in(const json& list) {
 Eigen::Isometry3d pose_in(const json& owner) {
   if (!owner.contains("position")) return Eigen::Isometry3d::Identity();
   Eigen::Quaterniond turn;
-  turn.coeffs() << vector_in(owner.at("orientation")), number_in(owner.at("orientation").at(3));
+  turn.vec() = vector_in(owner.at("orientation"));
+  turn.w() = number_in(owner.at("orientation").at(3));
   expect(turn.norm() > 1e-9);
   return Eigen::Translation3d(vector_in(owner.at("position"))) * turn.normalized();
 }

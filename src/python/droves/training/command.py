@@ -1,7 +1,6 @@
 """`droves train`."""
 
 import argparse
-import os
 import shlex
 import signal
 import sys
@@ -55,14 +54,9 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
-def age_of_process() -> float:
-    """In seconds. It includes the start of Python, and of the executable that handed over to it."""
-    ticks = int(Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[19])
-    return max(time.process_time(), time.clock_gettime(time.CLOCK_BOOTTIME) - ticks / os.sysconf("SC_CLK_TCK"))
-
-
 def main(words: Sequence[str]) -> int:
-    started = time.perf_counter() - age_of_process()
+    # This thread has been busy since the launch. The age of the process would also count a shell before its `exec`.
+    started = time.perf_counter() - time.thread_time()
     plan = Plan(**vars(parse_arguments(words)), started=started, command=shlex.join(["droves", "train", *words]))
 
     def show_warning(message: Warning | str, *_place: object, **_more: object) -> None:

@@ -41,6 +41,8 @@ class Plan:
         for name in ("iterations", "worlds"):
             if getattr(self, name) is not None:
                 whole_number(name, getattr(self, name), lowest=1, bits=63)
+        if self.seed is not None:
+            whole_number("seed", self.seed, lowest=0, bits=64)
         if self.seconds is not None and not 0 < self.seconds < math.inf:
             raise InputError(f"seconds is {self.seconds}, expected a positive number")
         if self.resume and self.overwrite:

@@ -22,7 +22,7 @@ from droves.training.models import network_files
 from droves.training.plan import Plan
 from droves.training.progress import Console
 from droves.training.ranks import Ranks
-from droves.training.settings import read_settings
+from droves.training.settings import Settings, read_settings
 from droves.training.source import Task
 from droves.training.trainer import Trainer
 
@@ -59,7 +59,7 @@ class Run:
         self.console.say(f"resuming after iteration {self.trainer.iteration}")
 
     def learn(self, last_iteration: float) -> None:
-        """Iterates up to a limit or a signal. Whatever ends it, the folder gets the last good policy."""
+        """Iterates up to a limit or a signal, and saves."""
         plan, trainer = self.plan, self.trainer
         steps = trainer.settings.steps * trainer.env.worlds * trainer.ranks.count
         good, ends, is_first = None, trainer.iteration >= last_iteration, True
@@ -189,26 +189,28 @@ class Run:
         return summary
 
 
+def origin_of(plan: Plan, task: Task, settings: Settings, ranks: Ranks, stored: Checkpoint | None) -> dict[str, Any]:
+    """How the training begins, or began. What depends on the machine stays as it was chosen, as it decides the bits."""
+    if stored:
+        worlds, seed = stored["origin"]["keys"]["worlds"], stored["origin"]["keys"]["seed"]
+    else:
+        of_config = task.config.worlds if "worlds" in task.keys else None
+        worlds, seed = ranks.of_leader(machine.default_worlds(of_config, ranks)), task.config.seed
+    seed = seed if plan.seed is None else int(plan.seed)
+    keys = task.keys | {"worlds": int(plan.worlds or worlds), "processes": ranks.count, "seed": seed}
+    inputs = task.inputs + network_files(task, settings)
+    if not stored:
+        return {"command": plan.command, "threads": machine.cores(ranks), "keys": keys, "inputs": inputs}
+    checkpoint.check_same(plan.out / CHECKPOINT, stored["origin"], keys, inputs)
+    return dict(stored["origin"])
+
+
 def run(plan: Plan, task: Task, folder: Folder, console: Console) -> dict[str, Any]:
     file, settings = folder.path / CHECKPOINT, read_settings(task.keys.get("train"))
     with Ranks(plan.device) as ranks:
         stored = ranks.of_leader(checkpoint.read(file) if plan.is_leader and plan.resume and file.exists() else None)
-        # What depends on the machine stays as it was chosen at first, since it decides the bits.
-        origin: dict[str, Any] = (
-            stored["origin"] if stored else {"command": plan.command, "threads": machine.cores(ranks)}
-        )
-        worlds = (
-            origin["keys"]["worlds"]
-            if stored
-            else ranks.of_leader(machine.default_worlds(task.config.worlds if "worlds" in task.keys else None, ranks))
-        )
-        worlds = plan.worlds or worlds
-        seed = plan.seed if plan.seed is not None else origin["keys"]["seed"] if stored else task.config.seed
-        keys = task.keys | {"worlds": worlds, "processes": ranks.count, "seed": seed}
-        inputs = task.inputs + network_files(task, settings)
-        origin = {"keys": keys, "inputs": inputs} | origin
-        checkpoint.check_same(file, origin, keys, inputs)
-
+        origin = origin_of(plan, task, settings, ranks, stored)
+        worlds, seed = origin["keys"]["worlds"], origin["keys"]["seed"]
         threads = machine.cores(ranks) if ranks.is_group else 0
         options: dict[str, Any] = {"device": ranks.device, "threads": threads, "first_world": ranks.rank * worlds}
         env = Env(task.config, worlds, seed=seed, terms=plan.terms, **options)
