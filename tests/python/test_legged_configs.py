@@ -105,6 +105,7 @@ def test_a_config_without_a_task_keeps_its_robot(shared, tmp_path):
 
 def test_a_lopsided_robot_is_trained_without_symmetry(repo, tmp_path):
     config = yaml.safe_load((repo / "configs/quadruped.yaml").read_text()) | {"folder": str(repo / "configs")}
+    config["timestep"] = "0.005"
     config["robots"][0]["joints"]["front_left_thigh_joint"] = {"position": 0.5}
     (tmp_path / "lopsided.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
     derived(tmp_path / "lopsided.yaml", tmp_path)

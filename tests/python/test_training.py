@@ -299,7 +299,7 @@ def test_a_checkpoint_that_does_not_fit_costs_neither_the_training_nor_the_polic
 
 
 def test_settings_may_be_spelt_as_any_others(train):
-    spellings = ["train.symmetry=no", "train.normalize=Off", "train.steps=4.0", "train.actor.layers=[1e1]"]
+    spellings = ["train.symmetry=no", "train.normalize=Off", "train.steps='4.0'", "train.actor.layers=[1e1]"]
     spellings += ["train.curriculum={task.episode: {1e3: 1}}", "train.critic=", "train.evaluate=0"]
     settings = train(iterations=1, overrides=spellings)["settings"]
     assert (settings["symmetry"], settings["normalize"], settings["steps"]) == (False, False, 4)

@@ -32,5 +32,5 @@ class Curriculum:
 
 def _between(points: list[tuple[int, Any]], iteration: int) -> Any:
     iterations, values = zip(*points, strict=True)
-    numbers = [float(np.interp(iteration, iterations, column)) for column in np.vstack(values).T]
+    numbers = [float(np.interp(iteration, iterations, column)) for column in np.vstack(values).astype(float).T]
     return numbers if isinstance(values[0], list) else numbers[0]

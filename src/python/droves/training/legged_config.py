@@ -222,7 +222,7 @@ def derive(source: Path, out: Path, *, rough: bool, overrides: Sequence[str] = (
 
     config["task"] = adaptation.task(config["task"])
     config["task"]["every"] = max(
-        1, round(config["task"]["every"] * config["timestep"] / scene.get("timestep", config["timestep"]))
+        1, round(config["task"]["every"] * config["timestep"] / float(scene.get("timestep", config["timestep"])))
     )
     config["randomize"] = adaptation.draws(config["randomize"], old_entry["name"], new.name)
     config["train"]["symmetry"] = config["train"].get("symmetry", False) and new.is_symmetric()

@@ -116,7 +116,7 @@ class _Mirroring:
         gaits = [term["phases"] for term in rewards if isinstance(term, dict) and isinstance(term.get("phases"), list)]
         twins = [feet.index(twin) if (twin := self.twins.of_link(foot)) in feet else None for foot in feet]
         lags = {
-            round(own - gait[twin], 6) % 1
+            round(float(own) - float(gait[twin]), 6) % 1
             for gait in gaits
             for own, twin in zip(gait, twins, strict=True)
             if twin is not None
@@ -139,7 +139,9 @@ class _Mirroring:
         name = self._given(term)["sensor"]
         sensor = next(each for each in self.keys["sensors"] if each.get("name", each["type"]) == name)
         link, position = sensor.get("link"), sensor.get("position", [0, 0, 0])
-        is_central = link and self.twins.of_link(link) == link and isinstance(position, list) and position[1] == 0
+        is_central = (
+            link and self.twins.of_link(link) == link and isinstance(position, list) and float(position[1]) == 0
+        )
         if is_central and sensor["type"] == "height_scan":
             rows, across = self.sim.sensor(name).shape[1:]
             return [Quantity(i, i + across - 1 - 2 * (i % across)) for i in range(rows * across)]

@@ -46,16 +46,16 @@ FREE_ON_RESUME = ("iterations", "checkpoint_every", "evaluate", "cuda_graph")
 
 
 def _as_declared(kind: Any, value: Any) -> Any:
-    """A config may spell a flag as a word, a whole number as 1e3, and an empty list or map as nothing."""
+    """A config may spell a flag as a word, a whole number as 1e3 or in quotes, and an empty list or map as nothing."""
     if kind in (bool, bool | None):
         return str(value).lower() in ("true", "yes", "on")
     if kind is NetworkSettings:
         return _read(kind, value)
     if kind == Sequence[int]:
-        return [int(width) for width in value or []]
+        return [int(float(width)) for width in value or []]
     if get_origin(kind) is dict:
         return value if isinstance(value, dict) else {}
-    return (str if kind == str | None else kind)(value)
+    return int(float(value)) if kind is int else float(value) if kind is float else str(value)
 
 
 def _read(kind: Any, section: dict[str, Any] | None) -> Any:
