@@ -101,7 +101,7 @@ void read_as_any(const std::string& bytes, const std::vector<std::string>& names
 
 void read_mesh(const std::string& bytes) {
   read_as_any(bytes, {"input.stl", "input.obj"},
-              "{ground: true, objects: [{name: a, mesh: FILE, meshes: hull}, {name: b, mesh: FILE, fixed: true}]}");
+              "{ground: true, objects: [{name: a, mesh: &m FILE, meshes: hull}, {name: b, mesh: *m, fixed: true}]}");
 }
 
 void read_heights(const std::string& bytes) {
