@@ -52,7 +52,10 @@ class Runner {
   Outcome run() {
     make_batch_for_chunks();
     const std::vector<WorldRange> missing = ranges_from(ranks_.on_first([&] { return ranges_text(open_folder()); }));
-    place_ = ranks_.on_first([&] { return folder_->path().string(); });
+    // Each rank looks under its own --out, so one that was given another is found out.
+    const std::string within =
+        ranks_.on_first([&] { return folder_->path().lexically_relative(settings_.folder).string(); });
+    place_ = within == "." ? settings_.folder : settings_.folder / within;
     ranks_.together([&] {
       store_.emplace(place_, shared_manifest());
       hooks_.started(manifest_.device +

@@ -180,12 +180,13 @@ def test_objects_are_drawn_with_the_size_that_they_rest_on(tmp_path):
         appearance.visual_meshes(0, [1.0])
 
 
-def test_a_concave_object_is_drawn_as_its_mesh_and_collides_as_its_hull(tmp_path):
+@pytest.mark.parametrize(("meshes", "volume"), [("hull", pytest.approx(1 / 6)), ("auto", pytest.approx(0.1, rel=0.05))])
+def test_a_concave_object_is_drawn_as_its_mesh_and_as_what_collides(tmp_path, meshes, volume):
     corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv 0.2 0.2 0.2\n"
     (tmp_path / "dented.obj").write_text(corners + "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 5\nf 3 4 5\nf 4 2 5\n")
-    appearance = appearance_of({"objects": [{"name": "dented", "mesh": tmp_path / "dented.obj"}]})
+    appearance = appearance_of({"objects": [{"name": "dented", "mesh": tmp_path / "dented.obj", "meshes": meshes}]})
     assert volume_of(appearance.visual_meshes(0, [])) == pytest.approx(0.1)
-    assert volume_of(appearance.collision_meshes(0, [])) == pytest.approx(1 / 6)
+    assert volume_of(appearance.collision_meshes(0, [])) == volume
 
 
 def test_terrain_lies_at_the_height_of_the_ground_and_has_no_gaps(repo):

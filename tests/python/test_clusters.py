@@ -44,7 +44,11 @@ for out in "given", "again":
     print(f"<{{summary['valid_worlds']}}>")
 """
     assert mpirun(2, sys.executable, "-c", code).stdout.count("<61>") == 4
-    assert results_of(tmp_path / "named") == results_of(tmp_path / "given") == results_of(tmp_path / "again")
+    named, given, again = (results_of(tmp_path / name) for name in ("named", "given", "again"))
+    assert given == again
+    for key in ("controller", "set"):  # they say how the controller was passed
+        assert named[0]["studied"].pop(key) != given[0]["studied"].pop(key)
+    assert named == given
 
 
 def test_a_rank_that_fails_stops_the_others(mpirun, executable, repo, tmp_path):

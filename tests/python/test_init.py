@@ -55,7 +55,7 @@ def test_nothing_is_overwritten_unasked(cli, tmp_path):
     (tmp_path / "robot.yaml").write_text("mine")
     assert "--overwrite" in cli("init", urdf, code=2).stderr
     assert (tmp_path / "robot.yaml").read_text() == "mine"
-    assert "the URDF itself" in cli("init", urdf, "--out", urdf, "--overwrite", code=2).stderr
+    assert "the model itself" in cli("init", urdf, "--out", urdf, "--overwrite", code=2).stderr
     assert "is a folder" in cli("init", urdf, "--out", ".", code=2).stderr
     cli("init", urdf, "--overwrite")
     assert "robots:" in (tmp_path / "robot.yaml").read_text()

@@ -66,7 +66,9 @@ def test_every_number_of_format_1_arrives(make, file, precision, overrides):
             stored = np.where(np.arange(stored.shape[1])[:, None] < used, stored, 0)[:, : used.max()]
         assert new[key].tobytes() == stored.tobytes(), key
     added = new.keys() - old.keys()
-    assert {name.partition(".")[0] for name, _ in added} == {"roundoff", "euler_error", "flights", "unsettled_steps"}
+    springs = {"joint_settings.stiffness", "joint_settings.spring_rest"}
+    records = {name if name in springs else name.partition(".")[0] for name, _ in added}
+    assert records == {"roundoff", "euler_error", "flights", "unsettled_steps", *springs}
     assert not any(new[key].any() for key in added)
 
 
@@ -176,7 +178,7 @@ def test_a_state_moves_to_a_simulator_with_other_room_for_contacts(make, file, t
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("joint_settings.stiffness", lambda _: np.zeros((2, 2, 1), "<f4"), "stiffness.* does not know"),
+        ("joint_settings.warmth", lambda _: np.zeros((2, 2, 1), "<f4"), "warmth.* does not know"),
         ("spin", lambda _: np.zeros((2, 1, 1), "<f4"), '"spin" that this droves does not know'),
         ("q", lambda array: array.astype("<f8"), '"q" has another type or width'),
         ("warm_starts.impulse", lambda array: array[..., :2], "impulse.* has another type or width"),

@@ -95,8 +95,8 @@ def test_the_python_is_the_named_one_or_the_neighbour_or_the_one_built_for(execu
     script(tmp_path / "path/python3", f'exec "{sys.executable}" -S "$@"')
     assert "has no module droves; run `pip install '.[view]'`" in run().stderr
     (tmp_path / "python/droves").mkdir(parents=True)
-    (tmp_path / "python/interpreter.txt").write_text(f"{script(tmp_path / 'built', 'echo built $PYTHONPATH')}\n")
-    assert run(PYTHONPATH="mine").stdout == f"built {tmp_path.resolve()}/python:mine\n"
+    (tmp_path / "python/interpreter.txt").write_text(f"{script(tmp_path / 'built', 'echo built $3 $PYTHONPATH')}\n")
+    assert run(PYTHONPATH="mine").stdout == f"built {tmp_path.resolve()}/python mine\n"
     script(tmp_path / "python3", "echo neighbour")
     assert run().stdout == "neighbour\n"
     assert run(DROVES_PYTHON=str(script(tmp_path / "named", "echo named"))).stdout == "named\n"
