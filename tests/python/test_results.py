@@ -167,6 +167,7 @@ def test_two_runs_cannot_share_a_folder(cli, executable, repo, tmp_path):
     run = [*study(repo), *LONG, "--out", "out", "--threads", 1]
     with started([executable, *run], tmp_path) as process:
         wait_until((tmp_path / "out/resolved.yaml").exists, process)
+        wait_until(lambda: not (tmp_path / "out/.droves.turn").exists(), process)  # it has set the folder up
         before = contents(tmp_path)
         for options in ([], ["--resume"], ["--overwrite", "--seed", 1], ["--shard", "1/2"]):
             assert "another droves is writing to it" in cli(*run, *options, code=2).stderr
