@@ -30,14 +30,10 @@ def _task(load: Callable[[], Config], file: Path | None) -> Task:
 
 def find_task(plan: Plan, folder: Folder) -> Task:
     source = Path(plan.config) if isinstance(plan.config, str | os.PathLike) else None
-    if source is None or legged_config.is_config(source):
-        # Overrides of a task that is yet to be derived cannot be applied, and those of another may mend it.
-        has_task = source is None or legged_config.has_task(source)
-        if has_task and plan.rough:
+    if source is None or (legged_config.is_config(source) and legged_config.has_task(source)):
+        if plan.rough:
             raise InputError("--rough is for a robot that has no task yet; give this config a `terrain` instead")
-        if has_task:
-            return _task(lambda: load_config(plan.config, plan.overrides), source)
-    assert source is not None
+        return _task(lambda: load_config(plan.config, plan.overrides), source)
 
     file = folder.path / CONFIG
     text = legged_config.derive(source, folder.path, rough=plan.rough, overrides=plan.overrides)
