@@ -25,7 +25,7 @@ struct ShapeAtMesh {
       : meshes(model.meshes),
         shape(moving),
         mesh(fixed.geometry->hull),
-        scale(meshes.scale_of(*fixed.geometry)),
+        scale(fixed.geometry->kind == ShapeKind::triangles ? meshes.scale_of(*fixed.geometry) : 1),
         R_WM(fixed.pose.rotation) {
     const Quat<Real> R_MW = conjugate(R_WM);
     centre = rotate(R_MW, shape.pose.position - origin - fixed.pose.position);
@@ -62,7 +62,7 @@ struct ShapeAtMesh {
   }
 
   /// The index of the next triangle that the shape may touch in this step, or none.
-  DROVES_INLINE int next_near(MeshWalk<Real>& walk, MeshTriangle<Real>& found) const {
+  DROVES_INLINE int next_near(MeshWalk<Real>& walk) const {
     const Vec3<Real> middle = (centre + approach.drift * Real(0.5)) * (1 / scale);
     const Vec3<Real> half_sizes = extent() * (1 / scale);
     const auto is_beyond = [&](Vec3<Real> outwards, Vec3<Real> point) {
@@ -71,7 +71,7 @@ struct ShapeAtMesh {
     };
     DROVES_DO_NOT_UNROLL
     for (int index = none; (index = walk.next_within(middle, half_sizes)) != none;) {
-      found = triangle(index);
+      const MeshTriangle<Real> found = triangle(index);
       bool apart = is_beyond(found.normal, found.corner[0]) || is_beyond(-found.normal, found.corner[0]);
       DROVES_UNROLL
       for (int i = 0; i < 3 && !apart; ++i) {
@@ -95,20 +95,27 @@ struct ShapeAtMesh {
     return found;
   }
 
-  /// Whether the mesh falls away all around a point, as the normal says. It looks at all triangles that pass through
-  /// the point, so they need not share their corners.
-  [[nodiscard]] DROVES_INLINE bool exposed(Vec3<Real> p, Vec3<Real> normal, Real slope) const {
+  /// Whether the mesh falls away all around a point on an edge of a triangle, as the normal says. It looks at all
+  /// triangles that pass through the point, so they need not share their corners.
+  [[nodiscard]] DROVES_INLINE bool exposed(const MeshTriangle<Real>& own, int edge, Vec3<Real> p, Vec3<Real> normal,
+                                           Real slope) const {
+    using Triangle = MeshTriangle<Real>;
+    if (rises(own, p, normal, slope)) return false;
     const Real near = 2 * rounding + Real(1e-4);
-    MeshWalk<Real> walk(meshes, mesh);
+    const Vec3<Real> along = own.edge(edge);
+    const Real place = dot(p - own.corner[edge], along) / dot(along, along);
+    const bool is_known = own.beside[edge] != anything && abs(place - Real(0.5)) < Real(0.5) - Triangle::edge_end &&
+                          near + rounding < Triangle::clearance * scale;
+    MeshWalk<Real> walk = is_known ? MeshWalk<Real>() : MeshWalk<Real>(meshes, mesh);
     DROVES_DO_NOT_UNROLL
-    for (int index = none;
-         (index = walk.next_within((centre + p) * (1 / scale), Vec3<Real>{1, 1, 1} * (near / scale))) != none;) {
-      const MeshTriangle<Real> other = triangle(index);
+    for (int index = is_known ? own.beside[edge] : none;; index = none) {
+      if (index == none) index = walk.next_within((centre + p) * (1 / scale), Vec3<Real>{1, 1, 1} * (near / scale));
+      if (index == none) return true;
+      const Triangle other = triangle(index);
       if (abs(dot(p - other.corner[0], other.normal)) < near && other.lies_under(p, near) &&
           rises(other, p, normal, slope))
         return false;
     }
-    return true;
   }
 };
 

@@ -82,8 +82,8 @@ class PieceScout {
 };
 
 /// Adds each lane's points to what their keeper has `found`, in the order of the lanes. Returns synced.
-template <class Team, class Real, class Group>
-DROVES_INLINE void hand_back(Team team, const Group& group, const PieceContacts<Real>& own, int keeper) {
+template <class Team, class Group, class Points>
+DROVES_INLINE void hand_back(Team team, const Group& group, const Points& own, int keeper) {
   constexpr int room = Group::posted_points;
   int total = 0;
   const int first = team.claim(own.count, total);
@@ -102,7 +102,7 @@ DROVES_INLINE void hand_back(Team team, const Group& group, const PieceContacts<
     }
     DROVES_DO_NOT_UNROLL
     for (; mine != 0; mine &= mine - 1) {
-      const PostedPoint<Real> posted = group.posted(lowest_bit(mine));
+      const auto posted = group.posted(lowest_bit(mine));
       group.found(posted.keeper).add(posted.point);
     }
     team.sync();

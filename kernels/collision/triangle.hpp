@@ -24,10 +24,9 @@ class ShapeAtTriangle {
   DROVES_INLINE void collide() {
     const FeatureList over_face = features_over_face();
     const bool is_fast = norm(at_.approach.drift) > at_.approach.margin;
-    const bool by_balls = solid_.is_capsule() && (solid_.half_sizes.z == 0 || !is_fast);
     bool searches = false;
     DROVES_DO_NOT_UNROLL
-    for (int i = 0; i < 3; ++i) searches |= (triangle_.folds >> i & 1) != 0 && meet_edge(i, by_balls, is_fast);
+    for (int i = 0; i < 3; ++i) searches |= (triangle_.folds >> i & 1) != 0 && meet_edge(i, is_fast);
 
     // A feature far behind the face may be on the other side of a thin wall, as that of a plank over a rim is.
     constexpr Real deep = Real(-5e-4);  // [m]
@@ -104,13 +103,17 @@ class ShapeAtTriangle {
     return kept;
   }
 
-  [[nodiscard]] DROVES_INLINE Vec3<Real> nearest_on_rim(Vec3<Real> p) const {
+  /// Sets `edge` to the one that the result lies on.
+  [[nodiscard]] DROVES_INLINE Vec3<Real> nearest_on_rim(Vec3<Real> p, int& edge) const {
     Vec3<Real> away{};
-    DROVES_DO_NOT_UNROLL
+    DROVES_UNROLL
     for (int i = 0; i < 3; ++i) {
       const Vec3<Real> half = triangle_.edge(i) * Real(0.5);
-      const Vec3<Real> own = segment_gap<Real>(p - triangle_.corner[i] - half, {}, half).away;
-      if (i == 0 || dot(own, own) < dot(away, away)) away = own;
+      const Vec3<Real> from_middle = p - triangle_.corner[i] - half;
+      const Vec3<Real> own = from_middle - half * clamp(dot(from_middle, half) / dot(half, half), Real(-1), Real(1));
+      if (i > 0 && dot(own, own) >= dot(away, away)) continue;
+      away = own;
+      edge = i;
     }
     return p - away;
   }
@@ -132,37 +135,46 @@ class ShapeAtTriangle {
   /// Adds a contact with the triangle's rim, unless the mesh covers it.
   DROVES_INLINE void add_if_exposed(const Point& point) {
     if (!is_near(point)) return;
-    const Vec3<Real> p = nearest_on_rim(point.at - point.normal * point.gap);
+    int edge = 0;
+    const Vec3<Real> p = nearest_on_rim(point.at - point.normal * point.gap, edge);
     // The normal of a shape that has sunk in is less sure, and it must get out.
     const Real slope = Real(4e-3) + clamp(-100 * point.gap, Real(0), Real(0.2));
     const bool is_on_face = dot(point.normal, up_) > Real(1 - 2e-6) && lies_over(point, {});
-    if (is_on_face || (!at_.rises(triangle_, p, point.normal, slope) && at_.exposed(p, point.normal, slope)))
-      found_.add(point);
+    if (is_on_face || at_.exposed(triangle_, edge, p, point.normal, slope)) found_.add(point);
   }
 
   /// Tries the ball of the capsule around the shape that is nearest to an edge, and those at its ends. Returns whether
   /// the search must look at the edge instead.
-  DROVES_INLINE bool meet_edge(int i, bool by_balls, bool is_fast) {
+  DROVES_INLINE bool meet_edge(int i, bool is_fast) {
     const Capsule<Real> capsule = Capsule<Real>::around(solid_);
     const Vec3<Real> half = triangle_.edge(i) * Real(0.5);
     const Vec3<Real> middle = triangle_.corner[i] + half;
     const Vec3<Real> drift = at_.approach.drift;
     const SegmentGap<Real> nearest = segment_gap(-middle, capsule.half, half);
     if (norm(nearest.away) > capsule.radius + at_.approach.margin + norm(drift)) return false;
-    if (!by_balls) return true;
+    const Vec3<Real> apart = nearest.away * inverse_sqrt(dot(nearest.away, nearest.away) + Real(1e-20));
+    const Real room = -at_.reach_along(apart) - dot(middle, apart) - abs(dot(half, apart));
+    if (room + smaller(dot(drift, apart), Real(0)) > at_.approach.margin) return false;
+    if (!solid_.is_capsule()) return true;
+    const bool is_ball = solid_.half_sizes.z == 0;
     // A fast ball must not be stopped by an edge that it would miss.
     const Vec3<Real> half_path = drift * Real(0.5);
-    if (is_fast && norm(segment_gap(half_path - middle, half_path, half).away) >
-                       capsule.radius + at_.approach.rotation_margin + Real(5e-4))
+    if (is_fast && is_ball &&
+        norm(segment_gap(half_path - middle, half_path, half).away) >
+            capsule.radius + at_.approach.rotation_margin + Real(5e-4))
       return false;
     DROVES_DO_NOT_UNROLL
-    for (int ball = 0; ball < (solid_.half_sizes.z == 0 ? 1 : 3); ++ball) {
+    for (int ball = 0; ball < (is_ball ? 1 : 3); ++ball) {
       const Vec3<Real> centre = ball == 0 ? nearest.on_a : capsule.half * Real(2 * ball - 3);
       const Vec3<Real> away = segment_gap<Real>(centre - middle, {}, half).away;
       const Real distance = norm(away);
       const Vec3<Real> normal = distance > Real(1e-6) ? away * (1 / distance) : up_;
-      add_if_exposed(
-          {centre - normal * capsule.radius, normal, distance - capsule.radius, id_of(first_of_edges + 3 * i + ball)});
+      const Point point{centre - normal * capsule.radius, normal, distance - capsule.radius,
+                        id_of(first_of_edges + 3 * i + ball)};
+      // Whether a capsule that would get this far hits the edge or passes it depends on all of its length.
+      const Real closing = -look_ahead<Real> * model_.h * dot(at_point(at_.velocity, point.at), normal);
+      if (is_fast && !is_ball && point.gap > 0 && closing > point.gap) return true;
+      add_if_exposed(point);
     }
     return false;
   }

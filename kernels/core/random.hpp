@@ -18,7 +18,8 @@ enum class Purpose : std::uint32_t {
   command,
   push,
   curriculum,
-  design
+  design,
+  motion
 };
 
 /// Names one world's episode. Random numbers are a function of it and of what they are for, and have no state.

@@ -135,8 +135,8 @@ struct ScratchLayout {
   int articulated_chains = 0;  ///< (chains); collision detection is done by then, and has the next four in their place
   int candidates = 0;          ///< (ground_shapes)
   int balls = 0;               ///< (shapes), if there are pairs
-  int queue = 0;               ///< (queue_length), if there are pairs or terrain
-  int posted = 0;              ///< (posted_points), if there is terrain
+  int queue = 0;               ///< (queue_length), if there are pairs or terrain; twice that with meshes
+  int posted = 0;              ///< (posted_points), if there are meshes or terrain
   // ...and these take their place.
   int earlier_w = 0;  ///< (nv)
   int entries = 0;    ///< (fast_entries)

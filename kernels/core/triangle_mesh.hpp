@@ -8,9 +8,14 @@ namespace droves::kernels {
 /// Points are in S, for a scale of 1.
 template <class Real>
 struct alignas(16) MeshTriangle {
+  static constexpr float edge_end = 0.02F;   ///< the fraction of an edge at each end that `beside` does not speak of
+  static constexpr float clearance = 4e-4F;  ///< [m]
+
   Vec3<Real> corner[3];
   Vec3<Real> normal;  ///< unit; the corners go anticlockwise around it
   int folds;          ///< bit i is set unless the surface goes on flat beyond the edge from corner i
+  /// For each edge, the only other triangle within the clearance of it, or none, or `anything` if that is not known.
+  int beside[3] = {anything, anything, anything};
 
   [[nodiscard]] DROVES_INLINE Vec3<Real> edge(int i) const { return corner[i == 2 ? 0 : i + 1] - corner[i]; }
 
@@ -58,6 +63,7 @@ struct Meshes {
 template <class Real>
 class MeshWalk {
  public:
+  MeshWalk() = default;
   DROVES_INLINE MeshWalk(const Meshes<Real>& meshes, int mesh)
       : nodes_(meshes.nodes), node_(meshes.infos[mesh].root), end_(nodes_[node_].after) {}
 
@@ -85,7 +91,7 @@ class MeshWalk {
 
  private:
   Table<MeshNode<Real>> nodes_;
-  int node_, end_;
+  int node_ = 0, end_ = 0;
 };
 
 }  // namespace droves::kernels

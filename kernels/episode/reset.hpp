@@ -77,13 +77,11 @@ DROVES_INLINE bool mark_overlaps(Team team, const Model<Real>& model, const Para
     mark(tree,
          mine && parameters.trees[tree].redraws && overlap(model.hulls, placed.first(), placed.second(), tolerated));
   });
-  for_each_mesh_pair(
-      team, model, world, running,
-      [&](ShapePair pair, const auto& /*moving*/, const auto& /*fixed*/, const TerrainContacts<Real>& contacts) {
-        bool overlaps = false;
-        for (int k = 0; k < contacts.count; ++k) overlaps |= contacts.points[k].gap < -tolerated;
-        mark(to_redraw(pair), overlaps && parameters.trees[to_redraw(pair)].redraws);
-      });
+  for_each_mesh_pair(team, model, world, running, [&](ShapePair pair, const TerrainContacts<Real>& contacts) {
+    bool overlaps = false;
+    for (int k = 0; k < contacts.count; ++k) overlaps |= contacts.points[k].gap < -tolerated;
+    mark(to_redraw(pair), overlaps && parameters.trees[to_redraw(pair)].redraws);
+  });
   return team.any(found);
 }
 

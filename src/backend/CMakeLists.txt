@@ -3,7 +3,7 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 add_library(droves_backend STATIC
   cpu/f32.cpp cpu/f64.cpp cpu/instructions.cpp cpu/limbs_f64.cpp cpu/narrow_phase.cpp
-  cpu/products.cpp array.cpp array_checks.cpp choose_device.cpp host_memory.cpp memory.cpp stream.cpp threads.cpp)
+  cpu/products.cpp cpu/team_f64.cpp array.cpp array_checks.cpp choose_device.cpp host_memory.cpp memory.cpp stream.cpp threads.cpp)
 target_include_directories(droves_backend SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(droves_backend PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
 # Each file is long to compile, and some are for other instructions than the rest.

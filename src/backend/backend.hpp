@@ -4,6 +4,7 @@
 #include <string>
 #include <variant>
 
+#include "backend/context.hpp"
 #include "droves/array.hpp"
 #include "kernels/episode/copy.hpp"
 #include "kernels/episode/reset.hpp"
@@ -16,7 +17,6 @@
 #include "kernels/query/momentum.hpp"
 #include "kernels/query/solve.hpp"
 #include "kernels/query/task_inertia.hpp"
-#include "kernels/step.hpp"
 #include "kernels/study/job.hpp"
 #include "kernels/task/actions.hpp"
 
@@ -41,14 +41,6 @@ struct GramProducts {
   const Real* factors;  ///< (count, rows, columns)
   Real* products;       ///< (count, rows, rows)
   int count, rows, columns;
-};
-
-/// What all jobs on a batch share. Its pointers are to the back end's device.
-template <class Real>
-struct Context {
-  kernels::Model<Real> model;
-  kernels::Batch<Real> batch;
-  kernels::ScratchLayout layout;
 };
 
 /// Runs jobs on one device, and owns its teams' scratch.

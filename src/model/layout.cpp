@@ -145,8 +145,11 @@ kernels::ScratchLayout lay_out_scratch(const FlatModel<Real>& flat, std::optiona
   const bool terrain = flat.terrain.grid.exists();
   layout.candidates = collision.take<std::uint16_t>(sizes.ground_shapes);
   layout.balls = collision.take<kernels::Ball<Real>>(flat.pairs.empty() ? 0 : flat.shapes.size());
-  layout.queue = collision.take<int>(terrain || flat.has_pairs() ? kernels::ScratchLayout::queue_length : 0);
-  layout.posted = collision.take<kernels::PostedPoint<Real>>(terrain ? kernels::ScratchLayout::posted_points : 0);
+  const bool meshes = !flat.meshes.pairs.empty();
+  const int queues = meshes ? 2 : terrain || flat.has_pairs() ? 1 : 0;
+  layout.queue = collision.take<int>(queues * kernels::ScratchLayout::queue_length);
+  layout.posted =
+      collision.take<kernels::PostedPoint<Real>>(terrain || meshes ? kernels::ScratchLayout::posted_points : 0);
   layout.earlier_w = overlay.take<kernels::FourDofs<Real>>((sizes.nv + 3) / 4);
   // Entries get all the room that the bodies leave behind, and at least enough for rows of a limb's length.
   constexpr int limb = 10;

@@ -31,11 +31,12 @@ struct FlatMeshes {
                        triangle == kernels::none ? triangle : first_triangle + triangle});
     }
     triangles.reserve(triangles.size() + mesh.triangles.size());
-    for (const auto& [corner, normal, folds] : mesh.triangles) {
+    for (const auto& [corner, normal, folds, beside] : mesh.triangles) {
       const kernels::Vec3<Real> direction = converted(normal);
       triangles.push_back({{converted(corner[0]), converted(corner[1]), converted(corner[2])},
                            direction * (1 / norm(direction)),
                            folds});
+      for (int i = 0; i < 3; ++i) triangles.back().beside[i] = beside[i] + (beside[i] < 0 ? 0 : first_triangle);
     }
   }
 

@@ -12,13 +12,6 @@
 // Each precision is compiled in a file of its own, as it takes a while.
 namespace droves::backend {
 
-/// Not inlined, so that every world runs the same instructions however the loop around it is compiled.
-template <class Real, class Chosen>
-[[gnu::noinline]] void run_alone(const Context<Real>& context, int world, const kernels::TeamScratch& scratch,
-                                 const Chosen& job) {
-  job(kernels::SerialTeam{}, context.model, kernels::World<Real>({context.batch, world}, context.layout, scratch));
-}
-
 template <class Real>
 void watch_alone(const Context<Real>& context, int world, const kernels::WatchedSteps<Real>& watched, int done) {
   kernels::watch(kernels::SerialTeam{}, context.model, {context.batch, world}, *watched.tables,

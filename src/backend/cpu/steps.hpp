@@ -1,9 +1,16 @@
 #pragma once
 
-#include "backend/backend.hpp"
+#include "backend/context.hpp"
 
 // The ways in which a CPU takes steps.
 namespace droves::backend {
+
+/// Not inlined, so that every world runs the same instructions however the loop around it is compiled.
+template <class Real, class Chosen>
+[[gnu::noinline]] void run_alone(const Context<Real>& context, int world, const kernels::TeamScratch& scratch,
+                                 const Chosen& job) {
+  job(kernels::SerialTeam{}, context.model, kernels::World<Real>({context.batch, world}, context.layout, scratch));
+}
 
 /// A team of one lane does a job for one world.
 template <class Real>
@@ -37,5 +44,6 @@ LimbKernel<double> f64_limbs(int size);
 
 void avx2_team_step(const Context<float>& context, int world, const kernels::TeamScratch& scratch,
                     const kernels::StepJob<float>& job);
+TeamStep<double> f64_team_step();
 
 }  // namespace droves::backend

@@ -7,6 +7,7 @@
 #include "backend/cuda/calls.hpp"
 #include "backend/cuda/launch_plan.hpp"
 #include "backend/cuda/runtime.hpp"
+#include "backend/cuda/services.hpp"
 
 namespace droves::backend {
 namespace cuda {

@@ -85,7 +85,7 @@ std::string blas_version() {
   for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
     int number = 0;
     check_blas(DROVES_CUBLAS(cublasGetProperty)(part, &number), "tell its version");
-    version += (version.empty() ? "" : ".") + std::to_string(number);
+    version.append(version.empty() ? "" : ".").append(std::to_string(number));
   }
   return version;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/backend.hpp"
+#include "backend/context.hpp"
 
 namespace droves::backend::cuda {
 
@@ -37,9 +37,5 @@ Kernel limbs(const kernels::LimbTables<double>& tables);
 Kernel small_f32();    ///< 8 lanes: for worlds of which an SM holds many
 Kernel general_f32();  ///< a whole warp: for any world
 Kernel general_f64();  ///< 8 lanes: for any world
-
-/// The kernel for any job but the step.
-template <class Real>
-Kernel service_kernel(const Job<Real>& job);
 
 }  // namespace droves::backend::cuda

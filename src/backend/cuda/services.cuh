@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "backend/cuda/kernel.cuh"
+#include "backend/cuda/services.hpp"
 
 namespace droves::backend::cuda {
 

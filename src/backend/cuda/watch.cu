@@ -1,5 +1,6 @@
 #include "backend/cuda/watch.cuh"
 #include "kernels/core/warp_team.cuh"
+#include "kernels/study/watch.hpp"
 
 namespace droves::backend::cuda {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/backend.hpp"
+#include "backend/context.hpp"
 
 namespace droves::backend::cuda {
 

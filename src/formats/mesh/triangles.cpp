@@ -66,6 +66,52 @@ void add_nodes(std::span<Item> items, const std::vector<Triangle>& unsorted, Tri
   mesh.nodes[own].after = static_cast<int>(mesh.nodes.size());
 }
 
+/// Whether some point between two others is within the clearance of a triangle's plane, and of the inside of its edges.
+bool comes_near(const Triangle& triangle, Point from, Point to) {
+  float first = 0;
+  float last = 1;
+  const auto keep_behind = [&](Point outwards, Point on_plane) {
+    const float start = dot(from - on_plane, outwards) - Triangle::clearance;
+    const float end = dot(to - on_plane, outwards) - Triangle::clearance;
+    if (start > 0) first = std::max(first, end > 0 ? 2 : start / (start - end));
+    if (start <= 0 && end > 0) last = std::min(last, start / (start - end));
+  };
+  for (const Point outwards : {triangle.normal, -triangle.normal}) keep_behind(outwards, triangle.corner[0]);
+  for (int i = 0; i < 3; ++i)
+    keep_behind(cross(triangle.edge(i), triangle.normal) * (1 / norm(triangle.edge(i))), triangle.corner[i]);
+  return first <= last;
+}
+
+/// As in Triangle::beside.
+int triangle_beside(const Triangles& mesh, int own, int edge) {
+  constexpr int most_looks = 16;
+  const Triangle& triangle = mesh.triangles[own];
+  const Point half = triangle.edge(edge) * (0.5F - Triangle::edge_end);
+  const Point middle = triangle.corner[edge] + triangle.edge(edge) * 0.5F;
+  const Point reach =
+      Point{std::abs(half.x), std::abs(half.y), std::abs(half.z)} + Point{1, 1, 1} * Triangle::clearance;
+  const kernels::MeshInfo<float> info{0, 1};
+  const kernels::Meshes<float> tables{{&info, 1}, {mesh.nodes.data(), static_cast<int>(mesh.nodes.size())}, {}, {}, {}};
+  kernels::MeshWalk<float> walk(tables, 0);
+  int found = kernels::none;
+  for (int look = 0; look < most_looks; ++look) {
+    const int other = walk.next_within(middle, reach);
+    if (other == kernels::none) return found;
+    if (other == own || !comes_near(mesh.triangles[other], middle - half, middle + half)) continue;
+    if (found != kernels::none) break;
+    found = other;
+  }
+  return kernels::anything;
+}
+
+/// It spares the step a search for each contact with a fold. In a mesh that is larger it would slow the loading.
+void find_triangles_beside(Triangles& mesh) {
+  constexpr int most_triangles = 120'000;
+  if (mesh.triangles.size() > most_triangles) return;
+  for (int i = 0; i < 3 * std::ssize(mesh.triangles); ++i)
+    mesh.triangles[i / 3].beside[i % 3] = triangle_beside(mesh, i / 3, i % 3);
+}
+
 }  // namespace
 
 Triangles triangles_of(const Points& corners) {
@@ -94,6 +140,7 @@ Triangles triangles_of(const Points& corners) {
   result.triangles.reserve(items.size());
   result.nodes.reserve(2 * items.size());
   add_nodes(items, unsorted, result);
+  find_triangles_beside(result);
   return result;
 }
 
