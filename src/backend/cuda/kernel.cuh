@@ -11,13 +11,15 @@ namespace droves::backend::cuda {
 template <bool AlwaysShared>
 inline constexpr int most_block_threads = AlwaysShared ? 256 : 128;
 
-/// So many threads an SM leave each all the registers that it can have.
+/// That an SM must be able to hold. So many leave each all the registers that it can have.
+template <class Chosen>
 inline constexpr int least_threads = 256;
 
 /// Each team is resident for the whole launch, and takes world after world. With `AlwaysShared` the compiler knows that
 /// the fast scratch is shared memory, and addresses it with cheaper instructions.
 template <int Lanes, bool AlwaysShared, class Real, class Chosen>
-__global__ void __launch_bounds__(most_block_threads<AlwaysShared>, least_threads / most_block_threads<AlwaysShared>)
+__global__ void __launch_bounds__(most_block_threads<AlwaysShared>,
+                                  least_threads<Chosen> / most_block_threads<AlwaysShared>)
     run_teams(const __grid_constant__ Context<Real> context, const TeamMemory memory,
               const __grid_constant__ Chosen job) {
   extern __shared__ __align__(16) std::byte shared[];
