@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/collision/surface.hpp"
+#include "kernels/core/angles.hpp"
 #include "kernels/core/spatial.hpp"
 #include "kernels/core/world.hpp"
 #include "kernels/episode/parameters.hpp"
@@ -52,7 +53,9 @@ struct Derivation {
         position = position + (world == nullptr ? model.terrain.starts[0] : tile_centre(model, *world, samples));
       position.z += model.terrain.highest_around(position.x, position.y, tree.footprint * tree.scale(samples));
     }
-    return {has_orientation(t) ? normalized(orientation(t)) : Quat<Real>{{}, 1}, position};
+    const Quat<Real> rotation = has_orientation(t) ? normalized(orientation(t)) : Quat<Real>{{}, 1};
+    const Vec3<Real> turn = vector_of(tree.turn, samples);
+    return {dot(turn, turn) > 0 ? from_roll_pitch_yaw(turn) * rotation : rotation, position};
   }
 
   /// An entry of a table of links or shapes, or that of the tree's variant in its place.

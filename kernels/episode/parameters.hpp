@@ -42,6 +42,7 @@ struct SceneParameters {
 template <class Real>
 struct TreeParameters {
   Number<Real> position[3], orientation[4], velocity[3], angular_velocity[3];
+  Number<Real> turn[3];  ///< roll, pitch and yaw, after the orientation
   Number<Real> scale, variant;
   int variants = 0;
   bool mass_from_size = false;

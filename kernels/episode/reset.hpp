@@ -26,25 +26,30 @@ DROVES_INLINE void start_state(Team team, const Derivation<Real>& derive, const 
   });
 }
 
+/// Gives a joint no command but this target, as if it had always had it.
+template <class Real>
+DROVES_INLINE void hold_joint(const Model<Real>& model, const World<Real>& world, int j, Real target) {
+  const Batch<Real>& batch = world.batch();
+  const int history_length = model.longest_delay > 0 ? 3 * (model.longest_delay + 1) : 0;
+  const auto restore = [&](const Commands<Real>& commands) {
+    world.slice(commands.target, model.joints)[j] = target;
+    world.slice(commands.velocity_target, model.joints)[j] = 0;
+    world.slice(commands.force, model.joints)[j] = 0;
+  };
+  restore(batch.given);
+  if (history_length > 0) restore(batch.applied);
+  for (int i = 0; i < history_length; ++i) {
+    world.slice(batch.command_history, history_length * model.joints)[i * model.joints + j] = i % 3 == 0 ? target : 0;
+  }
+}
+
 /// Does not sync.
 template <class Team, class Real>
 DROVES_INLINE void restore_commands(Team team, const Derivation<Real>& derive, const World<Real>& world) {
   const Model<Real>& model = derive.model;
   const Batch<Real>& batch = world.batch();
-  const int history_length = model.longest_delay > 0 ? 3 * (model.longest_delay + 1) : 0;
-  for_each(team, model.joints, [&](int j) {
-    const Real rest = derive.parameters.joints[j].rest(derive.samples);
-    const auto restore = [&](const Commands<Real>& commands) {
-      world.slice(commands.target, model.joints)[j] = rest;
-      world.slice(commands.velocity_target, model.joints)[j] = 0;
-      world.slice(commands.force, model.joints)[j] = 0;
-    };
-    restore(batch.given);
-    if (history_length > 0) restore(batch.applied);
-    for (int i = 0; i < history_length; ++i) {
-      world.slice(batch.command_history, history_length * model.joints)[i * model.joints + j] = i % 3 == 0 ? rest : 0;
-    }
-  });
+  for_each(team, model.joints,
+           [&](int j) { hold_joint(model, world, j, derive.parameters.joints[j].rest(derive.samples)); });
   const int pushes = batch.external_force == nullptr ? 0 : 6 * model.listed_links.size;
   for_each(team, pushes, [&](int i) { world.slice(batch.external_force, pushes)[i] = 0; });
 }
@@ -103,6 +108,13 @@ struct ResetJob {
   DROVES_INLINE void operator()(Team team, const Model<Real>& model, const World<Real>& world) const {
     const bool chosen = world.present() && (mask == nullptr || mask[world.index()] != 0);
     if (!team.any_in_step(chosen)) return;
+    restart(team, model, world, chosen);
+    if (sensors.any()) sense_after_reset(team, model, world, sensors, chosen);
+  }
+
+  /// All but the sensors' part. Overwrites the scratch. Returns synced.
+  template <class Team>
+  DROVES_INLINE void restart(Team team, const Model<Real>& model, const World<Real>& world, bool chosen) const {
     const double* given = steering.keys == nullptr ? nullptr : world.slice(steering.numbers, steering.width);
     RandomKey key{seed, steering.keys == nullptr ? world.number() : steering.keys[world.index()], 0};
     if (chosen && !first_episode) key = {world.random_key().seed, key.world, world.random_key().episode + 1};
@@ -137,7 +149,6 @@ struct ResetJob {
       world.batch().unsettled_steps[world.index()] = 0;
     }
     team.sync();
-    if (sensors.any()) sense_after_reset(team, model, world, sensors, chosen);
   }
 };
 

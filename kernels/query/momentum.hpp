@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/query/body_momentum.hpp"
 #include "kernels/query/common.hpp"
 
 namespace droves::kernels {
@@ -16,30 +17,15 @@ struct MomentumJob {
     current_motions(team, model, world);
     // Sums are taken about a tree's origin, which is near, and not about the world's.
     const Vec3<Real> origin = world.root(larger(tree, 0)).X_WB.position;
-    Real mass = 0;
-    Vec3<Real> moment{};
-    Spatial<Real> momentum{};
+    MomentumSum<Real> sum;
     for_each(team, model.bodies.size, [&](int b) {
       const BodyInfo body = model.bodies[b];
-      if (body.depth == 0 || (tree != none && body.tree != tree)) return;
-      const BodyMotion<Real>& motion = world.body(b).motion;
-      const RootState<Real>& root = world.root(body.tree);
-      const RigidInertia<Real> I = inertia_at(motion.pose, world.value(model.values.inertias, b));
-      const Spatial<Real> own =
-          I * Spatial<Real>{motion.velocity.linear + root.velocity.linear, motion.velocity.angular};
-      const Vec3<Real> shift = root.X_WB.position - origin;
-      mass += I.mass;
-      moment = moment + I.moment + shift * I.mass;
-      momentum = momentum + Spatial<Real>{own.linear, add_cross(own.angular, shift, own.linear)};
+      if (body.depth > 0 && (tree == none || body.tree == tree)) sum.add(model, world, b, origin);
     });
-
-    mass = team.sum(mass);
-    const Vec3<Real> center = sum_over(team, moment) * (mass > 0 ? 1 / mass : 0);
-    const Vec3<Real> linear = sum_over(team, momentum.linear);
-    const Vec3<Real> angular = sum_over(team, momentum.angular) - cross(center, linear);
+    sum = {team.sum(sum.mass), sum_over(team, sum.moment), sum_over(team, sum.momentum)};
     if (!world.present() || team.lane() != 0) return;
-    if (centers != nullptr) (origin + center).store(world.slice(centers, 3));
-    if (momenta != nullptr) Spatial<Real>{linear, angular}.store(world.slice(momenta, 6));
+    if (centers != nullptr) (origin + sum.center()).store(world.slice(centers, 3));
+    if (momenta != nullptr) sum.about_center().store(world.slice(momenta, 6));
   }
 };
 

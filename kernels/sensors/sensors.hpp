@@ -22,7 +22,9 @@ DROVES_INLINE void measure_probe(const Model<Real>& model, const World<Real>& wo
   } else if (sensor.kind == SensorKind::joint_velocity) {
     *out = world.joint(probe.subject).velocity;
   } else if (sensor.kind == SensorKind::joint_torque) {
-    *out = stepped ? drive_torque(model, world, probe.subject) : 0;
+    *out = stepped || (report.occasion != Occasion::step && sensors.steps[world.index()] > 0)
+               ? drive_torque(model, world, probe.subject)
+               : 0;
   } else if (sensor.kind == SensorKind::imu) {
     measure_imu(model, world, sensor, stepped, out);
   } else if (sensor.kind == SensorKind::link_velocity) {
@@ -31,6 +33,10 @@ DROVES_INLINE void measure_probe(const Model<Real>& model, const World<Real>& wo
     *out = cast_ray(model, world, sensor, probe, sensors.ground);
   } else {
     const ContactLoad<Real> load = contact_load_on(model, world, probe.subject, probe.other);
+    if (report.occasion != Occasion::step) {
+      if (sensor.kind == SensorKind::contact_force) load.force.store(out);
+      return;
+    }
     if (sensor.kind == SensorKind::contact_force) tally_force(load.force, report.substep, memory);
     if (sensor.kind == SensorKind::air_time) tally_air_time(load.pressing > sensor.threshold, stepped, model.h, memory);
   }
@@ -40,6 +46,9 @@ DROVES_INLINE void measure_probe(const Model<Real>& model, const World<Real>& wo
 template <class Team, class Real>
 DROVES_INLINE void measure(Team team, const Model<Real>& model, const World<Real>& world, const Sensors<Real>& sensors,
                            const SensorInfo<Real>& sensor, StepReport report, const SensorMemory<Real>& memory) {
+  // Even then a fixed body, which these two see, may have been moved.
+  const bool sees_around = sensor.kind == SensorKind::height_scan || sensor.kind == SensorKind::rays;
+  if (report.occasion == Occasion::unwritten && !sees_around) report.advanced = false;
   if (sensor.kind == SensorKind::contact_list) {
     list_contacts(team, model, world, sensors, sensor, report, memory.newest);
     return;
@@ -78,12 +87,13 @@ DROVES_INLINE void measure(Team team, const Model<Real>& model, const World<Real
 
 /// Turns each sensor's delayed slot into its reading. Does not sync.
 template <class Team, class Real>
-DROVES_INLINE void publish(Team team, const World<Real>& world, const Sensors<Real>& sensors, std::uint32_t step) {
+DROVES_INLINE void publish(Team team, const Model<Real>& model, const World<Real>& world, const Sensors<Real>& sensors,
+                           std::uint32_t step) {
   const RandomKey key = world.random_key();
   DROVES_DO_NOT_UNROLL
   for (int s = 0; s < sensors.infos.size; ++s) {
     const SensorInfo<Real> sensor = sensors.infos[s];
-    const Real* truth = memory_of(sensor, world.slice(sensors.memory, sensors.memory_width), step).delayed;
+    const Real* truth = memory_of(model, world, sensors, sensor, step).delayed;
     Real* reading = world.slice(sensors.readings[s], sensor.width);
     for_each(team, sensor.width, [&](int i) {
       const int column = sensor.columns == 1 ? 0 : i % sensor.columns;
@@ -95,29 +105,34 @@ DROVES_INLINE void publish(Team team, const World<Real>& world, const Sensors<Re
   }
 }
 
-/// Reads the state, and dv if the world has stepped; overwrites the bodies and factors. All lanes call it, synced.
-/// Returns synced.
+/// Reads the state, the bodies' motions, and dv if the world has stepped. All lanes call it, synced. Returns synced.
 template <class Team, class Real>
-DROVES_INLINE void sense(Team team, const Model<Real>& model, const World<Real>& world, const Sensors<Real>& sensors,
-                         StepReport report) {
-  if (!team.any_in_step(report.advanced)) return;
-  const std::uint32_t step = report.advanced && report.steps > 0 ? sensors.steps[world.index()] + report.steps : 0;
+DROVES_INLINE void read_sensors(Team team, const Model<Real>& model, const World<Real>& world,
+                                const Sensors<Real>& sensors, StepReport report) {
+  const bool goes_on = report.advanced && (report.steps > 0 || report.occasion != Occasion::step);
+  const std::uint32_t step = goes_on ? sensors.steps[world.index()] + report.steps : 0;
   // No reading will ever show a step that lies further from the end of the call than the sensor's delay.
   const int steps_left = report.substeps - 1 - report.substep;
-  if (steps_left <= sensors.pose_delay) forward_kinematics(team, model, world);
-
-  Real* memory = world.slice(sensors.memory, sensors.memory_width);
   DROVES_DO_NOT_UNROLL
   for (int s = 0; s < sensors.infos.size; ++s) {
     const SensorInfo<Real>& sensor = sensors.infos[s];
     if (steps_left > sensor.delay && tallies_of(sensor.kind) == 0) continue;
-    measure(team, model, world, sensors, sensor, report, memory_of(sensor, memory, step));
+    measure(team, model, world, sensors, sensor, report, memory_of(model, world, sensors, sensor, step));
   }
   team.sync();  // other lanes publish what was measured, and all have read the count of steps
 
-  if (report.advanced && steps_left == 0) publish(team, world, sensors, step);
+  if (report.advanced && steps_left == 0) publish(team, model, world, sensors, step);
   if (report.advanced && team.lane() == 0) sensors.steps[world.index()] = step;
   team.sync();
+}
+
+/// The same from the state alone. Overwrites the bodies and factors.
+template <class Team, class Real>
+DROVES_INLINE void sense(Team team, const Model<Real>& model, const World<Real>& world, const Sensors<Real>& sensors,
+                         StepReport report) {
+  if (!team.any_in_step(report.advanced)) return;
+  if (report.substeps - 1 - report.substep <= sensors.pose_delay) forward_kinematics(team, model, world);
+  read_sensors(team, model, world, sensors, report);
 }
 
 /// Reads the starting state and the new episode's number, and forgets the episode before. It counts as a call of one

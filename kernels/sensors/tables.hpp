@@ -31,7 +31,8 @@ struct SensorInfo {
   int columns;
   int width;         ///< the numbers in a reading
   int first_number;  ///< among those of all readings; it keys their errors
-  int delay;         ///< [steps]
+  int delay;         ///< the longest that it can have [steps]
+  int delay_draw;    ///< the sample that has it in seconds, or none
   int ring;          ///< where its (delay + 1, width) starts in a world's memory
   int tallies;       ///< where its running sums start there
   int body;          ///< that carries it, or none
@@ -56,6 +57,7 @@ struct Sensors {
   Table<Real*> readings;  ///< for each sensor, (worlds, width)
   int pose_delay = none;  ///< the longest delay of the sensors that need the bodies' motions [steps]
   bool ground = false;
+  int samples = 0;  ///< of a world
   int memory_width = 0;
   Real* memory = nullptr;          ///< (worlds, memory_width): rings and tallies
   std::uint32_t* steps = nullptr;  ///< (worlds): since the last reset
@@ -63,12 +65,16 @@ struct Sensors {
   [[nodiscard]] DROVES_INLINE bool any() const { return infos.size > 0; }
 };
 
-/// What the sensors know of the step that they look at. All but `advanced` is the same for the whole batch.
+/// Why the sensors look: after a step or a reset, or again at the same step, in a world that a user may have written.
+enum class Occasion { step, written, unwritten };
+
+/// What the sensors know of the step that they look at. Its counts are the same for the whole batch.
 struct StepReport {
   bool advanced;  ///< false if the world has failed, or lies past the end of the batch
   int steps;      ///< since they last looked; 0 after a reset
   int substep;    ///< from 0, within this call
   int substeps;
+  Occasion occasion = Occasion::step;
 };
 
 /// One sensor's part of a world's memory, as it is used in one step.
@@ -80,10 +86,18 @@ struct SensorMemory {
 };
 
 template <class Real>
-DROVES_INLINE SensorMemory<Real> memory_of(const SensorInfo<Real>& sensor, Real* memory, std::uint32_t step) {
-  const auto delay = static_cast<std::uint32_t>(sensor.delay);
+DROVES_INLINE SensorMemory<Real> memory_of(const Model<Real>& model, const World<Real>& world,
+                                           const Sensors<Real>& sensors, const SensorInfo<Real>& sensor,
+                                           std::uint32_t step) {
+  Real* memory = world.slice(sensors.memory, sensors.memory_width);
+  const auto longest = static_cast<std::uint32_t>(sensor.delay);
+  std::uint32_t delay = longest;
+  if (sensor.delay_draw != none) {
+    const Real seconds = world.slice(world.batch().samples, sensors.samples)[sensor.delay_draw];
+    delay = smaller(static_cast<std::uint32_t>(seconds * model.inverse_h + Real(0.5)), longest);
+  }
   const auto slot = [&](std::uint32_t at) {
-    return memory + sensor.ring + (delay == 0 ? 0 : static_cast<int>(at % (delay + 1)) * sensor.width);
+    return memory + sensor.ring + (longest == 0 ? 0 : static_cast<int>(at % (longest + 1)) * sensor.width);
   };
   return {slot(step), slot(larger(step, delay) - delay), memory + sensor.tallies};
 }

@@ -12,7 +12,7 @@ DROVES_INLINE void begin_study(Team team, const Episode<Real>& episode, const St
   const World<Real>& world = episode.world;
   const int metrics = episode.rewards();
   for_each(team, chosen ? metrics : 0, [&](int m) { world.slice(study.tallies, metrics)[m] = NAN; });
-  std::uint32_t* const events = episode.task.events.counts;
+  std::uint32_t* const events = episode.task.steered.counts;
   for_each(team, chosen && events != nullptr ? SteeredEvents::kinds : 0,
            [&](int kind) { world.slice(events, SteeredEvents::kinds)[kind] = 0; });
   if (chosen && team.lane() == 0) {
@@ -21,16 +21,13 @@ DROVES_INLINE void begin_study(Team team, const Episode<Real>& episode, const St
     episode.task.terminated[world.index()] = 0;
     episode.task.failure[world.index()] = 0;
   }
-  begin_episode(team, episode, chosen);
+  begin_episode(team, episode, chosen, /*failed=*/false);
 }
 
-/// Draws the commands that are due, and notes them for as long as the outcome is open. All lanes then have the
-/// commands.
+/// Notes the commands for as long as the outcome is open. Does not sync.
 template <class Team, class Real>
-DROVES_INLINE void renew_commands(Team team, const Episode<Real>& episode, const Study<Real>& study,
-                                  const Instant& instant, bool live) {
-  for_each(team, live ? episode.task.command_groups.size : 0, [&](int g) { update_commands(episode, g); });
-  team.sync();
+DROVES_INLINE void note_commands(Team team, const Episode<Real>& episode, const Study<Real>& study,
+                                 const Instant& instant, bool live) {
   const int count = episode.task.command_ranges.size;
   const bool notes = live && count > 0 && study.states[episode.world.index()].outcome == Outcome::open &&
                      instant.step < study.cadence.end;
@@ -78,22 +75,30 @@ struct StudyJob {
     const Episode<Real> episode = tables.episode(model, world, instant.step);
     const bool chosen = world.present() && (instant.chosen == nullptr || instant.chosen[world.index()] != 0);
     const bool live = is_live(team, episode, study) && chosen;
+    const bool begins = instant.begins && instant.counts;
+    if (begins) mark_for_events(team, episode, live);
     if (!team.any_in_step(live)) return;
+    if (begins) begin_study(team, episode, study, instant.step, chosen);
     if (instant.begins || instant.ends_action || instant.watches || instant.observes)
-      current_motions(team, model, world);
-    if (instant.begins) {
-      begin_study(team, episode, study, instant.step, chosen);
-      renew_commands(team, episode, study, instant, live);
+      look_at_state(team, episode, begins && live, instant.begins && instant.takes_commands && live);
+    if (instant.ends_action && instant.counts) count_action(team, episode);
+    const bool watches = instant.watches && instant.measures;
+    // An episode's first commands come before its measurement, and later ones after that of the old ones' work.
+    DROVES_DO_NOT_UNROLL
+    for (int part = 0; part < 2; ++part) {
+      if (part == 1 && watches && study.cadence.is_due(instant.step, study.cadence.measurement))
+        measure(team, episode, study, instant.step, live);
+      const bool draws = part == 0 ? begins : instant.ends_action && instant.measures;
+      const bool takes = part == 0 && instant.takes_commands;
+      if (draws) update_commands(team, episode, live);
+      if (takes) take_custom_commands(team, episode, live);
+      if (draws || takes) note_commands(team, episode, study, instant, live);
       team.sync();  // measuring may settle the outcome
     }
-    if (instant.ends_action) count_action(team, episode);
-    if (instant.watches && study.cadence.is_due(instant.step, study.cadence.measurement))
-      measure(team, episode, study, instant.step, live);
-    if (instant.ends_action)
-      renew_commands(team, episode, study, instant, live);  // what was measured is the work of the old ones
-    if (instant.watches) record_and_stop(team, episode, study, instant.step, live);
-    if (live && instant.observes) observe(team, episode, /*after_action=*/!instant.begins, /*is_final=*/false);
-    if (live && instant.follows) follow(team, episode, study, instant.step);
+    if (watches) record_and_stop(team, episode, study, instant.step, live);
+    if (!live || !instant.departs) return;
+    if (instant.observes) observe(team, episode, /*after_action=*/!instant.begins, /*is_final=*/false);
+    if (instant.follows) follow(team, episode, study, instant.step);
   }
 };
 

@@ -62,7 +62,7 @@ template <class Team, class Real, class Source>
 DROVES_INLINE void measure(Team team, const Episode<Real, Source>& episode, const Study<Real>& study, std::int64_t step,
                            bool live) {
   const Task<Real>& task = episode.task;
-  evaluate_items(team, episode, 0, task.terms.size);
+  evaluate_items(team, episode, 0, task.items.size);
   if (live && team.lane() == 0) {
     StudyState& state = study.states[episode.world.index()];
     if (state.outcome != Outcome::failed) judge(episode, study, step);

@@ -68,6 +68,12 @@ struct Instant {
   bool observes = false;
   bool follows = false;                  ///< commands are taken from the trajectory
   const std::uint8_t* chosen = nullptr;  ///< (worlds), or null for all
+
+  // Custom terms come between these parts of the work, which otherwise share a launch.
+  bool counts = true;           ///< begins an episode, or counts an action
+  bool measures = true;         ///< and draws the next commands, and records
+  bool takes_commands = false;  ///< the custom ones, and whatever events have written
+  bool departs = true;          ///< observes, or follows the trajectory
 };
 
 }  // namespace droves::kernels

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "kernels/query/common.hpp"
-#include "kernels/task/task.hpp"
+#include "kernels/task/motion.hpp"
+#include "kernels/task/pushes.hpp"
 
 namespace droves::kernels {
 
@@ -12,6 +13,11 @@ DROVES_INLINE void actuate(const Episode<Real>& episode, const Actuator& actuato
   const World<Real>& world = episode.world;
   const int j = actuator.joint;
   Real action = actions[actuator.action];
+  if (actuator.kind == Actuation::custom) {
+    episode.task.customs[j].numbers.of(world.index())[actuator.part] = action;
+    return;
+  }
+  if (episode.counters().age < static_cast<std::uint32_t>(episode.settings.settle)) return;
   if (actuator.kind == Actuation::gripper) action = action > 0 ? 1 : 0;
   Real command = Real(actuator.offset) + Real(actuator.scale) * action;
   Real* array = world.batch().given.target;
@@ -21,7 +27,11 @@ DROVES_INLINE void actuate(const Episode<Real>& episode, const Actuator& actuato
     array = world.batch().given.force;
   } else if (actuator.kind == Actuation::relative) {
     command += world.slice(world.batch().q, model.nq)[model.bodies[j].q_index];
+  } else if (actuator.kind == Actuation::incremental) {
+    const JointSettings<Real>& settings = world.value(model.values.settings, j);
+    command = clamp(command + world.slice(array, model.joints)[j], settings.lower, settings.upper);
   } else {
+    if (actuator.kind == Actuation::reference) command += MotionFrame<Real>(episode, 1).joint(j).position;
     command -= episode.memory()[episode.settings.memory.encoder_biases + j];
   }
   world.slice(array, model.joints)[j] = command;
@@ -54,7 +64,7 @@ DROVES_INLINE void move_effector(Team team, const Episode<Real>& episode, int in
   Real* held = episode.memory() + episode.settings.memory.held_orientations + 4 * index;
   if (effector.rotation_scale != 0) {
     motion.angular = Vec3<Real>::load(actions + 3) * Real(effector.rotation_scale);
-  } else if (episode.counters().age > 0) {
+  } else if (episode.counters().age > static_cast<std::uint32_t>(episode.settings.settle)) {
     const Quat<Real> back = Quat<Real>::load(held) * conjugate(R_WL);
     motion.angular = back.xyz * Real(back.w < 0 ? -2 : 2) * Real(effector.rotation_weight);
   } else if (team.lane() == 0) {
@@ -70,21 +80,6 @@ DROVES_INLINE void move_effector(Team team, const Episode<Real>& episode, int in
   });
 }
 
-/// Changes the base's velocity if a push is due. For one lane.
-template <class Real>
-DROVES_INLINE void push(const Episode<Real>& episode) {
-  const TaskSettings& settings = episode.settings;
-  TaskCounters& counters = episode.counters();
-  if (settings.push_interval.high == 0) return;
-  const bool due = episode.is_due(counters.next_push, settings.push_interval, Purpose::push, 6);
-  const Model<Real>& model = episode.model;
-  const TreeInfo<Real>& tree = model.trees[model.bodies[model.links[settings.base].body].tree];
-  Real* velocity = episode.world.slice(episode.world.batch().v, model.nv) + tree.v_index;
-  if (!due) return;
-  const Real scale = settings.push_scale == none ? 1 : episode.samples()[settings.push_scale];
-  for (int k = 0; k < 6; ++k) velocity[k] += scale * Real(settings.push[k]) * episode.of_event(Purpose::push, k);
-}
-
 /// Turns a policy's actions into commands, and gives the pushes that are due. An absurd action fails its world, and is
 /// remembered as 0.
 template <class Real>
@@ -96,14 +91,18 @@ struct ActJob {
   DROVES_INLINE void operator()(Team team, const Model<Real>& model, const World<Real>& world) const {
     const Episode<Real> episode{model, world, task};
     const TaskMemory& places = episode.settings.memory;
-    const int count = task.action_clips.size;
+    const int count = task.action_filters.size;
     Real* newest = episode.memory() + places.actions;
+    Real* smoothed = places.smoothed_actions == none ? newest : episode.memory() + places.smoothed_actions;
+    const bool settles = episode.counters().age < static_cast<std::uint32_t>(episode.settings.settle);
     bool sane = true;
     for_each(team, world.present() ? count : 0, [&](int i) {
       const Real action = world.slice(actions, count)[i];
-      const auto clip = Real(task.action_clips[i]);
+      const ActionFilter& filter = task.action_filters[i];
       sane &= within(action, farthest<Real>);
-      const Real taken = within(action, farthest<Real>) ? clamp(action, -clip, clip) : 0;
+      const Real taken =
+          within(action, farthest<Real>) && !settles ? clamp(action, -Real(filter.clip), Real(filter.clip)) : 0;
+      if (smoothed != newest) smoothed[i] = taken + Real(filter.smoothing) * (smoothed[i] - taken);
       const Real change = taken - newest[i];
       newest[2 * count + i] = change - newest[count + i];
       newest[count + i] = change;
@@ -117,11 +116,11 @@ struct ActJob {
     team.sync();
     if (!world.present()) return;
 
-    for_each(team, task.actuators.size, [&](int i) { actuate(episode, task.actuators[i], newest); });
-    for (int e = 0; e < task.effectors.size; ++e) move_effector(team, episode, e, newest);
+    for_each(team, task.actuators.size, [&](int i) { actuate(episode, task.actuators[i], smoothed); });
+    for (int e = 0; e < task.effectors.size && !settles; ++e) move_effector(team, episode, e, smoothed);
     if (team.lane() != 0) return;
     if (!sane) world.batch().status[world.index()] |= status::bad_command;
-    if (world.batch().status[world.index()] == 0) push(episode);
+    if (world.batch().status[world.index()] == 0 && !settles) push(episode);
   }
 };
 

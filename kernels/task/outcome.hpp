@@ -25,7 +25,7 @@ DROVES_INLINE void track_foot(const Episode<Real>& episode, int f) {
   foot[FootMemory::contact_time] = touching ? foot[FootMemory::contact_time] + duration : 0;
 }
 
-/// Counts the action that has ended, and follows the feet. Returns synced.
+/// Counts the action that has ended, and follows the feet, the goal and the motion. Returns synced.
 template <class Team, class Real>
 DROVES_INLINE void count_action(Team team, const Episode<Real>& episode) {
   const World<Real>& world = episode.world;
@@ -33,7 +33,12 @@ DROVES_INLINE void count_action(Team team, const Episode<Real>& episode) {
   for_each(team, world.present() ? episode.task.feet.size : 0, [&](int f) { track_foot(episode, f); });
   if (world.present() && team.lane() == 0) {
     ++episode.counters().age;
-    ++episode.task.episode_steps[world.index()];
+    if (!episode.was_settling()) ++episode.task.episode_steps[world.index()];
+    if (settings.goal.object != none) track_goal(episode);
+    if (settings.motion.command != none && !episode.was_settling()) {
+      const Playhead at = playhead_of(episode);
+      set_motion_time(episode, at.frame + smaller(at.frames_left(), 1));
+    }
     if (settings.velocity_command != none) {
       const Real speed = part_of(Vec3<Real>::load(episode.commands() + settings.velocity_command), level_length_part);
       episode.memory()[settings.memory.commanded_distance] += speed * Real(settings.step_duration);
@@ -42,17 +47,16 @@ DROVES_INLINE void count_action(Team team, const Episode<Real>& episode) {
   team.sync();
 }
 
-/// Sets the flags that say whether and why the episode ends. Returns synced.
+/// Sets the flags that say whether and why the episode ends, from the evaluated items. Returns synced.
 template <class Team, class Real>
 DROVES_INLINE void terminate(Team team, const Episode<Real>& episode) {
   const World<Real>& world = episode.world;
   const Task<Real>& task = episode.task;
   const int count = episode.settings.terminations;
-  evaluate_items(team, episode, 0, count);
   bool terminated = false;
   bool truncated = false;
   for_each(team, world.present() ? count : 0, [&](int t) {
-    const bool holds = value_of(episode, task.terms[t]) > 0;
+    const bool holds = value_of(episode, task.terms[t]) > 0 && !episode.was_settling();
     terminated |= holds && !task.terms[t].truncates;
     truncated |= holds && task.terms[t].truncates;
     world.slice(task.termination_terms, count)[t] = holds ? 1 : 0;
@@ -64,11 +68,21 @@ DROVES_INLINE void terminate(Team team, const Episode<Real>& episode) {
     task.failure[index] = world.batch().status[index];
     terminated |= task.failure[index] != 0;
     truncated |= task.episode_steps[index] >= static_cast<std::uint32_t>(episode.settings.max_episode_steps);
+    truncated |= episode.settings.motion.command != none && playhead_of(episode).frames_left() == 0;
     task.terminated[index] = terminated ? 1 : 0;
     task.truncated[index] = truncated && !terminated ? 1 : 0;
     task.done[index] = terminated || truncated ? 1 : 0;
   }
   team.sync();
+}
+
+/// Of an episode that has ended. Following a motion is one success unless the world was terminated.
+template <class Real>
+DROVES_INLINE std::uint32_t count_successes(const Episode<Real>& episode) {
+  const TaskSettings& settings = episode.settings;
+  if (settings.goal.object != none)
+    return static_cast<std::uint32_t>(episode.memory()[settings.memory.goal + GoalMemory::successes]);
+  return settings.motion.command != none && episode.task.terminated[episode.world.index()] == 0 ? 1 : 0;
 }
 
 /// Sums the weighted terms, and adds each to the episode's return. A term that is no number fails its world, as such an
@@ -80,10 +94,9 @@ DROVES_INLINE void reward(Team team, const Episode<Real>& episode) {
   const int count = world.present() ? episode.rewards() : 0;
   const Term* terms = task.terms.data + episode.settings.terminations;
   Real* parts = world.slice(task.reward_terms, episode.rewards());
-  evaluate_items(team, episode, episode.settings.terminations, episode.rewards());
   bool sane = true;
   for_each(team, count, [&](int r) {
-    parts[r] = terms[r].weight == 0 ? 0 : value_of(episode, terms[r]);
+    parts[r] = terms[r].weight == 0 || episode.was_settling() ? 0 : value_of(episode, terms[r]);
     sane &= within(parts[r], boundless<Real>);
   });
   if (team.any(!sane) && team.lane() == 0 && task.failure[world.index()] == 0) {
@@ -108,6 +121,7 @@ DROVES_INLINE void reward(Team team, const Episode<Real>& episode) {
   if (world.present() && team.lane() == 0) {
     task.reward[world.index()] = episode.settings.only_positive && sum < 0 ? 0 : sum;
     if (done) task.last_episode_steps[world.index()] = episode.counters().age;
+    if (done) task.last_successes[world.index()] = count_successes(episode);
   }
   team.sync();
 }
@@ -125,7 +139,7 @@ DROVES_INLINE void move_in_curriculum(const Episode<Real>& episode) {
   std::uint32_t& level = episode.task.terrain_levels[episode.world.index()];
   level = smaller(level, top);
   if (distance > Real(settings.promotion)) {
-    const auto any = static_cast<std::uint32_t>(episode.draw({0, top + 1.0}, Purpose::curriculum, 0));
+    const auto any = static_cast<std::uint32_t>(episode.draw({0, top + 1.0}, {Purpose::curriculum, none, 0, 0}, 0));
     level = level < top ? level + 1 : smaller(any, top);
   } else if (episode.task.terminated[episode.world.index()] != 0 ||
              2 * distance < memory[settings.memory.commanded_distance]) {

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "kernels/episode/tile.hpp"
-#include "kernels/query/contact_forces.hpp"
 #include "kernels/query/drive_torque.hpp"
-#include "kernels/sensors/motion.hpp"
-#include "kernels/task/task.hpp"
+#include "kernels/task/goal.hpp"
+#include "kernels/task/motion.hpp"
+#include "kernels/task/whole_robot.hpp"
 
 // What a world can tell between two steps. Its Source is a World whose scratch has the bodies' motions, or a
 // StoredWorld.
@@ -32,43 +31,15 @@ DROVES_INLINE Real read_joint(const Episode<Real, Source>& episode, Signal signa
   }
 }
 
-/// X_WL.
-template <class Real, class Source>
-DROVES_INLINE Pose<Real> link_pose(const Model<Real>& model, const Source& world, int index) {
-  const LinkFrame<Real>& link = model.links[index];
-  const Pose<Real> pose = world.motion(link.body).pose * link.X_BL;
-  return {pose.rotation, world.root(model.bodies[link.body].tree).X_WB.position + pose.position};
-}
-
-template <class Real>
-DROVES_INLINE Real height_above_ground(const Model<Real>& model, Vec3<Real> p_W) {
-  return p_W.z - model.terrain.height_at(p_W.x, p_W.y);
-}
-
-template <class Real>
-DROVES_INLINE Real part_of(Vec3<Real> vector, int part) {
-  if (part < length_part) return part == 0 ? vector.x : part == 1 ? vector.y : vector.z;
-  return norm(Vec3<Real>{vector.x, vector.y, part == length_part ? vector.z : 0});
-}
-
 template <class Real, class Source>
 DROVES_INLINE Real read_link(const Episode<Real, Source>& episode, Signal signal) {
   const Model<Real>& model = episode.model;
   const auto& world = episode.world;
   const Pose<Real> X_WL = link_pose(model, world, signal.subject);
   if (signal.kind == SignalKind::height) return height_above_ground(model, X_WL.position);
-  Pose<Real> X_WO = X_WL;
-  if (signal.other == none) {
-    const bool on_tile = signal.kind == SignalKind::position && model.terrain.starts.size > 0;
-    X_WO = {{{}, 1}, on_tile ? tile_centre(model, world, episode.samples()) : Vec3<Real>{}};
-  } else if (signal.other != signal.subject) {
-    X_WO = link_pose(model, world, signal.other);
-  }
+  const Pose<Real> X_WO = signal.other == signal.subject ? X_WL : frame_pose(episode, signal.other);
   const Quat<Real> R_OW = conjugate(X_WO.rotation);
-  if (signal.kind == SignalKind::orientation) {
-    const Quat<Real> R_OL = R_OW * X_WL.rotation;
-    return signal.part == 3 ? abs(R_OL.w) : part_of(R_OL.xyz, signal.part) * (R_OL.w < 0 ? -1 : 1);
-  }
+  if (signal.kind == SignalKind::orientation) return part_of(R_OW * X_WL.rotation, signal.part);
   Vec3<Real> vector = X_WL.position - X_WO.position;
   if (signal.kind == SignalKind::gravity) {
     vector = gravity_direction(model, world);
@@ -109,6 +80,9 @@ DROVES_LARGE Real read(const Episode<Real, Source>& episode, Signal signal) {
     if (signal.kind == SignalKind::contact_force) return force;
     return force > Real(episode.settings.contact_threshold) ? 1 : 0;
   }
+  if (signal.kind >= SignalKind::motion_left) return read_motion(episode, signal);
+  if (signal.kind >= SignalKind::goal_offset) return read_goal(episode, signal);
+  if (signal.kind >= SignalKind::angular_momentum) return read_whole_robot(episode, signal);
   switch (signal.kind) {
     case SignalKind::q:
       return world.slice(world.batch().q, episode.model.nq)[signal.part];

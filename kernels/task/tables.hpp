@@ -5,7 +5,7 @@
 // A task as plain tables, which the config's reader fills. The terms that users name are all made of a few parts:
 //
 //   signal   one number that a world can tell, such as a joint's torque or a part of a link's velocity
-//   item     shape(value - scale * reference - offset) * factor, of three signals
+//   item     shape(value - scale * reference - offset) * factor * weight, of three signals
 //   term     finish(the sum of its items) * its gate, which is one more item
 //   column   a signal in an observation, with its scale and its errors
 //
@@ -30,7 +30,7 @@ enum class SignalKind : int {
   linear_velocity,
   angular_velocity,
   gravity,        ///< its direction
-  orientation,    ///< x y z w, with w not negative
+  orientation,    ///< see RotationPart
   height,         ///< above the ground
   contact_force,  ///< in world axes; `other` is the other side
   touching,       ///< 1 if that force is above the task's threshold
@@ -48,6 +48,40 @@ enum class SignalKind : int {
   clock,   ///< its sine, or as part 1 its cosine
   moving,  ///< 1 if the velocity command asks for any motion
   terminated,
+  // Of the robot that has the link `subject`.
+  angular_momentum,  ///< about its centre of mass, in the axes of `other`
+  self_contacts,     ///< the pairs of its links whose force is above the task's threshold
+  // From the goal's object to the goal, in the base's axes.
+  goal_offset,
+  goal_rotation,
+  // Of the reference motion. An error is the reference less the robot.
+  motion_left,      ///< until the clip ends [s]
+  reference_joint,  ///< of the joint `subject`, `other` actions ahead; see JointPart
+  joint_error,
+  // Of a tracked link, as for a link's own; `subject` is its place among them, plus their count for each action ahead.
+  reference_position,
+  reference_linear_velocity,
+  reference_angular_velocity,
+  reference_orientation,
+  position_error,
+  linear_velocity_error,
+  angular_velocity_error,
+  orientation_error,
+  gravity_error,            ///< with each in its own axes
+  relative_position_error,  ///< with the reference moved to the anchor's x, y and yaw
+  relative_orientation_error,
+};
+
+/// Where each form of a rotation starts among its parts.
+struct RotationPart {
+  static constexpr int quaternion = 0;  ///< x y z w, with w not negative
+  static constexpr int axes = 4;        ///< the first two columns of its matrix
+  static constexpr int vector = 10;     ///< its axis times its angle
+  static constexpr int angle = 13;
+};
+
+struct JointPart {
+  static constexpr int position = 0, velocity = 1, encoder = 2;
 };
 
 inline constexpr int length_part = 3;
@@ -71,7 +105,7 @@ enum class Shape : int {
   swing,    ///< 1 if not
 };
 
-struct Item {
+struct alignas(16) Item {
   Signal value;
   Shape shape = Shape::plain;
   double offset = 0;
@@ -79,6 +113,8 @@ struct Item {
   Signal factor{SignalKind::one};
   Signal reference{};
   double scale = 1;
+  double weight = 1;
+  int place = 0;  ///< of its value; a device has the items in another order than their terms
 };
 
 enum class Finish : int {
@@ -101,7 +137,7 @@ struct Term {
   double when_failed = 0;  ///< its value in a world that has failed
 };
 
-/// scale * (signal - offset + errors). Both errors are uniform within plus and minus their number.
+/// scale * (signal - offset + errors). The noise and the bias are uniform within plus and minus their number.
 struct Column {
   Signal signal;
   double scale = 1;
@@ -111,6 +147,12 @@ struct Column {
   int oldest = 0;    ///< the place of its oldest value in the observation
   int stride = 0;    ///< from there to the next newer one
   int history = 1;
+  int number = 0;  ///< among all columns, which keys its errors
+  int group = 0;
+  int term = 0;  ///< the number of its term's first column, which keys its delay
+  int least_delay = 0, most_delay = 0;
+  int ring = 0;  ///< where its last most_delay + 1 values are in the memory
+  double gaussian_noise = 0;
 };
 struct Group {
   int first_column = 0;
@@ -119,15 +161,23 @@ struct Group {
   double clip = 100;
 };
 
-enum class Actuation : int { position, relative, velocity, torque, gripper };
+enum class Actuation : int { position, relative, velocity, torque, gripper, incremental, reference, custom };
 
-/// Sets a joint's command to offset + scale * action. A gripper takes 1 for a positive action, and otherwise 0.
+/// Sets a joint's command to offset + scale * action. A gripper takes 1 for a positive action, and otherwise 0. A
+/// custom one hands the action to entry `part` of the custom term whose index is `joint`.
 struct Actuator {
   Actuation kind = Actuation::position;
   int joint = 0;
   int action = 0;
   double scale = 1;
   double offset = 0;
+  int part = 0;
+};
+
+/// What is done to a number of the action before anything takes it.
+struct ActionFilter {
+  double clip = 100;
+  double smoothing = 0;  ///< the fraction of the last result that the next keeps
 };
 
 /// Moves a link by the actions from `first_action` on, through the targets of the joints that carry it.
@@ -146,6 +196,8 @@ struct Span {
   double low = 0, high = 0;
 };
 
+enum class CommandKind : int { velocity, goal, motion, custom };
+
 /// Numbers that are drawn together, at each reset and again after each interval.
 struct CommandGroup {
   int first = 0;
@@ -154,6 +206,60 @@ struct CommandGroup {
   double standing = 0;  ///< the share of draws that are all zeros
   Span heading;
   double heading_gain = 0;  ///< if it is not 0, the third number steers towards the heading [1/s]
+  CommandKind kind = CommandKind::velocity;
+  int counter = 0;  ///< its place in the counters; for a custom one, in the timers
+  int custom = none;
+};
+
+/// A position in the base's frame, and perhaps a quaternion after it. The ranges of that are roll, pitch and yaw.
+struct Goal {
+  int command = none;  ///< its first number
+  int object = none;   ///< the link that is to get there
+  bool has_position = false;
+  bool has_orientation = false;
+  bool is_uniform = false;  ///< over all orientations
+  bool redraws = false;     ///< after a success
+  double distance = 0;      ///< within which it is reached [m]
+  double angle = 0;         ///< [rad]
+  int hold = 1;             ///< for how long it must stay there
+};
+
+struct GoalMemory {
+  static constexpr int distance = 0, angle = 1, approach = 2, turning = 3, held = 4, reached = 5, successes = 6;
+  static constexpr int size = 7;
+};
+
+enum class MotionStarts : int { failures, anywhere, beginning };
+
+/// Frames are one action apart.
+struct Clip {
+  int first_frame = 0;
+  int frames = 0;
+};
+
+/// The reference motion. Its commands are the clip's index and the time in it. A frame has the root's pose and
+/// velocity, the joints' positions, their velocities, and the pose and velocity of each tracked link, in world axes.
+struct Motion {
+  static constexpr int link_size = 13;
+
+  int command = none;  ///< its first number
+  int tree = 0;
+  int first_joint = 0;
+  int joints = 0;
+  int anchor = 0;  ///< among the tracked links
+  int frame_size = 0;
+  MotionStarts starts = MotionStarts::failures;
+  double root_noise[12]{};  ///< of a start: position, roll, pitch and yaw, and velocity
+  double joint_noise = 0;
+};
+
+struct Pushes {
+  Span interval;         ///< 0 for never [actions]
+  double velocity[6]{};  ///< the largest change of each part
+  double force[6]{};     ///< the largest force and torque
+  int duration = 0;      ///< of the force; 0 if there is none
+  int timer = 0;         ///< has the age at which that ends
+  int scale = none;      ///< the sample that multiplies both
 };
 
 /// What a world remembers of each foot.
@@ -174,7 +280,9 @@ struct TaskMemory {
   int steering = 0;           ///< the heading gain, or 0 while it is to stand
   int steered = 0;            ///< the yaw rate that steering last asked for
   int held_orientations = 0;  ///< (effectors, 4)
-  int returns = 0;            ///< (rewards), in this episode
+  int smoothed_actions = none;
+  int goal = none;  ///< (GoalMemory::size)
+  int returns = 0;  ///< (rewards), in this episode
   int size = 0;
 };
 
@@ -189,10 +297,14 @@ struct TaskSettings {
   double clock_period = 0;       ///< [s]
   double contact_threshold = 1;  ///< [N]
   double encoder_bias = 0;       ///< [rad]
-  Span push_interval;            ///< 0 for never [actions]
-  double push[6]{};              ///< the largest change of each part of the base's velocity
-  int push_scale = none;         ///< the sample that multiplies it
-  double promotion = 0;          ///< the distance that earns the next level of terrain [m]
+  int settle = 0;                ///< an episode's first so many actions count for nothing
+  int early_items = 0;           ///< on a device, those before the ones that need the terminations' outcome
+  int timers = 0;                ///< of a world
+  int random_numbers = 0;        ///< that a world offers to custom terms
+  Goal goal;
+  Motion motion;
+  Pushes pushes;
+  double promotion = 0;  ///< the distance that earns the next level of terrain [m]
   TaskMemory memory;
 };
 

@@ -38,20 +38,18 @@ DROVES_INLINE Real evaluate(const Episode<Real, Source>& episode, const Item& it
     if (i == 2) factor = number;
     if (i < 2) x += i == 0 ? number : -Real(item.scale) * number;
   }
-  return shaped(item, x - Real(item.offset)) * factor;
+  return shaped(item, x - Real(item.offset)) * factor * Real(item.weight);
 }
 
-/// Evaluates the items of a range of terms, side by side whichever term they belong to. Returns synced.
+/// Evaluates the items from `first` to before `end`, whichever terms they belong to. Returns synced.
 template <class Team, class Real, class Source>
-DROVES_INLINE void evaluate_items(Team team, const Episode<Real, Source>& episode, int first_term, int terms) {
+DROVES_INLINE void evaluate_items(Team team, const Episode<Real, Source>& episode, int first, int end) {
   const Task<Real>& task = episode.task;
-  const auto start_of = [&](int term) {
-    return term < task.terms.size ? task.terms[term].first_item : task.items.size;
-  };
-  const int first = start_of(first_term);
-  Real* values = episode.world.slice(task.item_values, task.items.size) + first;
-  for_each(team, episode.world.present() ? start_of(first_term + terms) - first : 0,
-           [&](int i) { values[i] = evaluate(episode, task.items[first + i]); });
+  Real* values = episode.world.slice(task.item_values, task.items.size);
+  for_each(team, episode.world.present() ? end - first : 0, [&](int i) {
+    const Item& item = task.items[first + i];
+    values[item.place] = evaluate(episode, item);
+  });
   team.sync();
 }
 

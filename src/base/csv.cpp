@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <span>
 
 #include "base/messages.hpp"
 #include "base/names.hpp"
@@ -201,18 +202,14 @@ std::optional<double> csv_number(std::string field) {
 
 std::string CsvTable::place_of(std::size_t row) const { return place_in(file, lines.at(row)); }
 
-CsvTable read_csv_table(std::string_view text, const std::string& file, const std::vector<std::string>& ignored) {
-  const std::vector<std::string_view> lines = csv_lines(text);
-  const char separator = separator_of(lines);
-  const std::size_t header = find_header(lines, separator, file);
-  CsvTable table{file, place_in(file, static_cast<int>(header) + 1), {}, {}};
-  refuse_units(lines, header, separator, table.header);
-  const Names names = csv_fields(lines[header], separator);
-  const std::vector<std::size_t> chosen = choose_columns(names, ignored, table.header);
+namespace {
 
+/// Reads the chosen columns from the line `first` on. `names` are for messages, and `advice` ends one about a field.
+void read_rows(std::span<const std::string_view> lines, std::size_t first, char separator, const Names& names,
+               const std::vector<std::size_t>& chosen, const std::string& advice, CsvTable& table) {
   std::vector<std::vector<double>> columns(chosen.size());
   DecimalMark mark;
-  for (std::size_t i = header + 1; i < lines.size(); ++i) {
+  for (std::size_t i = first; i < lines.size(); ++i) {
     if (is_blank(lines[i])) continue;
     table.lines.push_back(static_cast<int>(i) + 1);
     const auto fail = [&](const std::string& cause) { refuse(table.place_of(table.lines.size() - 1), cause); };
@@ -220,7 +217,8 @@ CsvTable read_csv_table(std::string_view text, const std::string& file, const st
     Names fields = csv_fields(
         lines[i], names.size() == 1 && separator == ',' && csv_number(std::string(lines[i])) ? ';' : separator);
     if (fields.size() > names.size()) {
-      fail("has " + std::to_string(fields.size()) + " fields, and the header " + std::to_string(names.size()) +
+      fail("has " + std::to_string(fields.size()) + " fields, and the " + (advice.empty() ? "first row " : "header ") +
+           std::to_string(names.size()) +
            (separator == ',' ? "; with decimal commas, separate the fields by semicolons" : ""));
     }
     fields.resize(names.size());
@@ -229,14 +227,65 @@ CsvTable read_csv_table(std::string_view text, const std::string& file, const st
       columns[c].push_back(csv_number(field).value_or(NAN));
       mark.see(field, names[chosen[c]], table.lines.size() - 1);
       if (range::finite.holds(columns[c].back())) continue;
-      fail(names[chosen[c]] + " is " + (field.empty() ? "empty" : quote(field)) +
-           ", expected a finite number; `ignore` leaves a column out");
+      fail(names[chosen[c]] + " is " + (field.empty() ? "empty" : quote(field)) + ", expected a finite number" +
+           advice);
     }
   }
   mark.check(table, separator);
   for (std::size_t c = 0; c < chosen.size(); ++c) {
     table.columns.push_back({names[chosen[c]], std::make_shared<const std::vector<double>>(std::move(columns[c]))});
   }
+}
+
+/// Whether they are the numbers from 0, with which a data frame heads columns that have no names.
+bool are_labels(const Names& fields) {
+  const std::size_t start = !fields.empty() && fields.front().empty() ? 1 : 0;
+  for (std::size_t i = start; i < fields.size(); ++i) {
+    if (fields[i] != std::to_string(i - start)) return false;
+  }
+  return fields.size() > 2;
+}
+
+}  // namespace
+
+CsvTable read_csv_table(std::string_view text, const std::string& file, const std::vector<std::string>& ignored) {
+  const std::vector<std::string_view> lines = csv_lines(text);
+  const char separator = separator_of(lines);
+  const std::size_t header = find_header(lines, separator, file);
+  CsvTable table{file, place_in(file, static_cast<int>(header) + 1), {}, {}};
+  refuse_units(lines, header, separator, table.header);
+  const Names names = csv_fields(lines[header], separator);
+  read_rows(lines, header + 1, separator, names, choose_columns(names, ignored, table.header),
+            "; `ignore` leaves a column out", table);
+  return table;
+}
+
+CsvTable read_csv_rows(std::string_view text, const std::string& file) {
+  const std::vector<std::string_view> lines = csv_lines(text);
+  const auto last = std::find_if_not(lines.rbegin(), lines.rend(), is_blank);
+  if (last == lines.rend()) refuse(file, "is empty, expected rows of numbers");
+  const char separator = last->find_first_of(",;\t") == std::string_view::npos ? ' ' : separator_of(lines);
+  const auto is_row = [&](std::string_view line) {
+    const Names fields = csv_fields(line, separator);
+    const auto numbers = std::ranges::count_if(fields, [](const std::string& field) { return !!csv_number(field); });
+    return 2 * numbers > std::ssize(fields) && !are_labels(fields);
+  };
+  const auto first = std::ranges::find_if(lines, is_row);
+  if (first == lines.end()) refuse(file, "has no row of numbers");
+  const auto above = std::find_if_not(std::make_reverse_iterator(first), lines.rend(), is_blank);
+  const std::size_t width = csv_fields(*first, separator).size();
+  const Names header = above == lines.rend() ? Names{} : csv_fields(*above, separator);
+  const bool has_header = header.size() == width && width > 1;
+  const bool has_names = has_header && !are_labels(header);
+
+  CsvTable table{file, file, {}, {}};
+  Names names = header;
+  names.resize(width);
+  for (std::size_t c = 0; c < width && !has_names; ++c) names[c] = "column " + std::to_string(c + 1);
+  if (has_header && header.front().empty()) names.front().clear();
+  if (has_names) refuse_units(lines, lines.rend() - above - 1, separator, file);
+  read_rows(lines, first - lines.begin(), separator, names, choose_columns(names, {}, file), "", table);
+  for (CsvColumn& column : table.columns) column.name.resize(has_names ? column.name.size() : 0);
   return table;
 }
 

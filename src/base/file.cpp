@@ -1,5 +1,6 @@
 #include "base/file.hpp"
 
+#include <glob.h>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 
@@ -45,6 +46,19 @@ std::filesystem::path full_path(const std::filesystem::path& path) {
   std::error_code error;
   const std::filesystem::path canonical = std::filesystem::weakly_canonical(absolute, error);
   return error ? absolute : canonical;
+}
+
+std::vector<std::filesystem::path> matching_files(const std::filesystem::path& folder, const std::string& pattern) {
+  std::error_code ignored;
+  if (std::filesystem::exists(folder / pattern, ignored)) return {folder / pattern};
+  std::string literal_folder;
+  for (const char letter : folder.string()) literal_folder.append(letter == '/' ? "" : "\\").push_back(letter);
+  glob_t found{};
+  glob((std::filesystem::path(literal_folder) / pattern).c_str(), GLOB_NOSORT, nullptr, &found);
+  std::vector<std::filesystem::path> files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  std::ranges::sort(files);
+  return files;
 }
 
 std::string read_file(const std::filesystem::path& file, std::string_view place, std::size_t most_mebibytes) {

@@ -102,14 +102,14 @@ void bench(const BenchArguments& arguments, const Program& program) {
   if (arguments.scaling) return bench_scaling(arguments, program);
   constexpr int usual_repeats = 5;
   const Config config = Config::from_file(arguments.source.file, arguments.source.overrides);
-  if (config.scene().control.type == scene::Control::Type::python) plain_hooks(program).needs_python();
+  if (config.scene().needs_python()) plain_hooks(program).needs_python();
   note_warnings(config.warnings());
 
   std::vector<bench::Benchmark> results;
   for (const Options& options : batches(arguments)) {
     const bool first = results.empty();
     Simulator simulator(config, options);
-    set_controller_factory(simulator, program.make_controller);
+    set_plugins(simulator, program.plugins);
     if (first) note_device(simulator.device_name(), options.device);
     results.push_back(bench::benchmark(simulator, arguments.repeats.value_or(usual_repeats), program.since_start));
     // A process has one first step; later batches only waited for the earlier ones.

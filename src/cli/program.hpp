@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/stopwatch.hpp"
-#include "policy/controller.hpp"
+#include "simulator/plugins.hpp"
 
 namespace droves::cli {
 
@@ -12,7 +12,7 @@ namespace droves::cli {
 struct Program {
   std::vector<std::string> words;  ///< that start another like it
   std::vector<std::string> arguments;
-  ControllerFactory make_controller{};  ///< Python's; without it, the process becomes Python when it needs that
+  Plugins plugins{};  ///< Python's; without them, the process becomes Python when it needs that
   Stopwatch since_start{};
 };
 

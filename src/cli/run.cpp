@@ -86,8 +86,9 @@ void show_results(const study::Outcome& outcome, const std::filesystem::path& fo
 study::Hooks plain_hooks(const Program& program) {
   study::Hooks hooks;
   hooks.warn = note_warning;
-  hooks.make_controller = program.make_controller;
-  if (!program.make_controller) hooks.needs_python = [&program] { become_python(program, "the controller", "."); };
+  hooks.plugins = program.plugins;
+  if (!program.plugins.make_controller)
+    hooks.needs_python = [&program] { become_python(program, "the controller", "."); };
   return hooks;
 }
 

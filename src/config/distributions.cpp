@@ -13,11 +13,11 @@ using Distribution = Draw::Distribution;
 
 const Names distributions{"uniform", "log_uniform", "normal", "truncated_normal", "choice", "grid"};
 
-/// The one entry of `map` besides `when`.
+/// The one entry of `map` besides `when` and `shared`.
 const Value& only_choice(const Value& map, const Names& choices) {
   const Value* chosen = nullptr;
   for (const Value& entry : map.entries) {
-    if (entry.key == "when") continue;
+    if (entry.key == "when" || entry.key == "shared") continue;
     if (chosen != nullptr) entry.fail("stands beside " + chosen->key + "; give only one of " + join(choices));
     chosen = &entry;
   }
@@ -97,7 +97,7 @@ bool is_at_reset(const Value& entry) {
 
 Draw read_recipe(const Value& entry) {
   const Names choices = distributions + Names{"add", "scale"};
-  entry.allow_keys(choices + Names{"when"});
+  entry.allow_keys(choices + Names{"when", "shared"});
   Draw draw;
   draw.at_reset = is_at_reset(entry);
   const Value* chosen = &only_choice(entry, choices);

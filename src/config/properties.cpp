@@ -27,7 +27,7 @@ Property size_property(ShapeKind kind) {
 }
 
 Properties object_properties(const Tree& object) {
-  Properties own = properties_in({Section::object, Section::placement, Section::surface});
+  Properties own = properties_in({Section::object, Section::placement, Section::turn, Section::surface});
   if (object.variants.empty()) std::erase_if(own, [](const Property& row) { return row.field == Field::variant; });
   own.insert(own.begin(), property_of(Field::mass))->range = range::positive;
   if (object.links.size() > 1) std::erase_if(own, [](const Property& row) { return row.field == Field::scale; });

@@ -58,7 +58,7 @@ std::string why_no_effect(const Draw& draw, const Target& target, const Scene& s
 Range range_for_draws(const Target& target, double nominal, const Scene& scene) {
   const Quantity& quantity = target.quantity;
   if (quantity.field == Field::mass) return range::positive;
-  if (quantity.field == Field::delay) return delay_range(scene.timestep);
+  if (quantity.is_delay()) return delay_range(scene.timestep);
   if (quantity.field != Field::inertia) return target.range;
   if (is_whole_inertia(target)) {
     // One bound on the common factor, so that a normal draw is truncated alike for all parts.
@@ -108,7 +108,8 @@ Draw make_draw(Draw draw, const Target& target, Scene& scene) {
   draw.quantity = target.quantity;
   draw.nominal = nominal_value(scene, target.quantity);
   // The parts of a vector are independent. Any other group, like a scaled tensor or a robot's delay, is one number.
-  const bool shared = !target.group.empty() && (target.quantity.field == Field::inertia || !target.is_part);
+  const bool shared =
+      !target.group.empty() && (target.quantity.field == Field::inertia || !target.is_part || target.is_shared);
   draw.stream = hash_of(shared ? target.group : target.name);
   if (shared) draw.group = target.group;
   return draw;
@@ -143,7 +144,7 @@ void add_draws(const Draw& recipe, const std::vector<Target>& targets, const std
       continue;
     }
     bound_draw(draw, range_for_draws(target, draw.nominal, scene), place);
-    if (draw.quantity.field == Field::delay) draw.highest = longest_delay(draw);
+    if (draw.quantity.is_delay()) draw.highest = longest_delay(draw);
     if (can_start_outside_limits(draw, scene)) outside_limits.push_back(draw.name);
     scene.draws.push_back(std::move(draw));
   }
@@ -153,11 +154,37 @@ void add_draws(const Draw& recipe, const std::vector<Target>& targets, const std
   }
 }
 
+/// Gives all that an entry picks one random number, or for a vector one for each part.
+void share_draw(const Value& entry, std::vector<Target>& targets) {
+  for (Target& target : targets) {
+    const bool is_of_whole_vector = target.is_part && !target.group.empty() && target.quantity.field != Field::inertia;
+    if (target.quantity.field == Field::inertia && !is_whole_inertia(target))
+      entry.fail("can share only the whole inertia, and not one of its parts");
+    target.group = entry.key + (is_of_whole_vector ? target.name.substr(target.name.rfind('.')) : "");
+    target.is_shared = true;
+  }
+}
+
+/// The other parts of the quaternion stay as they are, so its angle is far from linear in this one.
+void warn_if_no_angle(const Value& entry, const std::vector<Target>& targets, Scene& scene) {
+  constexpr double widest_linear = 0.6;
+  const Target& target = targets.back();
+  if (target.quantity.field != Field::orientation || !target.group.empty()) return;
+  const Draw& draw = scene.draws.back();
+  if (draw.distribution != Distribution::uniform || draw.highest - draw.lowest <= widest_linear) return;
+  warn(scene.warnings, entry.place,
+       entry.key + " is a part of a quaternion, so the angle is not uniform; for that, draw `roll`, `pitch` or `yaw`");
+}
+
 void read_entry(const Value& entry, Scene& scene) {
-  const std::vector<Target> targets = find_targets(parse_path(entry.key, entry.place), scene, entry.place);
+  std::vector<Target> targets = find_targets(parse_path(entry.key, entry.place), scene, entry.place);
   if (targets.front().quantity.field == Field::variant) return time_variant_draws(entry, targets, scene);
   drop_draws(targets, scene);
-  if (entry.kind != Value::Kind::empty) add_draws(read_recipe(entry), targets, entry.place, scene);
+  if (entry.kind == Value::Kind::empty) return;
+  const Draw recipe = read_recipe(entry);
+  if (const Value* shared = entry.find("shared"); shared != nullptr && shared->as_flag()) share_draw(entry, targets);
+  add_draws(recipe, targets, entry.place, scene);
+  warn_if_no_angle(entry, targets, scene);
 }
 
 /// A column of `samples` is a grid of its numbers.
@@ -221,7 +248,7 @@ void read_parameter(const std::string& name, const Value& path, Scene& scene) {
     }
     const Draw& drawn = scene.draws[*draw];
     const Range range = range_for_draws(target, drawn.nominal, scene);
-    const bool sizes_a_buffer = drawn.quantity.field == Field::delay;
+    const bool sizes_a_buffer = drawn.quantity.is_delay();
     parameter.columns.push_back({*draw, range.lowest, sizes_a_buffer ? drawn.highest : range.highest});
   }
   if (parameter.columns.empty()) refuse(path.place, "writing " + path.text + " would have no effect: " + why_not);

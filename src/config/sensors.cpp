@@ -204,13 +204,13 @@ double deviation_of(const Value* given, const SensorType& type, const Channel& c
   return own != nullptr ? own->as_number(range::not_negative) : 0;
 }
 
-int delay_in_steps(const Value& delay, double timestep) {
+double read_delay(const Value& delay, double timestep) {
   const double steps = std::round(delay.as_number(range::not_negative) / timestep);
   if (steps > most_delayed_steps) {
     delay.fail("is " + short_text(steps) + " steps, expected at most " + std::to_string(most_delayed_steps) + " (" +
                short_text(most_delayed_steps * timestep) + " s)");
   }
-  return static_cast<int>(steps);
+  return delay.as_number(range::not_negative);
 }
 
 Sensor read_sensor(const Value& entry, Scene& scene) {
@@ -231,7 +231,7 @@ Sensor read_sensor(const Value& entry, Scene& scene) {
     sensor.columns.insert(sensor.columns.end(), channel.columns, error);
   }
   if (sensor.columns.size() > 1) sensor.shape.push_back(std::ssize(sensor.columns));
-  if (const Value* delay = entry.find("delay")) sensor.delay = delay_in_steps(*delay, scene.timestep);
+  if (const Value* delay = entry.find("delay")) sensor.delay = read_delay(*delay, scene.timestep);
   return sensor;
 }
 

@@ -27,6 +27,7 @@ class Finder {
   std::vector<Target> find(Keys keys) && {
     if (keys.size() == 2 && keys[0] == "terrain" && keys[1] == "tile") return tile();
     if (keys.size() > 2 && keys[0] == "task" && keys[1] == "pushes") return in_pushes(keys.subspan(2));
+    if (keys.size() == 3 && keys[0] == "sensors" && keys[2] == "delay") return in_sensors(keys.subspan(1));
     refuse_shared(keys[0], {"version", "worlds",           "seed",     "duration",     "timestep",
                             "solver",  "friction_combine", "packages", "terrain",      "collisions",
                             "sensors", "parameters",       "task",     "sampling",     "samples",
@@ -69,6 +70,13 @@ class Finder {
   std::vector<Target> in_pushes(Keys keys) {
     if (!scene_.push_scale) refuse(place_, "the scene has no pushes; add `pushes` to the task");
     add({"task.pushes"}, properties_in({Section::pushes}), keys);
+    return std::move(targets_);
+  }
+
+  std::vector<Target> in_sensors(Keys keys) {
+    for (const int sensor : pick_names(keys[0], names_of(scene_.sensors), "sensor", place_))
+      add({extend_path("sensors", scene_.sensors[sensor].name), 0, sensor}, properties_in({Section::sensor}),
+          keys.subspan(1));
     return std::move(targets_);
   }
 
@@ -128,8 +136,9 @@ class Finder {
       in_all_links(owner, keys);
     } else if (has_key(properties_in({Section::command}), key)) {
       in_all_joints(owner, keys);
-    } else if (!has_key(properties_in({Section::placement}), key) || owner.name == scene_.trees[owner.tree].name) {
-      add(owner, properties_in({Section::placement}), keys,
+    } else if (!has_key(properties_in({Section::placement, Section::turn}), key) ||
+               owner.name == scene_.trees[owner.tree].name) {
+      add(owner, properties_in({Section::placement, Section::turn}), keys,
           keys_with(keys_with({"joints", "links"}, properties_in({Section::surface})),
                     properties_in({Section::command})));
     }

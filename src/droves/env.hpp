@@ -16,10 +16,17 @@ namespace droves {
 class Env {
  public:
   /// Fills the array of a `custom` term: (worlds) of u8 for a termination, (worlds) for a reward and (worlds, size) for
-  /// an observation. On a GPU it must queue its work on the current stream.
+  /// an observation or a command. An action is given its (worlds, size), and an event (worlds) of u8 that say which
+  /// worlds were reset. On a GPU it must queue its work on the current stream.
   using Term = std::function<void(const Array& values)>;
 
-  /// All worlds are in their first episode. The observations of custom terms are 0 until the next reset or step.
+  /// Of the reference motion, on the host, with a row for each action. The columns are the robot's own of `q` and `v`.
+  struct Clip {
+    std::string name;
+    Array q, v;
+  };
+
+  /// All worlds are in their first episode. Custom terms have no part in it until the next reset or step.
   explicit Env(const Config& config, const Options& options = {});
   Env(Env&&) noexcept;
   Env& operator=(Env&&) noexcept;
@@ -38,6 +45,7 @@ class Env {
   [[nodiscard]] std::vector<std::string> reward_names() const;
   [[nodiscard]] std::vector<std::string> termination_names() const;
   [[nodiscard]] std::vector<std::string> custom_names() const;
+  [[nodiscard]] std::vector<Clip> clips() const;
   /// JSON with all that it takes to run a policy elsewhere: joint order, gains, scales and the observations' layout.
   [[nodiscard]] std::string describe() const;
 
@@ -55,7 +63,7 @@ class Env {
   void reset(const Array& mask);
   /// Starts all worlds anew, as if they had been made with this seed.
   void reseed(std::uint64_t seed);
-  /// Renews the newest observations, after the state or the commands were written.
+  /// Renews the sensors and the newest observations, after the state or the commands were written.
   void observe();
 
   [[nodiscard]] Array observations(std::string_view group) const;  ///< (worlds, size)
@@ -71,6 +79,8 @@ class Env {
   [[nodiscard]] Array termination_terms() const;   ///< (worlds, terminations) of u8
   [[nodiscard]] Array last_returns() const;        ///< (worlds, rewards): their sums over the last finished episode
   [[nodiscard]] Array last_episode_steps() const;  ///< (worlds) of u32: its length
+  [[nodiscard]] Array last_successes() const;      ///< (worlds) of u32: the goals that it reached, or 1 for a motion
+  [[nodiscard]] Array random() const;  ///< (worlds, task.random): uniform in (0, 1), and new for each action
 
   // Writable.
   [[nodiscard]] Array commands() const;       ///< (worlds, commands); they hold until they are next drawn

@@ -28,8 +28,7 @@ void truncate(kernels::Draw& draw) {
 
 kernels::Draw flatten(const scene::Draw& draw) {
   using scene::Field;
-  const Field field = draw.quantity.field;
-  const bool places = field == Field::position || field == Field::orientation || field == Field::joint_position;
+  const bool places = draw.quantity.is_pose() || draw.quantity.field == Field::joint_position;
   const bool can_differ = draw.at_reset && draw.distribution != Distribution::grid;
   kernels::Draw flat{.offset = draw.base(),
                      .gain = draw.factor(),

@@ -86,6 +86,7 @@ void add_command_ranges(const scene::Scene& scene, FlatModel<Real>& flat) {
 /// The number that a quantity names, or null if the model has none.
 template <class Real>
 Number<Real>* number_of(const scene::Quantity& quantity, const TreeStart& start, FlatModel<Real>& flat) {
+  if (quantity.field == scene::Field::sensor_delay) return nullptr;
   scene::Modelled<Real> at{flat.scene_parameters[0], &flat.tree_parameters[quantity.tree],
                            &flat.link_parameters[start.link + quantity.item]};
   if (start.joint + quantity.item < std::ssize(flat.joint_parameters))

@@ -73,6 +73,37 @@ class PythonController final : public Controller {
   SharedObject adapter_;
 };
 
+/// Hands each call to a `droves._terms.StudyFunctions`.
+class PythonFunctions final : public UserFunctions {
+ public:
+  explicit PythonFunctions(const Setting& setting) : simulator_(setting.simulator) {
+    const nb::gil_scoped_acquire gil;
+    const nb::dict arrays;
+    arrays["commands"] = setting.commands;
+    arrays["episode_steps"] = setting.episode_steps;
+    arrays["terminated"] = setting.terminated;
+    arrays["random"] = setting.random;
+    adapter_ = share(nb::module_::import_("droves._terms")
+                         .attr("StudyFunctions")(setting.task.customs, arrays, setting.task.command_names,
+                                                 setting.task.settings.step_duration));
+  }
+
+  [[nodiscard]] std::vector<std::filesystem::path> files() const override {
+    const nb::gil_scoped_acquire gil;
+    return nb::cast<std::vector<std::filesystem::path>>(adapter_->attr("files"));
+  }
+
+  /// The simulator owns this object, so Python gets it only for the call.
+  void call(std::size_t term, const Array& values, std::int64_t first_world) override {
+    const nb::gil_scoped_acquire gil;
+    adapter_->attr("call")(term, Array(values), nb::cast(simulator_, nb::rv_policy::reference), first_world);
+  }
+
+ private:
+  Simulator* simulator_;
+  SharedObject adapter_;
+};
+
 policy::Policy open_policy(const std::filesystem::path& file, const std::string& device, bool in_f64, int threads,
                            bool mixed_precision) {
   return {file, "", {device, in_f64 ? DataType::f64 : DataType::f32, threads, mixed_precision}};
@@ -108,6 +139,10 @@ std::unique_ptr<Controller> make_configured_controller(const ControllerSetting& 
     return controller_factory(nb::none());
   }();
   return factory(setting);
+}
+
+std::unique_ptr<UserFunctions> make_functions(const UserFunctions::Setting& setting) {
+  return std::make_unique<PythonFunctions>(setting);
 }
 
 void bind_policy(nb::module_& module) {

@@ -2,7 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
-#include "policy/controller.hpp"
+#include "simulator/plugins.hpp"
 
 namespace droves::python {
 
@@ -12,5 +12,7 @@ namespace droves::python {
 ControllerFactory controller_factory(nanobind::object given);
 /// The one that the config names, also if it is in Python. It needs no GIL.
 std::unique_ptr<Controller> make_configured_controller(const ControllerSetting& setting);
+/// Loads the functions that a task names. It needs no GIL either.
+std::unique_ptr<UserFunctions> make_functions(const UserFunctions::Setting& setting);
 
 }  // namespace droves::python

@@ -1,3 +1,4 @@
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -5,6 +6,7 @@
 
 #include "droves/env.hpp"
 #include "python/bindings.hpp"
+#include "scene/scene.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -23,6 +25,17 @@ void set_term(Env& env, std::string_view name, nb::callable function) {
 }  // namespace
 
 void bind_env(nb::module_& module) {
+  using scene::CustomTerm;
+  nb::class_<CustomTerm>(module, "CustomTerm")
+      .def_ro("name", &CustomTerm::name)
+      .def_prop_ro("role", &CustomTerm::role_name)
+      .def_ro("file", &CustomTerm::file)
+      .def_ro("function", &CustomTerm::function)
+      .def_ro("arguments", &CustomTerm::arguments);
+  nb::class_<Env::Clip>(module, "Clip")
+      .def_ro("name", &Env::Clip::name)
+      .def_ro("q", &Env::Clip::q)
+      .def_ro("v", &Env::Clip::v);
   nb::class_<Env>(module, "Env")
       .def(nb::init<const Config&, const Options&>(), "config"_a, "options"_a, without_gil)
       .def("simulator", &Env::simulator, nb::rv_policy::reference_internal)
@@ -33,7 +46,8 @@ void bind_env(nb::module_& module) {
       .def_prop_ro("command_names", &Env::command_names, without_gil)
       .def_prop_ro("reward_names", &Env::reward_names, without_gil)
       .def_prop_ro("termination_names", &Env::termination_names, without_gil)
-      .def_prop_ro("custom_names", &Env::custom_names)
+      .def("customs", [](Env& env) { return env.simulator().config().scene().task->customs; })
+      .def("clips", &Env::clips, without_gil)
       .def("describe", &Env::describe, without_gil)
       .def("set_term", &set_term, "name"_a, "function"_a)
       .def("change", &Env::change, "overrides"_a, without_gil)
@@ -50,6 +64,8 @@ void bind_env(nb::module_& module) {
       .def("termination_terms", &Env::termination_terms)
       .def("last_returns", &Env::last_returns)
       .def("last_episode_steps", &Env::last_episode_steps)
+      .def("last_successes", &Env::last_successes)
+      .def("random", &Env::random)
       .def("commands", &Env::commands)
       .def("episode_steps", &Env::episode_steps)
       .def("terrain_level", &Env::terrain_level);

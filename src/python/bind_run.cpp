@@ -29,7 +29,7 @@ study::Hooks hooks_for(nb::handle controller, const std::string& controller_name
     const nb::gil_scoped_acquire gil;
     warn(nb::bytes(message.data(), message.size()));
   };
-  hooks.make_controller = controller_factory(nb::borrow(controller));
+  hooks.plugins = {controller_factory(nb::borrow(controller)), make_functions};
   hooks.given_controller = controller_name;
   return hooks;
 }
@@ -65,8 +65,9 @@ std::string compare(const fs::path& a, const fs::path& b, const fs::path& out, b
 
 /// Paths, since those carry bytes that are not UTF-8.
 int execute(const std::vector<fs::path>& words, const std::vector<fs::path>& arguments) {
-  const cli::Program program{
-      {words.begin(), words.end()}, {arguments.begin(), arguments.end()}, controller_factory(nb::none())};
+  const cli::Program program{{words.begin(), words.end()},
+                             {arguments.begin(), arguments.end()},
+                             {controller_factory(nb::none()), make_functions}};
   const nb::gil_scoped_release released;
   return cli::execute(program);
 }

@@ -72,7 +72,7 @@ void roll_out(Simulator& simulator, const Array& actions, int steps_per_action, 
 
 /// Python handles Ctrl-C only when asked to, so it is asked between launches.
 void advance(Simulator& simulator, std::int64_t steps, bool with_control) {
-  if (with_control) set_controller_factory(simulator, make_configured_controller);
+  if (with_control) set_plugins(simulator, {make_configured_controller, make_functions});
   simulator.advance(steps, with_control, [](std::int64_t /*steps_done*/) {
     const nb::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();

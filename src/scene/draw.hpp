@@ -16,6 +16,9 @@ enum class Field : int {
   push_scale,
   position,
   orientation,  ///< normalised after the draw
+  roll,
+  pitch,
+  yaw,
   velocity,
   angular_velocity,
   scale,
@@ -30,19 +33,23 @@ enum class Field : int {
   joint_velocity,
   rest,
   stall_torque,
-  delay,   ///< `highest` is finite, as it sizes a buffer
-  tile,    ///< of the terrain; rounded down
-  unnamed  ///< the other rows are numbered from here on
+  delay,         ///< `highest` is finite, as it sizes a buffer
+  sensor_delay,  ///< likewise
+  tile,          ///< of the terrain; rounded down
+  unnamed        ///< the other rows are numbered from here on
 };
 
 /// One number of a scene.
 struct Quantity {
   Field field = Field::unnamed;
   int tree = 0;  ///< index in Scene::trees, where the field has a tree
-  int item = 0;  ///< index of the link or the joint in that tree
+  int item = 0;  ///< index of the link or the joint in that tree, or of the sensor
   int part = 0;  ///< of a vector
 
   bool operator==(const Quantity&) const = default;
+
+  [[nodiscard]] bool is_pose() const { return field >= Field::position && field <= Field::yaw; }
+  [[nodiscard]] bool is_delay() const { return field == Field::delay || field == Field::sensor_delay; }
 };
 
 /// How one number is randomised. A scene holds at most one draw for a quantity.

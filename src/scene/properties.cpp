@@ -70,6 +70,9 @@ Properties table() {
     {placement, "position", DROVES_AT(tree->position), range::finite, placements, "[m]", Field::position, xyz},
     {placement, "orientation", DROVES_AT(tree->orientation), range::finite, placements, "", Field::orientation,
      {"x", "y", "z", "w"}},
+    {turn, "roll", DROVES_IN(Slot{}, at.tree->turn[0]), range::finite, placements, "", Field::roll},
+    {turn, "pitch", DROVES_IN(Slot{}, at.tree->turn[1]), range::finite, placements, "", Field::pitch},
+    {turn, "yaw", DROVES_IN(Slot{}, at.tree->turn[2]), range::finite, placements, "", Field::yaw},
     {placement, "velocity", DROVES_AT(tree->velocity), range::finite, nothing, "At the start [m/s].", Field::velocity, xyz},
     {placement, "angular_velocity", DROVES_AT(tree->angular_velocity), range::finite, nothing, "At the start [rad/s].",
      Field::angular_velocity, xyz},
@@ -99,6 +102,7 @@ Properties table() {
     {joint, "stall_torque", DROVES_AT(joint->stall_torque), positive_limit, settings, "", Field::stall_torque},
     {command, "delay", DROVES_AT(joint->delay), not_negative, settings, "Until a command acts [s].", Field::delay},
 
+    {sensor, "delay", DROVES_IN(at.sensor->delay, nullptr), not_negative, nothing, "", Field::sensor_delay},
     {nowhere, "tile", DROVES_IN(Slot{}, nullptr), not_negative, placements, "", Field::tile},
   };
   // clang-format on
@@ -106,6 +110,7 @@ Properties table() {
 
 Slot slot_of(Scene& scene, const Quantity& quantity) {
   Described at{scene};
+  if (quantity.item < std::ssize(scene.sensors)) at.sensor = &scene.sensors[quantity.item];
   if (quantity.tree < std::ssize(scene.trees)) {
     at.tree = &scene.trees[quantity.tree];
     if (quantity.item < std::ssize(at.tree->links)) at.link = &at.tree->links[quantity.item];

@@ -20,6 +20,8 @@ enum class Section {
   control,
   pushes,
   placement,  ///< of a robot or an object
+  turn,       ///< of either too, but only as a draw
+  sensor,
   object,
   size,  ///< of an object that is one primitive, under the name of its kind
   link,
@@ -40,6 +42,7 @@ struct Described {
   Tree* tree = nullptr;
   Link* link = nullptr;
   Joint* joint = nullptr;
+  Sensor* sensor = nullptr;
 };
 
 /// The same in a model.

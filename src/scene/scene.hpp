@@ -63,9 +63,15 @@ struct Scene {
   std::vector<Draw> draws;
   std::vector<Parameter> parameters;
   std::optional<Task> task;
+  std::shared_ptr<const MotionLibrary> motion;  ///< the last that a task has loaded
   Study study;
   std::shared_ptr<const Value> config;  ///< as it was read, overrides included
   std::vector<std::string> warnings;
+
+  /// Whether a study, or stepping with control, runs code in Python.
+  [[nodiscard]] bool needs_python() const {
+    return control.type == Control::Type::python || !study.task.customs.empty();
+  }
 
   /// The fewest steps that cover a time, up to a bound that no run reaches.
   [[nodiscard]] std::int64_t steps_in(double seconds) const {

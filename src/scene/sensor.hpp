@@ -33,7 +33,7 @@ struct Sensor {
   SensorKind kind = SensorKind::imu;
   std::vector<std::int64_t> shape{};   ///< of one world's reading
   std::vector<SensorError> columns{};  ///< of the numbers that each link, joint, ray or contact gives
-  int delay = 0;                       ///< [steps]
+  double delay = 0;                    ///< rounded to whole steps [s]
 
   std::vector<int> links{};  ///< those that it watches, or the one that carries it
   std::vector<int> joints{};

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,16 +21,25 @@ struct Slice {
   std::vector<int> links{};
   std::optional<int> frame{};        ///< the link in whose axes it is, or none for the world's
   std::vector<std::string> parts{};  ///< as the config chose them, if it did
+  std::string form{};                ///< of a rotation, if the config chose one
+  std::vector<int> ahead{};          ///< of a reference [actions]
 };
 
-/// A term whose values the user's code gives.
+/// A part of a task that the user's code does.
 struct CustomTerm {
-  enum class Role { termination, reward, observation };
+  enum class Role { termination, reward, observation, command, action, event };
 
   std::string name;
   Role role;
   int size = 1;
+  std::filesystem::path file{};  ///< of Python; empty if the function is given to the Env
+  std::string function{};
+  std::string arguments = "{}";  ///< as a JSON object
 
+  [[nodiscard]] const char* role_name() const {
+    constexpr std::array names{"termination", "reward", "observation", "command", "action", "event"};
+    return names.at(static_cast<std::size_t>(role));
+  }
   bool operator==(const CustomTerm&) const = default;
 };
 
@@ -39,15 +51,33 @@ struct History {
   bool operator==(const History&) const = default;
 };
 
+/// Clips at the rate of a task's actions; see kernels::Motion.
+struct MotionLibrary {
+  std::string source;  ///< all that it depends on in the config, so that a change of the task need not load it again
+  std::vector<std::string> names;
+  std::vector<kernels::Clip> clips;
+  std::vector<double> frames;
+};
+
+/// Whether a signal has a value only at the end of an action.
+inline bool is_per_action(const kernels::Signal& signal) {
+  using Kind = kernels::SignalKind;
+  return signal.kind == Kind::joint_acceleration || signal.kind == Kind::custom || signal.kind >= Kind::motion_left;
+}
+
 /// The config's `task`: the tables of kernels/task/tables.hpp, and the names that go with them.
 struct Task {
   int tree = 0;  ///< of its robot
   kernels::TaskSettings settings;
-  std::vector<double> action_clips;
+  std::vector<kernels::ActionFilter> action_filters;
   std::vector<kernels::Actuator> actuators;
   std::vector<kernels::Effector> effectors;
   std::vector<int> effector_joints;
   std::vector<int> feet;
+  std::vector<int> pushed_links;
+  std::vector<int> tracked_links;  ///< the motion's `links`, and then its anchor if that is none of them
+  int scored_links = 0;            ///< so many are its `links`
+  std::shared_ptr<const MotionLibrary> motion;
   std::vector<kernels::CommandGroup> command_groups;
   std::vector<kernels::Span> command_ranges;
   std::vector<kernels::Item> items;

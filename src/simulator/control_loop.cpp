@@ -1,12 +1,27 @@
 #include "simulator/control_loop.hpp"
 
+#include "base/messages.hpp"
+#include "policy/controllers.hpp"
 #include "simulator/task_description.hpp"
 
 namespace droves {
+namespace {
+
+std::unique_ptr<UserFunctions> make_functions(const UserFunctions::Setting& setting, const FunctionFactory& factory,
+                                              const std::string& file) {
+  for (const scene::CustomTerm& term : setting.task.customs) {
+    const std::string subject = std::string("the custom ") + term.role_name() + " " + quote(term.name);
+    if (term.file.empty()) refuse(file, subject + " needs a `file`, as only an Env can be given its function");
+    if (!factory) refuse(file, subject + " is in Python, so only the command line or the Python package can run it");
+  }
+  return setting.task.customs.empty() ? nullptr : factory(setting);
+}
+
+}  // namespace
 
 template <class Real>
 ControlLoop<Real>::ControlLoop(Config config, std::optional<scene::Record> record, Engine<Real>& engine,
-                               const ControllerFactory& factory, int threads)
+                               const Plugins& plugins, int threads, Simulator* simulator)
     : config_(std::move(config)),
       engine_(engine),
       is_study_(record.has_value()),
@@ -15,10 +30,15 @@ ControlLoop<Real>::ControlLoop(Config config, std::optional<scene::Record> recor
   engine.backend().get_ready(kernels::StudyJob<Real>{});
   engine.backend().get_ready(kernels::ActJob<Real>{});
   const scene::Scene& scene = config_.scene();
-  if (!scene.control.acts()) return;
   const scene::Task& task = scene.study.task;
+  const TaskArrays& arrays = bank_.arrays();
+  functions_ =
+      make_functions({simulator, task, arrays.commands, arrays.episode_steps, arrays.terminated, arrays.random},
+                     plugins.make_functions, scene.file);
+  if (!scene.control.acts()) return;
+  const ControllerFactory factory = plugins.make_controller ? plugins.make_controller : policy::make_controller;
   const Array& observations = bank_.observations();
-  actions_ = Array::zeros(observations.type(), {observations.shape()[0], std::ssize(task.action_clips)},
+  actions_ = Array::zeros(observations.type(), {observations.shape()[0], std::ssize(task.action_filters)},
                           observations.device());
   controller_ = factory({.control = scene.control,
                          .device = observations.device(),
@@ -29,6 +49,13 @@ ControlLoop<Real>::ControlLoop(Config config, std::optional<scene::Record> recor
                          .action_size = static_cast<int>(actions_.shape()[1]),
                          .period = task.settings.step_duration,
                          .description = describe_task(scene, task)});
+}
+
+template <class Real>
+Controller::Provenance ControlLoop<Real>::provenance() const {
+  Controller::Provenance all = controller_ ? controller_->provenance() : Controller::Provenance{};
+  if (functions_) std::ranges::copy(functions_->files(), std::back_inserter(all.files));
+  return all;
 }
 
 template <class Real>
@@ -51,7 +78,7 @@ void ControlLoop<Real>::begin(const Array& mask) {
                                  .begins = true,
                                  .observes = controller_ != nullptr,
                                  .chosen = static_cast<const std::uint8_t*>(mask.data())};
-  engine_.backend().run(kernels::StudyJob<Real>{bank_.tables(), instant});
+  run(instant);
 }
 
 template <class Real>
@@ -75,8 +102,7 @@ void ControlLoop<Real>::attend(const Timetable& timetable, bool arrives, bool de
   kernels::Instant instant{.step = step_};
   if (arrives) timetable.arrive(instant);
   const bool acts = departs && timetable.depart(instant);
-  if (instant.begins || instant.ends_action || instant.watches || instant.observes || instant.follows)
-    engine_.run(kernels::StudyJob<Real>{bank_.tables(), instant});
+  if (instant.begins || instant.ends_action || instant.watches || instant.observes || instant.follows) run(instant);
   if (!acts) return;
   if (controller_) {
     const int worlds = engine_.context().batch.worlds;
@@ -84,6 +110,46 @@ void ControlLoop<Real>::attend(const Timetable& timetable, bool arrives, bool de
                      actions_.rows(0, worlds));
   }
   engine_.backend().run(kernels::ActJob<Real>{bank_.tables().task, static_cast<const Real*>(actions_.data())});
+  call(scene::CustomTerm::Role::action);
+}
+
+template <class Real>
+void ControlLoop<Real>::call(scene::CustomTerm::Role role) const {
+  const std::vector<scene::CustomTerm>& terms = config_.scene().study.task.customs;
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    if (terms[i].role == role) functions_->call(i, bank_.arrays().customs[i], engine_.context().batch.first_world);
+  }
+}
+
+template <class Real>
+void ControlLoop<Real>::run(kernels::Instant instant) {
+  using kernels::Instant;
+  using Role = scene::CustomTerm::Role;
+  if (!functions_) return engine_.run(kernels::StudyJob<Real>{bank_.tables(), instant});
+  instant.counts = instant.measures = instant.departs = false;
+  const auto run_part = [&](bool Instant::*part) {
+    Instant alone = instant;
+    alone.*part = true;
+    engine_.run(kernels::StudyJob<Real>{bank_.tables(), alone});
+  };
+  const auto renew_commands = [&] {
+    call(Role::command);
+    run_part(&Instant::takes_commands);
+  };
+  const bool arrives = instant.begins || instant.ends_action;
+  if (arrives) run_part(&Instant::counts);
+  if (instant.begins) {
+    call(Role::event);
+    renew_commands();
+  }
+  if (arrives || instant.step == bank_.tables().study.cadence.end) {
+    call(Role::termination);
+    call(Role::reward);
+  }
+  run_part(&Instant::measures);
+  if (instant.ends_action) renew_commands();
+  if (instant.observes) call(Role::observation);
+  if (instant.observes || instant.follows) run_part(&Instant::departs);
 }
 
 template class ControlLoop<float>;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/controller.hpp"
+#include "simulator/plugins.hpp"
 #include "simulator/study_bank.hpp"
 #include "simulator/timetable.hpp"
 
@@ -11,13 +11,13 @@ namespace droves {
 template <class Real>
 class ControlLoop {
  public:
-  /// Only a study has a `record`. The engine must outlive it. Throws InputError.
-  ControlLoop(Config config, std::optional<scene::Record> record, Engine<Real>& engine,
-              const ControllerFactory& factory, int threads);
+  /// Only a study has a `record`. The engine must outlive it, as must its `simulator`, which custom terms are given.
+  /// Throws InputError.
+  ControlLoop(Config config, std::optional<scene::Record> record, Engine<Real>& engine, const Plugins& plugins,
+              int threads, Simulator* simulator = nullptr);
 
   [[nodiscard]] StudyBank<Real>& bank() { return bank_; }
-  /// Null if the control needs none.
-  [[nodiscard]] const Controller* controller() const { return controller_.get(); }
+  [[nodiscard]] Controller::Provenance provenance() const;
   [[nodiscard]] std::int64_t step() const { return step_; }
 
   /// Follows a reset of all the engine's worlds.
@@ -30,12 +30,16 @@ class ControlLoop {
  private:
   [[nodiscard]] Timetable timetable() const;
   void attend(const Timetable& timetable, bool arrives, bool departs);
+  /// The work of an instant, with the custom terms between its parts.
+  void run(kernels::Instant instant);
+  void call(scene::CustomTerm::Role role) const;
 
   Config config_;
   Engine<Real>& engine_;
   bool is_study_;
   StudyBank<Real> bank_;
   std::unique_ptr<Controller> controller_;
+  std::unique_ptr<UserFunctions> functions_;
   Array actions_;
   std::int64_t step_ = 0;
 };

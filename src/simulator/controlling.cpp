@@ -1,11 +1,10 @@
 // A simulator under a trajectory or a controller.
 
-#include "policy/controllers.hpp"
 #include "simulator/parts.hpp"
 
 namespace droves {
 
-void Simulator::Parts::step_with_loop(int steps) {
+void Simulator::Parts::step_with_loop(Simulator& simulator, int steps) {
   if (is_capturing(arrays().q.device()))
     throw InputError(
         "a graph cannot capture `step_with_control` with a trajectory or a controller; use an Env and a Policy");
@@ -13,8 +12,7 @@ void Simulator::Parts::step_with_loop(int steps) {
       [&]<class Real>(Engine<Real>& typed) {
         using Pointer = std::unique_ptr<ControlLoop<Real>>;
         if (!std::holds_alternative<Pointer>(loop) || !std::get<Pointer>(loop))
-          loop = std::make_unique<ControlLoop<Real>>(
-              config, std::nullopt, typed, make_controller ? make_controller : policy::make_controller, threads);
+          loop = std::make_unique<ControlLoop<Real>>(config, std::nullopt, typed, plugins, threads, &simulator);
         if (!has_loop_begun) std::get<Pointer>(loop)->begin();
         has_loop_begun = true;
         std::get<Pointer>(loop)->advance(steps);
@@ -31,10 +29,10 @@ void Simulator::Parts::note_reset(const std::uint8_t* chosen) {
              loop);
 }
 
-void set_controller_factory(Simulator& simulator, ControllerFactory factory) {
+void set_plugins(Simulator& simulator, Plugins plugins) {
   auto& parts = SimulatorAccess::parts_of(simulator);
   const auto turn = parts.take_turn();
-  parts.make_controller = std::move(factory);
+  parts.plugins = std::move(plugins);
 }
 
 }  // namespace droves

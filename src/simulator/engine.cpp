@@ -162,8 +162,10 @@ void Engine<Real>::follow_curriculum(const std::uint32_t* terrain_levels) {
 template <class Real>
 void Engine<Real>::change_draws(const scene::Scene& scene) {
   for (const scene::Draw& draw : scene.draws) {
-    const int room = context_.model.longest_delay;
-    if (draw.quantity.field != scene::Field::delay || std::lround(draw.highest / scene.timestep) <= room) continue;
+    if (!draw.quantity.is_delay()) continue;
+    const bool of_sensor = draw.quantity.field == scene::Field::sensor_delay;
+    const int room = of_sensor ? sensors_.delay_of(draw.quantity.item) : context_.model.longest_delay;
+    if (std::lround(draw.highest / scene.timestep) <= room) continue;
     throw InputError(draw.name + " cannot grow beyond the " + std::to_string(room) +
                      " steps that it had at the start; start with the longest delay, and shorten it at once");
   }

@@ -52,6 +52,7 @@ class Engine {
   [[nodiscard]] std::size_t bytes_per_world() const { return storage_.bytes_per_world(); }
 
   [[nodiscard]] const std::vector<Array>& readings() const { return sensors_.readings(); }
+  [[nodiscard]] const kernels::Sensors<Real>& sensors() const { return sensors_.tables(); }
   /// Made at the first call.
   const Array& external_force();
   /// From now on a reset puts each world on the level of terrain that this array says.
@@ -68,7 +69,10 @@ class Engine {
   void step(int steps, bool with_control, int steps_before = 0, int steps_after = 0,
             kernels::Sequence<Real> sequence = {}, const kernels::WatchedSteps<Real>& watched = {});
   /// `mask` is on the back end's device, or null for all worlds.
-  void reset(const std::uint8_t* mask) { run(kernels::ResetJob<Real>{parameters_, mask, false, 0, sensors_.tables()}); }
+  void reset(const std::uint8_t* mask) { run(reset_job(mask)); }
+  [[nodiscard]] kernels::ResetJob<Real> reset_job(const std::uint8_t* mask) const {
+    return {parameters_, mask, false, 0, sensors_.tables()};
+  }
   /// Begins the first episode of other worlds, of which there may be fewer than it has room for.
   /// The last two are as in ResetJob.
   void restart(std::uint32_t first_world, int worlds, std::uint64_t seed, kernels::Steering steering,

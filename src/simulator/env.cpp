@@ -57,7 +57,10 @@ struct Env::Parts {
 
   void run(kernels::TaskStages stages, const std::uint8_t* was_reset = nullptr) {
     visit([&]<class Real>(Engine<Real>& engine, const kernels::Task<Real>& on_device) {
-      engine.backend().run(kernels::TaskJob<Real>{on_device, stages, was_reset});
+      const kernels::TaskJob<Real> job{on_device, stages, was_reset, engine.reset_job(was_reset)};
+      // Only the user's code can have written a parameter since the step took them.
+      const bool follows_user = stages.renewal || (stages.reset && !terms.empty());
+      follows_user ? engine.run(job) : engine.backend().run(job);
     });
   }
 
@@ -77,24 +80,42 @@ struct Env::Parts {
     throw InputError("the custom term \"" + custom_names[missing - terms.begin()] + "\" has no function yet");
   }
 
-  /// Terminations and rewards.
-  void judge() {
+  /// All that follows an action's physics.
+  void finish_step() {
     call_customs(CustomRole::termination);
     const bool apart = has_custom(CustomRole::reward) || has_custom(CustomRole::observation);
-    run({.terminations = true, .rewards = !apart, .after_action = true});
-    if (!apart) return;
-    call_customs(CustomRole::reward);
-    call_customs(CustomRole::observation);
-    run({.rewards = true, .after_action = true});
+    if (apart) {
+      run({.terminations = true, .after_action = true});
+      call_customs(CustomRole::reward);
+      call_customs(CustomRole::observation);
+    }
+    go_on({.terminations = !apart, .rewards = true, .reset = true, .after_action = true},
+          static_cast<const std::uint8_t*>(arrays.done.data()));
   }
 
-  /// Commands and observations.
-  void go_on(const std::uint8_t* was_reset, bool after_action) {
-    const bool apart = has_custom(CustomRole::observation);
-    run({.commands = true, .observations = !apart, .after_action = after_action}, was_reset);
-    if (!apart) return;
-    call_customs(CustomRole::observation);
-    run({.observations = true, .after_action = after_action});
+  /// Does some stages, and then those from the commands on.
+  void go_on(kernels::TaskStages stages, const std::uint8_t* was_reset) {
+    const bool has_events = has_custom(CustomRole::event);
+    const bool has_commands = has_custom(CustomRole::command);
+    const bool has_observations = has_custom(CustomRole::observation);
+    stages.commands = true;
+    stages.observations = !has_events && !has_commands && !has_observations;
+    run(stages, was_reset);
+    if (stages.observations) return;
+    call_customs(CustomRole::event);
+    call_customs(CustomRole::command);
+    observe({.renewal = has_events, .custom_commands = has_commands, .after_action = stages.after_action});
+  }
+
+  /// Does some stages, and then the observations.
+  void observe(kernels::TaskStages stages) {
+    if (has_custom(CustomRole::observation)) {
+      if (stages.renewal || stages.custom_commands) run(stages);
+      call_customs(CustomRole::observation);
+      stages = {.after_action = stages.after_action};
+    }
+    stages.observations = true;
+    run(stages);
   }
 
   /// Worlds are dealt over the rows of tiles first, and then over the easiest levels.
@@ -124,9 +145,7 @@ Env::Env(const Config& config, const Options& options)
   parts_->custom_names = names_of(parts_->task().customs);
   parts_->terms.resize(parts_->custom_names.size());
   simulator().parts_->before_reseed = [parts = parts_.get()](auto mask) { parts->deal_levels(mask); };
-  simulator().parts_->after_reset = [parts = parts_.get()](const std::uint8_t* mask) {
-    parts->go_on(mask, /*after_action=*/false);
-  };
+  simulator().parts_->after_reset = [parts = parts_.get()](const std::uint8_t* mask) { parts->go_on({}, mask); };
   reseed(simulator().seed());
   simulator().synchronize();  // so that any stream may go on
 }
@@ -138,7 +157,7 @@ Env::~Env() = default;
 Simulator& Env::simulator() { return parts_->simulator; }
 int Env::action_size() const {
   const auto turn = parts_->take_turn();
-  return static_cast<int>(parts_->task().action_clips.size());
+  return static_cast<int>(parts_->task().action_filters.size());
 }
 double Env::step_duration() const {
   const auto turn = parts_->take_turn();
@@ -165,6 +184,31 @@ std::vector<std::string> Env::termination_names() const {
   return parts_->task().termination_names;
 }
 std::vector<std::string> Env::custom_names() const { return parts_->custom_names; }
+
+std::vector<Env::Clip> Env::clips() const {
+  const auto turn = parts_->take_turn();
+  const scene::Task& task = parts_->task();
+  const kernels::Motion& motion = task.settings.motion;
+  const bool has_root = parts_->simulator.config().scene().trees[task.tree].floating;
+  const auto gather = [&](kernels::Clip clip, int of_root, int root_size, int of_joints) {
+    std::vector<double> values;
+    for (int frame = clip.first_frame; frame < clip.first_frame + clip.frames; ++frame) {
+      const auto numbers = task.motion->frames.begin() + std::int64_t{frame} * motion.frame_size;
+      if (has_root) std::copy_n(numbers + of_root, root_size, std::back_inserter(values));
+      std::copy_n(numbers + kernels::Motion::link_size + of_joints, motion.joints, std::back_inserter(values));
+    }
+    const Array array = Array::zeros(DataType::f64, {clip.frames, std::ssize(values) / clip.frames}, {});
+    array.assign(values);
+    return array;
+  };
+  std::vector<Clip> all;
+  for (std::size_t c = 0; task.motion && c < task.motion->clips.size(); ++c) {
+    const kernels::Clip clip = task.motion->clips[c];
+    all.push_back({task.motion->names[c], gather(clip, 0, 7, 0), gather(clip, 7, 6, motion.joints)});
+  }
+  return all;
+}
+
 std::string Env::describe() const {
   const auto turn = parts_->take_turn();
   return describe_task(parts_->simulator.config().scene(), parts_->task());
@@ -203,12 +247,10 @@ void Env::step(const Array& actions) {
   }
   parts_->visit([&]<class Real>(Engine<Real>& engine, const kernels::Task<Real>& task) {
     engine.backend().run(kernels::ActJob<Real>{task, static_cast<const Real*>(on_device)});
+    parts_->call_customs(CustomRole::action);
     engine.step(parts_->task().settings.steps_per_action, /*with_control=*/false);
   });
-  parts_->judge();
-  const auto* done = static_cast<const std::uint8_t*>(parts_->arrays.done.data());
-  parts_->visit([&](auto& engine, const auto& /*task*/) { engine.reset(done); });
-  parts_->go_on(done, /*after_action=*/true);
+  parts_->finish_step();
 }
 
 void Env::reset() { simulator().reset(); }
@@ -217,8 +259,7 @@ void Env::reseed(std::uint64_t seed) { simulator().reseed(seed); }
 
 void Env::observe() {
   const auto turn = parts_->take_turn();
-  parts_->call_customs(CustomRole::observation);
-  parts_->run({.observations = true});
+  parts_->observe({.renewal = true});
 }
 
 Array Env::observations(std::string_view group) const {
@@ -240,6 +281,8 @@ Array Env::reward_terms() const { return parts_->arrays.reward_terms; }
 Array Env::termination_terms() const { return parts_->arrays.termination_terms; }
 Array Env::last_returns() const { return parts_->arrays.last_returns; }
 Array Env::last_episode_steps() const { return parts_->arrays.last_episode_steps; }
+Array Env::last_successes() const { return parts_->arrays.last_successes; }
+Array Env::random() const { return parts_->arrays.random; }
 Array Env::commands() const { return parts_->arrays.commands; }
 Array Env::episode_steps() const { return parts_->arrays.episode_steps; }
 Array Env::terrain_level() const { return parts_->arrays.terrain_level; }

@@ -32,7 +32,7 @@ struct Simulator::Parts {
   /// reset.
   AnyControlLoop loop{};
   bool has_loop_begun = false;
-  ControllerFactory make_controller{};
+  Plugins plugins{};
   int threads = 0;
 
   State::Layout layout{};                               ///< as it was when it was last asked for
@@ -74,7 +74,7 @@ struct Simulator::Parts {
   /// The state, checked to fit and to have `worlds` or one, on this simulator's device.
   [[nodiscard]] State fitting(const State& state, std::int64_t worlds);
 
-  void step_with_loop(int steps);
+  void step_with_loop(Simulator& simulator, int steps);
   /// Follows a reset of the worlds in a mask on the device, or of all if that is null.
   void note_reset(const std::uint8_t* chosen);
 

@@ -47,10 +47,17 @@ void add_commands(const scene::Scene& scene, std::vector<ResultSource>& sources)
   const scene::Task& task = scene.study.task;
   const auto count = static_cast<int>(task.command_ranges.size());
   for (const kernels::CommandGroup& group : task.command_groups) {
+    const bool is_goal = group.kind == kernels::CommandKind::goal;
+    const bool changes =
+        group.kind == kernels::CommandKind::motion || (is_goal && task.settings.goal.redraws) ||
+        (group.interval.high != 0 && group.interval.low * task.settings.step_duration < scene.duration);
     const auto add = [&](const std::string& name, int index, kernels::Span span) {
-      if (span.low == span.high && (group.standing == 0 || span.low == 0)) return;
-      sources.push_back({{"task.commands." + name, Role::parameter}, Kind::command, index});
-      if (group.interval.high == 0 || group.interval.low * task.settings.step_duration >= scene.duration) return;
+      const bool has_range = group.kind == kernels::CommandKind::velocity || (is_goal && index < group.first + 3);
+      if (has_range && span.low == span.high && (group.standing == 0 || span.low == 0)) return;
+      const bool is_clip = index == task.settings.motion.command;
+      sources.push_back(
+          {{.name = "task.commands." + name, .role = Role::parameter, .is_category = is_clip}, Kind::command, index});
+      if (!changes || is_clip) return;
       sources.push_back({{"task.commands." + name + std::string(ResultColumn::at_outcome), Role::parameter},
                          Kind::command,
                          count + 1 + index});
@@ -66,8 +73,7 @@ bool may_redraw(const scene::Scene& scene) {
   const auto may_overlap = [&](const scene::Draw& draw) {
     const scene::Field field = draw.quantity.field;
     if (!draw.at_reset || draw.distribution == scene::Draw::Distribution::grid) return false;
-    const bool places = field == scene::Field::position || field == scene::Field::orientation;
-    if (scene.trees.size() > 1) return places || field == scene::Field::joint_position;
+    if (scene.trees.size() > 1) return draw.quantity.is_pose() || field == scene::Field::joint_position;
     return field == scene::Field::joint_position &&
            (scene.trees.front().collides_with_itself() || !scene.added_pairs.empty());
   };
@@ -180,8 +186,8 @@ scene::Record lay_out_record(const scene::Scene& scene, bool everything) {
   std::set<std::string> taken(record.names.begin(), record.names.end());
   taken.insert({"world", "time"});
   for (std::size_t i = 0; i < asked.signals.size(); ++i) {
-    const bool lacks_values = asked.signals[i].kind == kernels::SignalKind::joint_acceleration &&
-                              record.every % scene.study.task.settings.steps_per_action != 0;
+    const bool lacks_values =
+        scene::is_per_action(asked.signals[i]) && record.every % scene.study.task.settings.steps_per_action != 0;
     if (everything && (lacks_values || taken.contains(asked.names[i]))) continue;
     expect_new_name(asked.names[i], taken, scene.file, "recorded signal");
     record.signals.push_back(asked.signals[i]);

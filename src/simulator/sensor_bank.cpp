@@ -17,10 +17,18 @@ bool is_mounted(SensorKind kind) {
   return kind == SensorKind::imu || kind == SensorKind::height_scan || kind == SensorKind::rays;
 }
 
+/// The index of the draw that gives a sensor its delay, or none.
+int delay_draw(const scene::Scene& scene, int sensor) {
+  const auto found =
+      std::ranges::find(scene.draws, scene::Quantity{scene::Field::sensor_delay, 0, sensor}, &scene::Draw::quantity);
+  return found == scene.draws.end() ? none : static_cast<int>(found - scene.draws.begin());
+}
+
 void check_size(const scene::Scene& scene) {
   constexpr std::int64_t most = 1 << 24;  // a number's place is part of its random key
   std::int64_t numbers = 0;
-  for (const scene::Sensor& sensor : scene.sensors) numbers += sensor.width() * (sensor.delay + 1);
+  for (int s = 0; s < std::ssize(scene.sensors); ++s)
+    numbers += scene.sensors[s].width() * (longest_sensor_delay(scene, s) + 1);
   if (numbers <= most) return;
   throw InputError(scene.file + ": the sensors keep " + std::to_string(numbers) +
                    " numbers for each world, expected at most " + std::to_string(most) +
@@ -34,7 +42,6 @@ kernels::SensorInfo<Real> describe(const scene::Sensor& sensor, const model::Fla
   info.kind = sensor.kind;
   info.columns = static_cast<int>(sensor.columns.size());
   info.width = static_cast<int>(sensor.width());
-  info.delay = sensor.delay;
   info.link_axes = sensor.link_axes;
   info.threshold = model::to_real<Real>(sensor.threshold);
   info.lowest = sensor.kind == SensorKind::rays || sensor.kind == SensorKind::air_time ? 0 : -kernels::boundless<Real>;
@@ -68,6 +75,12 @@ void add_probes(const scene::Sensor& sensor, const kernels::Pose<Real>& X_BS,
 
 }  // namespace
 
+int longest_sensor_delay(const scene::Scene& scene, int sensor) {
+  const int draw = delay_draw(scene, sensor);
+  return static_cast<int>(
+      std::lround((draw == none ? scene.sensors[sensor].delay : scene.draws[draw].highest) / scene.timestep));
+}
+
 template <class Real>
 SensorBank<Real>::SensorBank(const scene::Scene& scene, const model::FlatModel<Real>& flat, Storage& storage) {
   check_size(scene);
@@ -75,7 +88,11 @@ SensorBank<Real>::SensorBank(const scene::Scene& scene, const model::FlatModel<R
   std::vector<kernels::Probe<Real>> probes;
   std::vector<kernels::ColumnError<Real>> errors;
   for (const scene::Sensor& sensor : scene.sensors) {
+    const auto index = static_cast<int>(infos.size());
     kernels::SensorInfo<Real>& info = infos.emplace_back(describe(sensor, flat));
+    info.delay = longest_sensor_delay(scene, index);
+    info.delay_draw = delay_draw(scene, index);
+    delays_.push_back(info.delay);
     info.first_probe = static_cast<int>(probes.size());
     add_probes(sensor, info.X_BS, probes);
     info.probes = static_cast<int>(probes.size()) - info.first_probe;
@@ -91,14 +108,15 @@ SensorBank<Real>::SensorBank(const scene::Scene& scene, const model::FlatModel<R
     info.tallies = info.ring + (info.delay + 1) * info.width;
     tables_.memory_width = info.tallies + info.probes * kernels::tallies_of(info.kind);
     sees_every_step_ |= kernels::tallies_of(info.kind) > 0;
-    longest_delay_ = std::max(longest_delay_, sensor.delay);
+    longest_delay_ = std::max(longest_delay_, info.delay);
     if (sensor.kind == SensorKind::imu) changes_ = flat.constants.nv;
     if (sensor.kind == SensorKind::air_time || sensor.kind == SensorKind::contact_list)
       sites_ = model::warm_capacity(flat);
     if (is_mounted(sensor.kind) || sensor.kind == SensorKind::link_velocity) {
-      tables_.pose_delay = std::max(tables_.pose_delay, sensor.delay);
+      tables_.pose_delay = std::max(tables_.pose_delay, info.delay);
     }
   }
+  tables_.samples = static_cast<int>(scene.draws.size());
   tables_.ground = scene.ground.has_value();
   tables_.infos = storage.upload(infos);
   tables_.probes = storage.upload(probes);

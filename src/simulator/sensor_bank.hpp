@@ -13,6 +13,9 @@ namespace scene {
 struct Scene;
 }
 
+/// In steps.
+int longest_sensor_delay(const scene::Scene& scene, int sensor);
+
 /// A scene's sensors in the memory of a device: their tables, and for each world their history and readings.
 template <class Real>
 class SensorBank {
@@ -30,6 +33,8 @@ class SensorBank {
   }
 
   [[nodiscard]] const kernels::Sensors<Real>& tables() const { return tables_; }
+  /// The longest for which a sensor has room [steps].
+  [[nodiscard]] int delay_of(int sensor) const { return delays_.at(sensor); }
   /// In the order of the scene's sensors.
   [[nodiscard]] const std::vector<Array>& readings() const { return readings_; }
 
@@ -38,6 +43,7 @@ class SensorBank {
   std::vector<Array::Shape> shapes_;  ///< of one world's readings
   std::size_t numbers_ = 0;           ///< in all of them
   std::vector<Array> readings_;
+  std::vector<int> delays_;
   bool sees_every_step_ = false;
   int longest_delay_ = 0;
   int changes_ = 0;  ///< the lengths of the batch's `velocity_change` and `contact_sites`

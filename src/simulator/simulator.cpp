@@ -155,7 +155,7 @@ void Simulator::step(int steps, StepsAround around) {
 void Simulator::step_with_control(int steps, StepsAround around) {
   const auto turn = parts_->take_turn();
   if (steps > 0 && config().scene().control.type >= scene::Control::Type::trajectory)
-    return parts_->step_with_loop(steps);
+    return parts_->step_with_loop(*this, steps);
   step_engine(parts_->engine, steps, /*with_control=*/true, around);
 }
 

@@ -211,11 +211,13 @@ PartRecords list_parts() {
                    "parameter",
                    "task_memory",
                    "task_commands",
+                   "task_random",
                    "observations",
                    part_name::external_force},
                   records);
-  add_parts<std::uint32_t>({"status", "unsettled_steps", "sensor_steps", "written", "episode_steps", "terrain_level"},
-                           records);
+  add_parts<std::uint32_t>(
+      {"status", "unsettled_steps", "sensor_steps", "written", "episode_steps", "terrain_level", "task_timers"},
+      records);
   add_parts<kernels::Flight<Real>>({"flights"}, records);
   add_parts<kernels::RandomKey>({"random_key"}, records);
   add_parts<kernels::Counters>({part_name::counters}, records);

@@ -26,23 +26,26 @@ SteeredDimensions::SteeredDimensions(const scene::Scene& scene) {
     return interval.high == 0 ? 0 : static_cast<int>(std::min<double>(scene.duration / shortest, Events::most));
   };
 
-  const kernels::Span pushes = task.settings.push_interval;
+  const kernels::Span pushes = task.settings.pushes.interval;
   for (int push = 1; push <= most_within_duration(pushes); ++push) {
     const std::string name = "push " + std::to_string(push) + ": ";
-    add(0, push - 1, 6, is_wide(pushes), name + "time");
-    for (int k = 0; k < 6; ++k)
-      add(0, push, k, task.settings.push[k] != 0, name + (k < 3 ? "velocity." : "angular_velocity.") + "xyz"[k % 3]);
+    add(0, push - 1, kernels::Event::time, is_wide(pushes), name + "time");
+    for (int k = 0; k < 6; ++k) {
+      const bool is_kick = task.settings.pushes.velocity[k] != 0;
+      const char* what = is_kick ? (k < 3 ? "velocity." : "angular_velocity.") : (k < 3 ? "force." : "torque.");
+      add(0, push, k, is_kick || task.settings.pushes.force[k] != 0, name + what + "xyz"[k % 3]);
+    }
   }
-  for (int g = 0; g < std::ssize(task.command_groups); ++g) {
-    const kernels::CommandGroup& group = task.command_groups[g];
-    const int extra = static_cast<int>(task.command_ranges.size()) + 3 * g;
+  for (const kernels::CommandGroup& group : task.command_groups) {
+    if (group.kind > kernels::CommandKind::goal) continue;
+    const int kind = 1 + group.counter;
     for (int draw = 1; draw <= 1 + most_within_duration(group.interval); ++draw) {
       const std::string name = "command " + std::to_string(draw) + ": ";
-      for (int i = group.first; i < group.first + group.size; ++i)
-        add(1 + g, draw, i, is_wide(task.command_ranges[i]), name + task.command_names[i]);
-      add(1 + g, draw, extra, is_wide(group.interval), name + "duration");
-      add(1 + g, draw, extra + 1, group.standing > 0, name + "moving");
-      add(1 + g, draw, extra + 2, is_wide(group.heading), name + "heading");
+      for (int i = 0; i < group.size; ++i)
+        add(kind, draw, i, is_wide(task.command_ranges[group.first + i]), name + task.command_names[group.first + i]);
+      add(kind, draw, kernels::Event::time, is_wide(group.interval), name + "duration");
+      add(kind, draw, kernels::Event::standing, group.standing > 0, name + "moving");
+      add(kind, draw, kernels::Event::heading, is_wide(group.heading), name + "heading");
     }
   }
 }

@@ -70,7 +70,7 @@ StudyBank<Real>::StudyBank(const scene::Scene& scene, const std::optional<scene:
   redraws_ = Array::zeros(DataType::u32, slots_.shape(), slots_.device());
   if (is_study && is_rare) {
     const SteeredDimensions dimensions(scene);
-    task.events.dimensions = storage_.upload(dimensions.of_events);
+    task.steered.dimensions = storage_.upload(dimensions.of_events);
     storage_.reserve(event_counts_, {kernels::SteeredEvents::kinds});
     steered_numbers_ = Array::zeros(DataType::f64, {slots_.shape()[0], std::ssize(dimensions.names)}, slots_.device());
     steered_keys_ = Array::zeros(DataType::u32, slots_.shape(), slots_.device());
@@ -95,7 +95,7 @@ void StudyBank<Real>::begin(std::int64_t first_world, std::int64_t worlds, std::
                             const SteeredWorlds* steered) {
   first_world_ = first_world;
   worlds_ = worlds;
-  kernels::SteeredEvents& events = tables_.task.events;
+  kernels::SteeredEvents& events = tables_.task.steered;
   events.counts = steered != nullptr ? event_counts_ : nullptr;
   events.steering = steered != nullptr ? place(*steered) : kernels::Steering{};
   make_room_for_records();

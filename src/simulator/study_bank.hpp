@@ -15,6 +15,7 @@ class StudyBank {
   [[nodiscard]] const kernels::Watch<Real>& tables() const { return tables_; }
   [[nodiscard]] const kernels::Watch<Real>* tables_on_device() const { return on_device_.data; }
   /// Of the controller, if there is one.
+  [[nodiscard]] const TaskArrays& arrays() const { return arrays_; }
   [[nodiscard]] const Array& observations() const { return arrays_.observations.at(0); }
 
   /// Starts a chunk of worlds in the engine, and makes room for the trajectories of those that are recorded.

@@ -2,7 +2,6 @@
 
 #include "base/pace.hpp"
 #include "base/stopwatch.hpp"
-#include "policy/controllers.hpp"
 #include "simulator/contact_conditions.hpp"
 #include "simulator/parts.hpp"
 
@@ -47,10 +46,10 @@ StudyBatch::StudyBatch(const Config& config, const Options& options, const Study
   parts_->columns = result_columns(study);
   scene::Record record = lay_out_record(study.scene(), settings.record_everything);
   parts_->trajectory_names.insert(parts_->trajectory_names.end(), record.names.begin(), record.names.end());
-  const ControllerFactory factory = settings.make_controller ? settings.make_controller : policy::make_controller;
   std::visit(
       [&]<class Real>(Engine<Real>& engine) {
-        parts_->loop = std::make_unique<ControlLoop<Real>>(study, std::move(record), engine, factory, options.threads);
+        parts_->loop = std::make_unique<ControlLoop<Real>>(study, std::move(record), engine, settings.plugins,
+                                                           options.threads, &parts_->simulator);
       },
       parts_->simulator.parts_->engine);
 }
@@ -64,8 +63,7 @@ const std::vector<ResultColumn>& StudyBatch::columns() const { return parts_->co
 const std::vector<std::string>& StudyBatch::trajectory_names() const { return parts_->trajectory_names; }
 
 Controller::Provenance StudyBatch::provenance() const {
-  const Controller* controller = std::visit([](const auto& loop) { return loop->controller(); }, parts_->loop);
-  return controller != nullptr ? controller->provenance() : Controller::Provenance{};
+  return std::visit([](const auto& loop) { return loop->provenance(); }, parts_->loop);
 }
 
 Rows StudyBatch::run(std::int64_t first_world, std::int64_t worlds, const Progress& progress,

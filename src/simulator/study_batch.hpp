@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "droves/simulator.hpp"
-#include "policy/controller.hpp"
+#include "simulator/plugins.hpp"
 #include "simulator/steering.hpp"
 
 namespace droves {
@@ -62,8 +62,7 @@ struct Rows {
 };
 
 struct StudyBatchSettings {
-  ControllerFactory
-      make_controller{};  ///< called once, if the config's control acts; by default for policies and libraries
+  Plugins plugins{};
   /// In the place of the config's `record`: every step of every world, with contact forces. The rows stay the same.
   bool record_everything = false;
 };
@@ -100,8 +99,8 @@ class StudyBatch {
   std::unique_ptr<Parts> parts_;
 };
 
-/// Has `step_with_control` make its controller so.
-void set_controller_factory(Simulator& simulator, ControllerFactory factory);
+/// Has `step_with_control` make the user's code so.
+void set_plugins(Simulator& simulator, Plugins plugins);
 
 /// Those of a config's rows, without a simulator.
 std::vector<ResultColumn> result_columns(const Config& config);

@@ -29,17 +29,24 @@ class Describer {
     Json groups = Json::object();
     for (std::size_t g = 0; g < task_.groups.size(); ++g) groups[task_.group_names[g]] = group(g);
     const double period = task_.settings.clock_period;
-    return {{"format", description_version},
-            {"timestep", scene_.timestep},
-            {"steps_per_action", task_.settings.steps_per_action},
-            {"robot", scene_.trees[task_.tree].name},
-            {"base", link_names_[task_.settings.base]},
-            {"feet", pick(link_names_, task_.feet)},
-            {"clock", period > 0 ? Json(period) : Json()},
-            {"joints", joints()},
-            {"commands", task_.command_names},
-            {"actions", actions},
-            {"observations", groups}};
+    Json json{{"format", description_version},
+              {"timestep", scene_.timestep},
+              {"steps_per_action", task_.settings.steps_per_action},
+              {"robot", scene_.trees[task_.tree].name},
+              {"base", link_names_[task_.settings.base]},
+              {"feet", pick(link_names_, task_.feet)},
+              {"clock", period > 0 ? Json(period) : Json()},
+              {"joints", joints()},
+              {"commands", task_.command_names},
+              {"actions", actions},
+              {"observations", groups}};
+    if (task_.motion) json["motion"] = motion();
+    if (const kernels::Goal& goal = task_.settings.goal; goal.object != kernels::none)
+      json["goal"] = {{"object", link_names_[goal.object]},
+                      {"has_position", goal.has_position},
+                      {"distance", goal.distance},
+                      {"angle", goal.angle}};
+    return json;
   }
 
  private:
@@ -47,6 +54,15 @@ class Describer {
     Json picked = Json::array();
     for (const int index : indices) picked.push_back(names[index]);
     return picked;
+  }
+
+  [[nodiscard]] Json motion() const {
+    const std::vector<int>& links = task_.tracked_links;
+    const auto first_joint = joint_names_.begin() + task_.settings.motion.first_joint;
+    return {{"clips", task_.motion->names},
+            {"joints", std::vector(first_joint, first_joint + task_.settings.motion.joints)},
+            {"anchor", link_names_[links[task_.settings.motion.anchor]]},
+            {"links", pick(link_names_, {links.begin(), links.begin() + task_.scored_links})}};
   }
 
   /// Infinite limits become null.
@@ -89,7 +105,9 @@ class Describer {
       entry["damping"] = effector.damping;
       entry["free_rotation"] = effector.rotation_weight == 0;
     }
-    entry["clip"] = task_.action_clips[slice.first];
+    const kernels::ActionFilter& filter = task_.action_filters[slice.first];
+    entry["clip"] = filter.clip;
+    if (filter.smoothing > 0) entry["smoothing"] = filter.smoothing;
     return entry;
   }
 
@@ -103,6 +121,8 @@ class Describer {
         term["offset"].push_back(column.offset);
       }
       if (!slice.parts.empty()) term["parts"] = slice.parts;
+      if (!slice.form.empty()) term["as"] = slice.form;
+      if (!slice.ahead.empty()) term["ahead"] = slice.ahead;
       if (slice.size > 0 && task_.columns[slice.first].history != history.length)
         term["history"] = task_.columns[slice.first].history;
     }

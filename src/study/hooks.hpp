@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "policy/controller.hpp"
+#include "simulator/plugins.hpp"
 
 namespace droves::study {
 
@@ -14,11 +14,11 @@ struct Hooks {
   std::function<void(const std::string& message)> warn = [](const std::string& /*message*/) {};
   /// The input is accepted and the folder is ready. From here on, whatever stops a study leaves it fit to be resumed.
   std::function<void(const std::string& device)> started = [](const std::string& /*device*/) {};
-  /// The config has a controller in Python. Nothing has been done yet, so the process may become another.
+  /// The config has code in Python. Nothing has been done yet, so the process may become another.
   std::function<void()> needs_python = [] {};
 
-  ControllerFactory make_controller{};  ///< by default, for policies and libraries
-  std::string given_controller{};       ///< names the object that it uses in the place of the config's file, if any
+  Plugins plugins{};
+  std::string given_controller{};  ///< names the controller that is used in the place of the config's file, if any
 };
 
 }  // namespace droves::study

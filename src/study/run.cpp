@@ -92,12 +92,12 @@ ConfigSource with_batch(ConfigSource source, const Options& options) {
 StudyBatch make_batch(const Config& config, Options options, std::int64_t worlds, const Hooks& hooks,
                       bool record_everything) {
   options.worlds = worlds;
-  return {config, options, {hooks.make_controller, record_everything}};
+  return {config, options, {hooks.plugins, record_everything}};
 }
 
 Loaded load_study(const ConfigSource& source, const Hooks& hooks) {
   Loaded loaded = load(source, hooks);
-  if (loaded.config.scene().control.type == scene::Control::Type::python) hooks.needs_python();
+  if (loaded.config.scene().needs_python()) hooks.needs_python();
   return loaded;
 }
 

@@ -17,6 +17,9 @@ struct ActionType {
 const std::vector<ActionType>& action_types() {
   static const std::vector<ActionType> types{{"position", Actuation::position, {"scale", "offset"}},
                                              {"relative", Actuation::relative, {"scale"}},
+                                             {"incremental", Actuation::incremental, {"scale"}},
+                                             {"reference", Actuation::reference, {"scale", "offset"}},
+                                             {"custom", Actuation::custom, Names{"size"} + function_keys},
                                              {"velocity", Actuation::velocity, {"scale", "offset"}},
                                              {"torque", Actuation::torque, {"scale", "offset"}},
                                              {"gripper", Actuation::gripper, {"open", "closed"}},
@@ -53,6 +56,13 @@ void add_actuators(const Value& entry, Actuation kind, TaskReader& reader, Slice
   for (int i = 0; i < std::ssize(slice.joints); ++i) {
     reader.task.actuators.push_back({kind, slice.joints[i], slice.first + i % slice.size, scales[i], offsets[i]});
   }
+}
+
+void add_custom_action(const Value& entry, TaskReader& reader, Slice& slice) {
+  slice.size = read_custom_size(entry);
+  const int term = reader.add_custom(entry, CustomTerm::Role::action, slice.size).subject;
+  for (int i = 0; i < slice.size; ++i)
+    reader.task.actuators.push_back({Actuation::custom, term, slice.first + i, 1, 0, i});
 }
 
 void add_effector(const Value& entry, TaskReader& reader, Slice& slice) {
@@ -108,17 +118,20 @@ void read_actions(const Value& section, TaskReader& reader) {
   Task& task = reader.task;
   for (const Value* entry : entries_of(&section)) {
     const ActionType& type = type_of(action_types(), *entry);
-    entry->allow_keys(Names{"type", "joints", "clip"} + type.keys);
+    const bool is_custom = type.actuation == Actuation::custom;
+    entry->allow_keys((is_custom ? Names{"type"} : Names{"type", "joints"}) + Names{"clip", "smoothing"} + type.keys);
     if (type.actuation == Actuation::gripper) required(*entry, "joints");
-    Slice slice{entry->key, type.name, static_cast<int>(task.action_clips.size()), 0, reader.joints(*entry)};
-    if (type.actuation) {
-      add_actuators(*entry, *type.actuation, reader, slice);
+    Slice slice{entry->key, type.name, static_cast<int>(task.action_filters.size())};
+    if (is_custom) {
+      add_custom_action(*entry, reader, slice);
     } else {
-      add_effector(*entry, reader, slice);
+      slice.joints = reader.joints(*entry);
+      type.actuation ? add_actuators(*entry, *type.actuation, reader, slice) : add_effector(*entry, reader, slice);
+      check_joints(*entry, command_of(type.actuation), reader, slice);
     }
-    check_joints(*entry, command_of(type.actuation), reader, slice);
-    const double clip = std::min(number_or(*entry, "clip", 100, range::positive_limit), range::largest);
-    task.action_clips.resize(slice.first + slice.size, clip);
+    task.action_filters.resize(slice.first + slice.size,
+                               {std::min(number_or(*entry, "clip", 100, range::positive_limit), range::largest),
+                                number_or(*entry, "smoothing", 0, {0, 0.999, "a number from 0 to below 1"})});
     task.actions.push_back(std::move(slice));
   }
   if (task.actions.empty()) section.fail("is empty, expected an action such as {position: {scale: 0.25}}");

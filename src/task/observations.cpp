@@ -1,3 +1,4 @@
+#include "base/messages.hpp"
 #include "task/signals.hpp"
 
 namespace droves::scene {
@@ -7,8 +8,7 @@ namespace {
 constexpr std::int64_t most_numbers = 1 << 24;
 
 Signals read_custom(const Value& entry, TaskReader& reader) {
-  const Value* given = entry.find("size");
-  const int size = given != nullptr ? static_cast<int>(given->as_whole_number(1, 1 << 20)) : 1;
+  const int size = read_custom_size(entry);
   kernels::Signal signal = reader.add_custom(entry, CustomTerm::Role::observation, size);
   Signals signals;
   for (; signal.part < size; ++signal.part) signals.list.push_back(signal);
@@ -18,35 +18,71 @@ Signals read_custom(const Value& entry, TaskReader& reader) {
 const std::vector<SignalType>& observation_types() {
   static const std::vector<SignalType> types = [] {
     std::vector<SignalType> all = signal_types();
-    all.push_back({"custom", {"size"}, read_custom});
+    all.push_back({"custom", Names{"size"} + function_keys, read_custom});
     return all;
   }();
   return types;
 }
 
+/// What the robot would measure of it.
+kernels::Signal with_encoder(kernels::Signal signal) {
+  using Kind = kernels::SignalKind;
+  if (signal.kind == Kind::joint_position) signal.kind = Kind::joint_encoder;
+  if (signal.kind == Kind::joint_error && signal.part == kernels::JointPart::position)
+    signal.part = kernels::JointPart::encoder;
+  return signal;
+}
+
+void read_delay(const Value& delay, TaskReader& reader, std::span<kernels::Column> columns) {
+  constexpr int longest = 1000;
+  const kernels::Span seconds = read_span(delay, range::not_negative);
+  const int most = reader.actions_in(seconds.high);
+  if (most > longest || reader.task.settings.memory.size + std::ssize(columns) * (most + 1) > most_numbers)
+    delay.fail("is too long for this term; it may be at most " + std::to_string(longest) + " actions");
+  if (most == 0 && seconds.high > 0) {
+    delay.fail("would have no effect, as it is rounded to whole actions of " +
+               short_text(reader.task.settings.step_duration) + " s; a sensor's delay is in steps");
+  }
+  for (kernels::Column& column : columns) {
+    column.least_delay = reader.actions_in(seconds.low);
+    column.most_delay = most;
+    if (most > 0) column.ring = reader.take_memory(most + 1);
+  }
+}
+
 Slice read_term(const Value& entry, bool exact, TaskReader& reader) {
   const SignalType& type = type_of(observation_types(), entry);
-  entry.allow_keys(Names{"type", "scale", "offset", "noise", "bias", "history"} + type.keys);
+  entry.allow_keys(Names{"type", "scale", "offset", "noise", "gaussian_noise", "bias", "delay", "history"} + type.keys);
   const Signals signals = type.read(entry, reader);
   const std::size_t size = signals.list.size();
   std::vector<double> scales(size, 1);
   std::vector<double> offsets(size);
   std::vector<double> noises(size);
+  std::vector<double> deviations(size);
   std::vector<double> biases(size);
   for (std::size_t i = 0; i < size && signals.count_from_rest; ++i) offsets[i] = reader.rest(signals.joints[i]);
   reader.read_numbers(entry, "scale", range::finite, signals.joints, scales);
   reader.read_numbers(entry, "offset", range::finite, signals.joints, offsets);
   reader.read_numbers(entry, "noise", range::not_negative, signals.joints, noises);
+  reader.read_numbers(entry, "gaussian_noise", range::not_negative, signals.joints, deviations);
   reader.read_numbers(entry, "bias", range::not_negative, signals.joints, biases);
 
   std::vector<kernels::Column>& columns = reader.task.columns;
   const auto first = static_cast<int>(columns.size());
   for (std::size_t i = 0; i < size; ++i) {
-    kernels::Signal signal = signals.list[i];
-    if (!exact && signal.kind == kernels::SignalKind::joint_position) signal.kind = kernels::SignalKind::joint_encoder;
-    columns.push_back({signal, scales[i], offsets[i], exact ? 0 : noises[i], exact ? 0 : biases[i]});
+    columns.push_back({.signal = exact ? signals.list[i] : with_encoder(signals.list[i]),
+                       .scale = scales[i],
+                       .offset = offsets[i],
+                       .noise = exact ? 0 : noises[i],
+                       .bias = exact ? 0 : biases[i],
+                       .term = first,
+                       .gaussian_noise = exact ? 0 : deviations[i]});
   }
+  if (const Value* delay = entry.find("delay"); delay != nullptr && !exact)
+    read_delay(*delay, reader, std::span(columns).subspan(first));
   Slice slice{entry.key, type.name, first, static_cast<int>(size), signals.joints, signals.links, signals.frame};
+  slice.ahead = signals.ahead;
+  if (const Value* form = entry.find("as")) slice.form = form->text;
   if (const Value* parts = entry.find("parts")) {
     for (const Value& part : one_or_many(*parts)) slice.parts.push_back(part.text);
   }

@@ -1,6 +1,11 @@
 #include "task/reader.hpp"
 
+#include <cmath>
+#include <utility>
+
+#include "base/file.hpp"
 #include "base/messages.hpp"
+#include "config/json.hpp"
 
 namespace droves::scene {
 namespace {
@@ -119,15 +124,37 @@ std::string TaskReader::link_name(int index) const { return shortest_name(index,
 std::string TaskReader::joint_name(int index) const { return shortest_name(index, joint_parts_); }
 
 kernels::Signal TaskReader::add_custom(const Value& entry, CustomTerm::Role role, int size) {
-  const CustomTerm term{entry.key, role, size};
+  CustomTerm term{entry.key, role, size};
+  if (entry.find("file") != nullptr || entry.find("function") != nullptr || entry.find("arguments") != nullptr) {
+    const Value& file = required(entry, "file");
+    term.file = scene.folder / file.as_text();
+    read_file(term.file, file.place);  // so that it counts as an input
+    const Value* function = entry.find("function");
+    term.function = function != nullptr ? function->as_text() : entry.key;
+    if (const Value* given = entry.find("arguments"); given != nullptr && !given->as_map().empty())
+      term.arguments = json_of(*given);
+  }
   const auto found = std::ranges::find(task.customs, term.name, &CustomTerm::name);
   const auto index = static_cast<int>(found - task.customs.begin());
   if (found == task.customs.end()) {
     task.customs.push_back(term);
   } else if (*found != term) {
-    entry.fail("has the name of another custom term, which is of another kind or size; rename one");
+    entry.fail("has the name of another custom term, which is of another kind, size or function; rename one");
   }
   return {kernels::SignalKind::custom, index};
+}
+
+int TaskReader::take_memory(std::size_t count) {
+  return std::exchange(task.settings.memory.size, task.settings.memory.size + static_cast<int>(count));
+}
+
+int TaskReader::actions_in(double seconds) const {
+  return static_cast<int>(std::min(std::round(seconds / task.settings.step_duration), 1e9));
+}
+
+int read_custom_size(const Value& entry) {
+  const Value* given = entry.find("size");
+  return given != nullptr ? static_cast<int>(given->as_whole_number(1, 1 << 20)) : 1;
 }
 
 std::vector<const Value*> entries_of(const Value* section) {

@@ -21,6 +21,8 @@ class TaskReader {
   /// The nominal first target, which actions and observations count from.
   [[nodiscard]] double rest(int index) const { return joint(index).rest.value_or(joint(index).position); }
   [[nodiscard]] const std::vector<Part>& joint_parts() const { return joint_parts_; }
+  [[nodiscard]] int tree_of_link(int index) const { return link_trees_.at(index); }
+  [[nodiscard]] int tree_of_joint(int index) const { return joint_trees_.at(index); }
   [[nodiscard]] int base() const { return task.settings.base; }
   /// The joints between a link and its root, from the root on.
   [[nodiscard]] std::vector<int> joints_carrying(int link) const;
@@ -60,6 +62,10 @@ class TaskReader {
 
   /// The first signal of a custom term. Entries of one name and role share it.
   kernels::Signal add_custom(const Value& entry, CustomTerm::Role role, int size = 1);
+  /// The place of so many more numbers in a world's memory.
+  int take_memory(std::size_t count);
+  /// Rounded to the nearest.
+  [[nodiscard]] int actions_in(double seconds) const;
 
  private:
   std::vector<Part> link_parts_;
@@ -73,17 +79,29 @@ class TaskReader {
 /// The entries of a section, but for those that `false` has switched off.
 std::vector<const Value*> entries_of(const Value* section);
 
+template <class Type>
+std::vector<Type> joined(std::initializer_list<std::vector<Type>> tables) {
+  std::vector<Type> all;
+  for (const std::vector<Type>& table : tables) all.insert(all.end(), table.begin(), table.end());
+  return all;
+}
+
 /// The row of a table that `name` chooses.
 template <class Type>
 const Type& type_named(const std::vector<Type>& types, const Value& name) {
   return *std::ranges::find(types, name.as_choice(names_of(types)), &Type::name);
 }
 
-/// The row of a table that an entry's `type` chooses, or else its name.
+/// The keys with which a custom entry names its function.
+inline const Names function_keys{"file", "function", "arguments"};
+/// The `size` of a custom entry.
+int read_custom_size(const Value& entry);
+
+/// The row of a table that an entry's `type` chooses, or else its name. One that names a `file` is custom.
 template <class Type>
 const Type& type_of(const std::vector<Type>& types, const Value& entry) {
   if (const Value* given = entry.find("type")) return type_named(types, *given);
-  const auto found = std::ranges::find(types, entry.key, &Type::name);
+  const auto found = std::ranges::find(types, entry.find("file") != nullptr ? "custom" : entry.key, &Type::name);
   if (found != types.end()) return *found;
   entry.fail("has no `type`, and its name is none; the nearest type is \"" + nearest_name(entry.key, names_of(types)) +
              "\"");
@@ -99,8 +117,10 @@ int choose_robot(const Value& config, const Scene& scene);
 /// The task's own keys. Unless it says otherwise, an action takes `every` steps.
 void read_task_settings(const Value& config, int every, TaskReader& reader);
 void read_actions(const Value& section, TaskReader& reader);
-/// Lays out the memory, and reads the commands and pushes.
+/// Lays out the memory, and reads the commands, the pushes and the reset events.
 void read_events(const Value& config, TaskReader& reader);
+void read_commands(const Value* section, TaskReader& reader);
+void read_pushes(const Value& entry, TaskReader& reader);
 void read_terminations(const Value* section, TaskReader& reader);
 void read_rewards(const Value* section, TaskReader& reader);
 void read_observations(const Value& section, TaskReader& reader);

@@ -2,12 +2,14 @@
 
 #include <cmath>
 
+#include "task/handling.hpp"
+#include "task/motion/motion.hpp"
+
 namespace droves::scene {
 namespace {
 
 using kernels::Finish;
 using kernels::Item;
-using kernels::Signal;
 using Kind = kernels::SignalKind;
 
 const Names common_keys{"type", "weight", "when"};
@@ -50,16 +52,15 @@ Formula stand_still(const Value& entry, TaskReader& reader) {
   return {.items = joint_deviation(entry, reader).items, .gate = while_moving(entry, reader, /*moving=*/false)};
 }
 
-/// Of the mean square, so that the width does not depend on the number of joints.
 Formula posture(const Value& entry, TaskReader& reader) {
-  const std::vector<Item> items = from_rest(entry, reader, kernels::Shape::square).items;
-  return {items, Finish::gaussian, number_or(entry, "width", 0.3, range::positive) * std::sqrt(items.size())};
+  return mean_gaussian(from_rest(entry, reader, kernels::Shape::square).items, entry, reader, reader.joints(entry),
+                       0.3);
 }
 
 /// The squares of the action, or of its first or second difference.
 TermType over_actions(const std::string& name, int difference) {
   return {name, {}, [=](const Value& /*entry*/, TaskReader& reader) {
-            const auto count = static_cast<int>(reader.task.action_clips.size());
+            const auto count = static_cast<int>(reader.task.action_filters.size());
             Formula formula;
             for (int i = 0; i < count; ++i) {
               const int place = reader.task.settings.memory.actions + difference * count + i;
@@ -69,51 +70,21 @@ TermType over_actions(const std::string& name, int difference) {
           }};
 }
 
-// Handling objects.
-
-/// 1 - tanh(distance / width), from a link to where `other(part)` says, in the base's frame.
-template <class Other>
-Formula closeness(const Value& entry, const TaskReader& reader, int link, double width, Other other) {
-  Formula formula{.finish = Finish::closeness, .width = number_or(entry, "width", width, range::positive)};
-  for (int part = 0; part < 3; ++part) {
-    formula.items.push_back({.value = {Kind::position, link, part, reader.base()},
-                             .shape = kernels::Shape::square,
-                             .reference = other(part)});
-  }
-  return formula;
-}
-
-Formula reach(const Value& entry, TaskReader& reader) {
-  const int object = reader.pick_link(required(entry, "object"));
-  return closeness(entry, reader, reader.pick_link(required(entry, "link")), 0.1, [&](int part) {
-    return Signal{Kind::position, object, part, reader.base()};
-  });
-}
-
-Item is_lifted(const Value& entry, int object) {
-  return outside({Kind::height, object}, -unlimited, required(entry, "above").as_number(range::finite));
-}
-
-Formula lift(const Value& entry, TaskReader& reader) {
-  return {{is_lifted(entry, reader.pick_link(required(entry, "object")))}};
-}
-
-Formula goal(const Value& entry, TaskReader& reader) {
-  const int object = reader.pick_link(required(entry, "object"));
-  const int first = reader.command(entry, "goal");
-  Formula formula = closeness(entry, reader, object, 0.3, [&](int part) {
-    return Signal{Kind::command, 0, first + part};
-  });
-  if (entry.find("above") != nullptr) formula.gate = is_lifted(entry, object);
-  return formula;
-}
-
 // For any task.
 
 /// By default of all the robot's links but its feet.
 Formula contact(const Value& entry, TaskReader& reader) {
   return touching(entry, reader,
                   reader.robot_links([&](int link) { return std::ranges::count(reader.task.feet, link) == 0; }));
+}
+
+Formula self_collision(const Value& entry, TaskReader& reader) {
+  return each(std::ranges::find(signal_types(), "self_collision", &SignalType::name)->read(entry, reader).list,
+              kernels::Shape::plain);
+}
+
+Formula angular_momentum(const Value& /*entry*/, TaskReader& reader) {
+  return each({{Kind::angular_momentum, reader.base(), kernels::length_part}}, kernels::Shape::square);
 }
 
 TermType flag(const std::string& name, const Item& item) {
@@ -143,9 +114,7 @@ Formula signal(const Value& entry, TaskReader& reader) {
     formula.items[i].high = bounds.value_or(kernels::Span{}).high;
   }
   if (shape == "distance") formula.finish = Finish::root;
-  if (shape == "gaussian") formula.finish = Finish::gaussian;
-  formula.width = number_or(entry, "width", 1, range::positive);
-  return formula;
+  return shape == "gaussian" ? gaussian(formula.items, entry, reader, signals.joints, 1) : formula;
 }
 
 Formula custom(const Value& entry, TaskReader& reader) {
@@ -153,38 +122,36 @@ Formula custom(const Value& entry, TaskReader& reader) {
 }
 
 std::vector<TermType> list_reward_types() {
-  std::vector<TermType> types{over_joints("joint_torque", Kind::joint_torque, kernels::Shape::square),
-                              over_joints("joint_velocity", Kind::joint_velocity, kernels::Shape::square),
-                              over_joints("joint_acceleration", Kind::joint_acceleration, kernels::Shape::square),
-                              over_joints("joint_power", Kind::joint_power, kernels::Shape::absolute),
-                              beyond_limits("joint_limits", Kind::joint_position,
-                                            [](const Joint& j) {
-                                              return kernels::Span{j.lower, j.upper};
-                                            }),
-                              beyond_limits("velocity_limits", Kind::joint_velocity,
-                                            [](const Joint& j) {
-                                              return kernels::Span{-j.velocity_limit, j.velocity_limit};
-                                            }),
-                              beyond_limits("torque_limits", Kind::joint_torque,
-                                            [](const Joint& j) {
-                                              return kernels::Span{-j.effort, j.effort};
-                                            }),
-                              {"joint_deviation", {"joints"}, joint_deviation},
-                              {"stand_still", {"joints"}, stand_still},
-                              {"posture", {"joints", "width"}, posture},
-                              over_actions("action", 0),
-                              over_actions("action_rate", 1),
-                              over_actions("action_smoothness", 2),
-                              {"reach", {"link", "object", "width"}, reach},
-                              {"lift", {"object", "above"}, lift},
-                              {"goal", {"object", "above", "width"}, goal},
-                              {"contact", {"links", "against"}, contact},
-                              flag("alive", outside({Kind::terminated}, 1, 1)),
-                              flag("termination", {{Kind::terminated}}),
-                              {"signal", {}, signal},
-                              {"custom", {}, custom}};
-  std::ranges::move(walking_rewards(), std::back_inserter(types));
-  return types;
+  const std::vector<TermType> types{over_joints("joint_torque", Kind::joint_torque, kernels::Shape::square),
+                                    over_joints("joint_velocity", Kind::joint_velocity, kernels::Shape::square),
+                                    over_joints("joint_acceleration", Kind::joint_acceleration, kernels::Shape::square),
+                                    over_joints("joint_power", Kind::joint_power, kernels::Shape::absolute),
+                                    beyond_limits("joint_limits", Kind::joint_position,
+                                                  [](const Joint& j) {
+                                                    return kernels::Span{j.lower, j.upper};
+                                                  }),
+                                    beyond_limits("velocity_limits", Kind::joint_velocity,
+                                                  [](const Joint& j) {
+                                                    return kernels::Span{-j.velocity_limit, j.velocity_limit};
+                                                  }),
+                                    beyond_limits("torque_limits", Kind::joint_torque,
+                                                  [](const Joint& j) {
+                                                    return kernels::Span{-j.effort, j.effort};
+                                                  }),
+                                    {"joint_deviation", {"joints"}, joint_deviation},
+                                    {"stand_still", {"joints"}, stand_still},
+                                    {"posture", {"joints", "width"}, posture},
+                                    over_actions("action", 0),
+                                    over_actions("action_rate", 1),
+                                    over_actions("action_smoothness", 2),
+                                    {"contact", {"links", "against"}, contact},
+                                    flag("alive", outside({Kind::terminated}, 1, 1)),
+                                    flag("termination", {{Kind::terminated}}),
+                                    {"signal", {}, signal},
+                                    {"self_collision", {}, self_collision},
+                                    {"angular_momentum", {}, angular_momentum},
+                                    {"custom", function_keys, custom}};
+  return joined<TermType>({types, walking_rewards(), handling_rewards(), motion_rewards()});
 }
 
 const std::vector<TermType>& reward_types() {

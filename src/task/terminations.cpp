@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "task/terms.hpp"
+#include "task/motion/motion.hpp"
 
 namespace droves::scene {
 namespace {
@@ -33,11 +33,12 @@ Formula custom_end(const Value& entry, TaskReader& reader) {
 
 Formula read_condition(const Value& entry, TaskReader& reader, const Names& other_keys) {
   static const Names bounds{"below", "above", "within"};
-  static const std::vector<TermType> types{{"contact", {"links", "against"}, base_contact},
-                                           {"tilt", {"angle"}, tilt},
-                                           {"height", Names{"links"} + bounds, height},
-                                           {"signal", bounds, {}},
-                                           {"custom", {}, custom_end}};
+  static const std::vector<TermType> types = joined<TermType>({{{"contact", {"links", "against"}, base_contact},
+                                                                {"tilt", {"angle"}, tilt},
+                                                                {"height", Names{"links"} + bounds, height},
+                                                                {"signal", bounds, {}},
+                                                                {"custom", function_keys, custom_end}},
+                                                               motion_terminations()});
   const bool names_signal = entry.find("type") == nullptr && entry.find("of") != nullptr;
   const TermType& type = names_signal ? *std::ranges::find(types, "signal", &TermType::name) : type_of(types, entry);
   const Names keys = Names{"type"} + other_keys + type.keys;

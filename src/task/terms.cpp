@@ -1,10 +1,28 @@
 #include "task/terms.hpp"
 
+#include <cmath>
+
 namespace droves::scene {
 
 Formula each(const std::vector<kernels::Signal>& signals, kernels::Shape shape) {
   Formula formula;
   for (const kernels::Signal& signal : signals) formula.items.push_back({signal, shape});
+  return formula;
+}
+
+Formula gaussian(std::vector<kernels::Item> squares, const Value& entry, const TaskReader& reader,
+                 const std::vector<int>& joints, double usual_width) {
+  std::vector<double> widths(squares.size(), usual_width);
+  reader.read_numbers(entry, "width", range::positive, joints, widths);
+  const double narrowest = widths.empty() ? usual_width : std::ranges::min(widths);
+  for (std::size_t i = 0; i < widths.size(); ++i) squares[i].weight = std::pow(narrowest / widths[i], 2);
+  return {std::move(squares), kernels::Finish::gaussian, narrowest};
+}
+
+Formula mean_gaussian(std::vector<kernels::Item> squares, const Value& entry, const TaskReader& reader,
+                      const std::vector<int>& joints, double usual_width) {
+  Formula formula = gaussian(std::move(squares), entry, reader, joints, usual_width);
+  formula.width *= std::sqrt(formula.items.size());
   return formula;
 }
 

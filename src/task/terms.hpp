@@ -22,6 +22,12 @@ struct TermType {
 
 /// The same shape of each signal.
 Formula each(const std::vector<kernels::Signal>& signals, kernels::Shape shape);
+/// exp(-the sum of the squares that the items are, each over the square of its own of the entry's `width`).
+Formula gaussian(std::vector<kernels::Item> squares, const Value& entry, const TaskReader& reader,
+                 const std::vector<int>& joints, double usual_width);
+/// The same of their mean, so that the width does not depend on their number.
+Formula mean_gaussian(std::vector<kernels::Item> squares, const Value& entry, const TaskReader& reader,
+                      const std::vector<int>& joints, double usual_width);
 /// 1 while the signal is outside [low, high].
 kernels::Item outside(kernels::Signal signal, double low, double high);
 /// Whether each of the entry's `links`, or else of `otherwise`, touches anything.

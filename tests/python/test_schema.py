@@ -128,6 +128,8 @@ def test_each_map_has_the_keys_that_the_parser_takes(all_places):
         form = forms[0]
         if isinstance(value, list):  # a vector, whose parts may be named too
             value = dict(zip(form["properties"], value, strict=False))
+        if form.get("additionalProperties"):  # it also takes names of the user's own
+            continue
         used[id(form)] |= set(value)
         renamed = {WRONG if index == 0 else key: item for index, (key, item) in enumerate(value.items())}
         retyped = [{**value, key: word} for key in value for word in words_of(form["properties"][key])]

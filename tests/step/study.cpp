@@ -33,7 +33,7 @@ struct Waver : Controller {
 };
 
 StudyBatchSettings waving(std::int64_t broken_world = -1, bool record_everything = false) {
-  return {[=](const ControllerSetting& /*setting*/) { return std::make_unique<Waver>(broken_world); },
+  return {{[=](const ControllerSetting& /*setting*/) { return std::make_unique<Waver>(broken_world); }},
           record_everything};
 }
 
@@ -90,7 +90,7 @@ template <class Real>
 Rows by_hand(const Config& config, std::unique_ptr<backend::Backend<Real>> backend) {
   const scene::Scene& scene = config.scene();
   Engine<Real> engine(scene, {.worlds = 3}, std::move(backend));
-  ControlLoop<Real> loop(config, lay_out_record(scene, /*everything=*/false), engine, waving().make_controller, 1);
+  ControlLoop<Real> loop(config, lay_out_record(scene, /*everything=*/false), engine, waving().plugins, 1);
   StudyBank<Real>& bank = loop.bank();
   bank.begin(0, 3, 0);
   loop.begin();

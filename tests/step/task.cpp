@@ -22,16 +22,22 @@ std::vector<Values> exercise_task(const Config& config, std::unique_ptr<backend:
   backend.run(kernels::TaskJob<Real>{task, {.commands = true, .observations = true}});
   set(engine.arrays().parameters.front(), 1, 0, 0.5);
 
-  const Array actions = zeros(engine.real_type, {worlds, task.action_clips.size});
+  const Array actions = zeros(engine.real_type, {worlds, task.action_filters.size});
   const auto* done = static_cast<const std::uint8_t*>(arrays.done.data());
   for (int i = 0; i < 4; ++i) {
     set(actions, 2, 1, i == 1 ? HUGE_VAL : 0.3 * i);
     backend.run(kernels::ActJob<Real>{task, static_cast<const Real*>(actions.data())});
     engine.step(2, /*with_control=*/false);
-    backend.run(kernels::TaskJob<Real>{task, {.terminations = true, .rewards = true, .after_action = true}});
-    engine.reset(done);
-    backend.run(kernels::TaskJob<Real>{task, {.commands = true, .observations = true, .after_action = true}, done});
+    const kernels::TaskStages all{.terminations = true,
+                                  .rewards = true,
+                                  .reset = true,
+                                  .commands = true,
+                                  .observations = true,
+                                  .after_action = true};
+    backend.run(kernels::TaskJob<Real>{task, all, done, engine.reset_job(done)});
   }
+  set(engine.arrays().q, 0, 0, 0.01);
+  backend.run(kernels::TaskJob<Real>{task, {.renewal = true, .observations = true}});
 
   const auto words = static_cast<int>(State::Layout{.parts = engine.storage().parts()}.words());
   const Array saved = zeros(DataType::u32, {1, words});
@@ -53,7 +59,7 @@ std::vector<Values> exercise_task(const Config& config, std::unique_ptr<backend:
 }
 
 Config each_task() {
-  const std::string name = GENERATE("walk", "walk_rough", "lift");
+  const std::string name = GENERATE("walk", "walk_rough", "lift", "track", "turn_cube");
   UNSCOPED_INFO(name);
   std::vector<std::string> overrides{"task.episode=0.06", "task.observations.policy.history=2",
                                      "parameters=[ground.friction]"};

@@ -33,6 +33,24 @@ Kernel step_kernel(const Context<Real>& context, const CudaChoices& choices) {
                                                                                                     : general_f32();
 }
 
+/// The jobs of a task need no rows, and an SM holds more worlds without them.
+template <class Real>
+bool needs_rows(const Job<Real>& job) {
+  return !std::holds_alternative<kernels::TaskJob<Real>>(job) && !std::holds_alternative<kernels::ActJob<Real>>(job);
+}
+
+template <class Real>
+Context<Real> without_rows(Context<Real> context) {
+  kernels::ScratchLayout& layout = context.layout;
+  const int freed = layout.bodies - layout.rows;
+  for (int* offset : {&layout.bodies, &layout.candidates, &layout.balls, &layout.queue, &layout.posted})
+    *offset -= freed;
+  const auto end =
+      static_cast<int>(layout.posted + kernels::ScratchLayout::posted_points * sizeof(kernels::PostedPoint<Real>));
+  layout.fast_bytes = (end + 63) / 128 * 128 + 64;  // the two teams of a warp start half of the banks apart
+  return context;
+}
+
 template <class Real>
 class CudaBackend final : public Backend<Real> {
  public:
@@ -52,13 +70,14 @@ class CudaBackend final : public Backend<Real> {
 
   void prepare(const Context<Real>& context) override {
     context_ = context;
+    lean_context_ = without_rows(context);
     plan(kernels::StepJob<Real>{});
   }
 
   void get_ready(const Job<Real>& job) override { plan(job); }
 
   void run(const Job<Real>& job) override {
-    plan(job).launch(&context_, std::visit([](const auto& chosen) -> const void* { return &chosen; }, job));
+    plan(job).launch(&context_for(job), std::visit([](const auto& chosen) -> const void* { return &chosen; }, job));
   }
 
   void multiply(const GramProducts<Real>& work) override {
@@ -69,12 +88,16 @@ class CudaBackend final : public Backend<Real> {
   void synchronize() override { cuda::synchronize(index_); }
 
  private:
+  [[nodiscard]] const Context<Real>& context_for(const Job<Real>& job) const {
+    return needs_rows(job) ? context_ : lean_context_;
+  }
+
   /// Made at a job's first use, so that start-up loads only the kernels that are needed.
   const LaunchPlan& plan(const Job<Real>& job) {
     std::optional<LaunchPlan>& made = plans_.at(job.index());
     if (made) return *made;
     const bool is_step = std::holds_alternative<kernels::StepJob<Real>>(job);
-    const kernels::ScratchLayout& layout = context_.layout;
+    const kernels::ScratchLayout& layout = context_for(job).layout;
     return made.emplace(index_, is_step ? step_kernel(context_, choices_) : service_kernel(job),
                         LaunchPlan::Needs{.worlds = context_.batch.worlds,
                                           .fast_bytes = static_cast<std::size_t>(layout.fast_bytes),
@@ -84,7 +107,7 @@ class CudaBackend final : public Backend<Real> {
 
   int index_;
   CudaChoices choices_;
-  Context<Real> context_;
+  Context<Real> context_, lean_context_;
   std::optional<Blas> blas_;
   std::array<std::optional<LaunchPlan>, std::variant_size_v<Job<Real>>> plans_;
 };

@@ -18,6 +18,14 @@ inline constexpr int service_lanes<kernels::ResetJob<Real>> = 16;
 template <class Real>
 inline constexpr int service_lanes<kernels::SenseJob<Real>> = 16;
 
+/// An SM then holds its share of 4,096 worlds at once.
+template <>
+inline constexpr int least_threads<kernels::TaskJob<float>> = 512;
+template <>
+inline constexpr int least_threads<kernels::ActJob<float>> = 512;
+template <class Real>
+inline constexpr int service_lanes<kernels::ActJob<Real>> = 16;
+
 template <class Real>
 Kernel service_kernel(const Job<Real>& job) {
   return std::visit(

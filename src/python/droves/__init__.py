@@ -17,12 +17,13 @@ from droves._config import ConfigWarning
 from droves._controller import ControllerSetting
 from droves._core import FreeBody, InputError, Joint, why_no_gpu
 from droves._device_array import DeviceArray
-from droves._env import Env
+from droves._env import Clip, Env
 from droves._policy import Policy
 from droves._recorder import Recorder
 from droves._run import compare, replay, run
 from droves._simulator import Simulator, Status
 from droves._state import State
+from droves._terms import TaskView
 from droves.training import train
 
 if sys.executable:
@@ -30,6 +31,7 @@ if sys.executable:
 
 __version__ = _core.version()
 __all__ = [
+    "Clip",
     "ConfigWarning",
     "ControllerSetting",
     "DeviceArray",
@@ -42,6 +44,7 @@ __all__ = [
     "Simulator",
     "State",
     "Status",
+    "TaskView",
     "compare",
     "replay",
     "run",

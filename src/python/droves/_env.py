@@ -2,21 +2,23 @@
 
 import json
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from droves import _core
 from droves._config import ConfigSource, Overrides, as_assignments
 from droves._core import InputError
 from droves._device_array import hand_back
-from droves._exchange import borrow, borrow_input, host_numbers, is_on_gpu, refusals_naming
+from droves._exchange import borrow_input, numpy_view, refusals_naming
 from droves._queries import Array, checked_name
 from droves._simulator import Seeds, Simulator, assign, prepare
+from droves._terms import TaskView, Term, call_function, load_functions
 
-Term: TypeAlias = Callable[["Env"], object]
 Observations: TypeAlias = dict[str, Array]
 
 _OUTPUTS = (
@@ -29,24 +31,35 @@ _OUTPUTS = (
     "termination_terms",
     "last_returns",
     "last_episode_steps",
+    "last_successes",
+    "random",
 )
 _WRITABLE = ("commands", "episode_steps", "terrain_level")
 
 
-class Env:
+@dataclass(frozen=True)
+class Clip:
+    """A part of the reference motion, with a row for each action. The columns are the robot's own of `q` and `v`."""
+
+    name: str
+    q: NDArray[np.float64]
+    v: NDArray[np.float64]
+
+
+class Env(TaskView):
     """A simulator with the `task` of its config: actions in; observations, rewards and resets out, all on its device.
 
     Its arrays are views that each step overwrites, so copy what must last. Threads that share it take turns.
 
     Args:
-        terms: For each term of `type: custom`, by its name, a function that takes this Env and returns the term's
-            values: (worlds,) booleans for a termination, (worlds,) numbers for a reward, and (worlds, size) for an
-            observation.
+        terms: Functions for custom terms, by their names, in the place of any that the config names. Each takes this
+            Env and returns the term's values: (worlds,) booleans for a termination, (worlds,) numbers for a reward,
+            and (worlds, size) for an observation or a command. An action or an event is given an array instead.
 
     The other arguments are those of `Simulator`.
     """
 
-    __slots__ = ("__weakref__", "_arrays", "_env", "_final_observations", "_observations", "_sim", "_terms")
+    __slots__ = ("__weakref__", "_env", "_files", "_final_observations", "_observations", "_terms")
 
     def __init__(
         self,
@@ -63,14 +76,13 @@ class Env:
     ) -> None:
         native = _core.Env(*prepare(config, overrides, worlds, seed, device, precision, threads, first_world))
         self._env = native
-        self._sim = Simulator.__new__(Simulator)
-        self._sim._adopt(native.simulator(), first_world)
-        view = self._sim._view
-        self._observations = {name: view(native.observations(name)) for name in native.group_names}
-        self._final_observations = {name: view(native.final_observations(name)) for name in native.group_names}
-        self._arrays = {name: view(getattr(native, name)()) for name in _OUTPUTS + _WRITABLE}
-        self._terms = dict(terms or {})
-        self._connect_terms()
+        sim = Simulator.__new__(Simulator)
+        sim._adopt(native.simulator(), first_world)
+        arrays = {name: getattr(native, name)() for name in _OUTPUTS + _WRITABLE}
+        super().__init__(sim, arrays, native.command_names, native.step_duration)
+        self._observations = {name: sim._view(native.observations(name)) for name in native.group_names}
+        self._final_observations = {name: sim._view(native.final_observations(name)) for name in native.group_names}
+        self._connect_terms(terms or {})
 
     def __repr__(self) -> str:
         return f"<droves.Env: {self.worlds} worlds on {self.sim.device_name}, {self.action_size} actions>"
@@ -78,30 +90,12 @@ class Env:
     # What the task is.
 
     @property
-    def sim(self) -> Simulator:
-        """The simulator beneath. Its resets and saved states include the task's."""
-        return self._sim
-
-    @property
-    def worlds(self) -> int:
-        return self._sim.worlds
-
-    @property
     def action_size(self) -> int:
         return self._env.action_size
 
     @property
-    def step_duration(self) -> float:
-        """Of one action [s]."""
-        return self._env.step_duration
-
-    @property
     def max_episode_steps(self) -> int:
         return self._env.max_episode_steps
-
-    @property
-    def command_names(self) -> list[str]:
-        return self._env.command_names
 
     @property
     def reward_names(self) -> list[str]:
@@ -110,6 +104,10 @@ class Env:
     @property
     def termination_names(self) -> list[str]:
         return self._env.termination_names
+
+    def clips(self) -> list[Clip]:
+        """Those of the reference motion, in the order that the command `motion.clip` counts."""
+        return [Clip(clip.name, numpy_view(clip.q), numpy_view(clip.v)) for clip in self._env.clips()]
 
     def describe(self) -> dict[str, Any]:
         """All that it takes to run a policy elsewhere: joint order, gains, scales and the observations' layout."""
@@ -145,7 +143,7 @@ class Env:
         return self.observations
 
     def observe(self) -> Observations:
-        """Renews the newest observations, after the state or the commands were written, and returns them."""
+        """Renews the sensors and the newest observations, after the state or the commands were written."""
         self._native.observe()
         return self.observations
 
@@ -165,11 +163,6 @@ class Env:
     def reward(self) -> Array:
         """(worlds,): the sum of the weighted terms, times `step_duration`."""
         return self._arrays["reward"]
-
-    @property
-    def terminated(self) -> Array:
-        """(worlds,) of bool: a termination held, or the world failed."""
-        return self._arrays["terminated"]
 
     @property
     def truncated(self) -> Array:
@@ -207,22 +200,9 @@ class Env:
         return self._arrays["last_episode_steps"]
 
     @property
-    def commands(self) -> Array:
-        """(worlds, commands), writable: what is written holds until they are next drawn."""
-        return self._arrays["commands"]
-
-    @commands.setter
-    def commands(self, value: object) -> None:
-        assign("commands", self.commands, value)
-
-    @property
-    def episode_steps(self) -> Array:
-        """(worlds,) of int32, writable: counts towards the time-out."""
-        return self._arrays["episode_steps"]
-
-    @episode_steps.setter
-    def episode_steps(self, value: object) -> None:
-        assign("episode_steps", self.episode_steps, value)
+    def last_successes(self) -> Array:
+        """(worlds,) of int32: the goals that it reached, or 1 if it followed its motion without a termination."""
+        return self._arrays["last_successes"]
 
     @property
     def terrain_level(self) -> Array:
@@ -239,33 +219,26 @@ class Env:
         self._sim._queue.follow()
         return self._env
 
-    def _connect_terms(self) -> None:
+    def _connect_terms(self, given: Mapping[str, Term]) -> None:
+        customs = {term.name: term for term in self._env.customs()}
+        loaded, self._files = load_functions(term for name, term in customs.items() if name not in given)
+        self._terms = loaded | dict(given)
         for name, function in self._terms.items():
             if not callable(function):
                 raise InputError(f"the term {name!r} is {function!r}, expected a function that takes the Env")
-            self._env.set_term(checked_name("a term", name), partial(_fill_term, weakref.ref(self), name))
-        for name in self._env.custom_names:
+            self._env.set_term(checked_name("a term", name), partial(_call, weakref.ref(self), customs.get(name)))
+        for name in customs:
             if name not in self._terms:
-                raise InputError(f"the custom term {name!r} has no function; pass terms={{{name!r}: function}}")
-        if self._terms:
+                raise InputError(
+                    f"the custom term {name!r} has no function; pass terms={{{name!r}: function}}, or give it a `file`"
+                )
+        if any(term.role in ("command", "event") for term in customs.values()):
+            self.reset(seed=self.sim.seed)
+        elif customs:
             self.observe()
 
 
-def _fill_term(reference: "weakref.ref[Env]", name: str, values: _core.Array) -> None:
+def _call(reference: "weakref.ref[Env]", term: _core.CustomTerm | None, values: _core.Array) -> None:
     env = reference()
-    if env is None:  # only its simulator is left
-        return
-    result = env._terms[name](env)
-    queue = env._sim._queue
-    queue.follow()
-    with refusals_naming(f"the term {name!r}"):
-        if values.dtype == "bool" and not is_on_gpu(result):
-            source = borrow(np.array(host_numbers(result), order="C"))
-        else:
-            source = borrow_input(result, values.dtype, values.dlpack_device)
-        if (source.shape, source.dtype) != (values.shape, values.dtype):
-            raise InputError(
-                f"returned {tuple(source.shape)} of {source.dtype}, expected {tuple(values.shape)} of {values.dtype}"
-            )
-    values.copy_from(source)
-    hand_back(queue, result)
+    if env is not None and term is not None:  # only its simulator may be left
+        call_function(env._terms[term.name], term, env, values)

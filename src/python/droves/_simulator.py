@@ -88,12 +88,13 @@ class Simulator(Saving):
         native = _core.Simulator(*prepare(config, overrides, worlds, seed, device, precision, threads, first_world))
         self._adopt(native, first_world)
 
-    def _adopt(self, native: _core.Simulator, first_world: int) -> None:
+    def _adopt(self, native: _core.Simulator, first_world: int, stream: int | None = None) -> None:
         self._first_world = int(first_world)
         kind, index = native.q().dlpack_device
         self._simulator = native
         self._config = native.config
         self._queue = Queue(index if kind == DLPACK_CUDA else None, native.synchronize)
+        self._queue.chosen = stream
         self._q = self._view(self._native.q())
         self._v = self._view(self._native.v())
         self._target = self._view(self._native.target())

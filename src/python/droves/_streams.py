@@ -60,6 +60,11 @@ class Queue:
         self.follow()
         self._synchronize()
 
+    def wait_for_caller(self) -> None:
+        """Puts what the caller has queued before all later work, even if that goes on a chosen stream."""
+        if self._gpu is not None:
+            _core.set_stream(self._gpu, self.follow(), handle_of(callers_stream(self._gpu)))
+
     def hand_back(self, array: object, gpu: int) -> None:
         """Waits until we are done with another library's array, unless that library works on the same stream."""
         library = next(

@@ -28,7 +28,7 @@ void add_plain_actions(const Value& control, TaskReader& reader) {
                  "; set it under the robot's `joints`, or give `command: force`");
   }
   for (const int joint : slice.joints) reader.task.actuators.push_back({kind, joint, slice.size++});
-  reader.task.action_clips.resize(slice.size, range::largest);
+  reader.task.action_filters.resize(slice.size, {range::largest});
   reader.task.actions.push_back(std::move(slice));
 }
 

@@ -19,6 +19,8 @@ class MarginWriter {
     const kernels::Term term = reader_.task.terms[condition_];
     const auto first = reader_.task.items.begin() + term.first_item;
     std::vector<Item> items(first + 1, first + term.items);
+    if (items.front().value.kind == Kind::custom)
+      return add("", {{.value = {}, .reference = items.front().value}}, is_success_ ? -1 : 1);
     if (items.front().shape != kernels::Shape::outside) return write_for_contacts(items);
     for (Item& item : items) item.shape = kernels::Shape::depth;
     const bool holds_within = term.finish == kernels::Finish::negation;

@@ -90,7 +90,8 @@ bool needs_a_step(const Formula& formula, const Scene& scene) {
   return std::ranges::any_of(formula.items, [&](const kernels::Item& item) {
     using Kind = kernels::SignalKind;
     if (item.value.kind != Kind::sensor)
-      return item.value.kind == Kind::contact_force || item.value.kind == Kind::touching;
+      return item.value.kind == Kind::contact_force || item.value.kind == Kind::touching ||
+             item.value.kind == Kind::self_contacts;
     const SensorKind kind = scene.sensors[item.value.subject].kind;
     return kind == SensorKind::contact_force || kind == SensorKind::contact_list || kind == SensorKind::joint_torque;
   });
@@ -128,11 +129,12 @@ Formula add_condition(const Value& entry, TaskReader& reader, Study& study) {
   return formula;
 }
 
-/// A time-out is no failure, and a study cannot call a custom term.
+/// A time-out is no failure, and a study cannot call a custom term that names no file.
 bool is_failure(const Value& termination) {
   const Value* time_out = termination.find("time_out");
   const Value* type = termination.find("type");
-  return (time_out == nullptr || !time_out->as_flag()) && (type != nullptr ? type->text : termination.key) != "custom";
+  return (time_out == nullptr || !time_out->as_flag()) &&
+         ((type != nullptr ? type->text : termination.key) != "custom" || termination.find("file") != nullptr);
 }
 
 }  // namespace
@@ -140,7 +142,10 @@ bool is_failure(const Value& termination) {
 void read_conditions(const Value& config, const Value& task, TaskReader& reader, Study& study) {
   for (const Value* entry : entries_of(section(config, "failure"))) add_condition(*entry, reader, study);
   for (const Value* entry : entries_of(section(task, "terminations"))) {
-    if (config.find("failure") == nullptr && is_failure(*entry)) add_condition(*entry, reader, study);
+    if (config.find("failure") != nullptr || !is_failure(*entry)) continue;
+    add_condition(*entry, reader, study);
+    const std::int64_t settling = std::int64_t{reader.task.settings.settle} * reader.task.settings.steps_per_action;
+    if (settling > 0) study.gauges.back().first_step = std::max(study.gauges.back().first_step, settling + 1);
   }
   study.failures = static_cast<int>(study.gauges.size());
   for (const Value* entry : entries_of(section(config, "success"))) {

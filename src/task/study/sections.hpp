@@ -19,7 +19,7 @@ void read_record(const Value& section, int every, TaskReader& reader, Study& stu
 /// Warns of what can hardly be meant: in `warnings`, or in the study's own if it only matters there.
 void note_doubts(const Value& config, const Value& control, const TaskReader& reader, Study& study, Warnings& warnings);
 
-/// Refuses a term of the task that has a custom part, and was read for `entry`.
+/// Refuses a term of the task that has a custom part without a file, and was read for `entry`.
 void refuse_customs(const Value& entry, const TaskReader& reader);
 /// The step from which an entry counts, by its `after` or `when`.
 std::int64_t read_first_step(const Value& entry, const Scene& scene);

@@ -1,4 +1,3 @@
-#include <array>
 #include <numeric>
 
 #include "base/messages.hpp"
@@ -12,37 +11,29 @@ using Kind = kernels::SignalKind;
 
 /// Of a signal among others of its entry, all of one kind.
 std::string label_of(std::size_t place, const Signals& signals, const TaskReader& reader) {
-  constexpr std::array vector_parts{"x", "y", "z", "length", "level_length"};
+  if (!signals.labels.empty()) return signals.labels[place];
   const kernels::Signal& signal = signals.list[place];
   if (!signals.joints.empty()) return reader.joint_name(signal.subject);
   if (signal.kind == Kind::command) return reader.task.command_names[signal.part];
   if (signal.kind == Kind::sample) return reader.scene.draws[signal.part].name;
-  if (signals.links.empty())
-    return std::to_string(signal.part - (signal.kind == Kind::memory ? reader.task.settings.memory.actions : 0));
-  const std::size_t parts = signals.list.size() / signals.links.size();
-  std::string link = signals.links.size() > 1 ? reader.link_name(signals.links[place / parts]) : "";
-  if (parts == 1) return link;
-  const bool is_w = signal.kind == Kind::orientation && signal.part == 3;
-  return (link.empty() ? "" : link + ".") + (is_w ? "w" : vector_parts.at(signal.part));
+  return std::to_string(signal.part - (signal.kind == Kind::memory ? reader.task.settings.memory.actions : 0));
 }
 
-bool is_acceleration(const kernels::Signal& signal) { return signal.kind == Kind::joint_acceleration; }
-
-/// An acceleration is that over the last action, so it has a value only at the end of one.
+/// Some signals have a value only at the end of an action.
 void set_periods(const Value& config, Study& study) {
   const int period = study.task.settings.steps_per_action;
   for (std::size_t t = 0; t < study.gauges.size(); ++t) {
     const auto items = std::span(study.task.items).subspan(study.task.terms[t].first_item, study.task.terms[t].items);
-    const bool needs_actions = std::ranges::any_of(items, is_acceleration, &kernels::Item::value);
+    const bool needs_actions = std::ranges::any_of(items, is_per_action, &kernels::Item::value);
     study.has_periods |= needs_actions;
     const std::int64_t every = std::lcm<std::int64_t>(study.measure_every, needs_actions ? period : 1);
     study.gauges[t].every = static_cast<int>(std::min<std::int64_t>(every, std::numeric_limits<int>::max()));
   }
-  if (std::ranges::none_of(study.record.signals, is_acceleration)) return;
+  if (std::ranges::none_of(study.record.signals, is_per_action)) return;
   study.has_periods = true;
   if (study.record.every % period == 0) return;
-  config.fail("measures joint_acceleration, so its record.every must be a multiple of the " + std::to_string(period) +
-              " steps of an action");
+  config.fail("records joint_acceleration or a signal of the motion, so its record.every must be a multiple of the " +
+              std::to_string(period) + " steps of an action");
 }
 
 void check_period(const Value& control, const Value& task, const Scene& scene) {
@@ -74,8 +65,11 @@ void check_random_control(const Value& control, const TaskReader& reader, Warnin
 }  // namespace
 
 void refuse_customs(const Value& entry, const TaskReader& reader) {
-  if (reader.task.customs.empty()) return;
-  entry.fail("needs the custom term " + quote(reader.task.customs.front().name) + ", which only an Env can be given");
+  for (const CustomTerm& term : reader.task.customs) {
+    if (term.role > CustomTerm::Role::observation || !term.file.empty()) continue;
+    entry.fail("needs the custom term " + quote(term.name) +
+               ", which only an Env can be given, unless it names a `file`");
+  }
 }
 
 std::int64_t read_first_step(const Value& entry, const Scene& scene) {
@@ -144,6 +138,8 @@ void read_study(const Value& config, Scene& scene) {
   check_random_control(part("control"), reader, scene.warnings);
   if (acts) add_actions(part("control"), task, reader);
   read_events(task, reader);
+  if (study.task.motion && required(required(task, "commands"), "motion").find("starts") == nullptr)
+    study.task.settings.motion.starts = kernels::MotionStarts::beginning;
   if (acts) add_observations(part("control"), task, reader);
   read_conditions(config, task, reader, study);
   read_metrics(section(config, "metrics"), task, reader, study);

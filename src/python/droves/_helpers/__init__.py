@@ -1,4 +1,4 @@
-"""What the loader leaves to other packages: compiling MJCF, expanding xacro, and cutting meshes into convex parts.
+"""What the loader leaves to other packages: compiling MJCF, expanding xacro, cutting meshes, and reading NPZ.
 
 It runs each in a process of its own, as `src/formats/helper.hpp` describes.
 """

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from droves._config import ConfigSource, Overrides, as_assignments
-from droves._env import Env, Term
+from droves._env import Env
+from droves._terms import Term
 from droves._extras import require
 from droves.training.plan import Plan
 

@@ -9,6 +9,11 @@ from droves._env import Env
 from droves.training.networks import Actor
 
 TOP_SPEED = 1.0  # m/s; faster commands do not count
+LONGEST_EPISODE = 120.0  # s; one that lasts longer counts as having no success
+
+
+def has_successes(env: Env) -> bool:
+    return not {"goal", "motion"}.isdisjoint(env.describe())
 
 
 def planar_velocity(quaternion: Tensor, velocity: Tensor) -> Tensor:
@@ -23,7 +28,8 @@ def planar_velocity(quaternion: Tensor, velocity: Tensor) -> Tensor:
 def evaluate(env: Env, actor: Actor, seconds: float, keeps_levels: bool) -> dict[str, Any]:
     """Runs all worlds from a new seed, with the task's own commands, noise, pushes and randomisation.
 
-    The velocity error is taken at every step, in the root's axes, for commands to move at up to TOP_SPEED.
+    The velocity error is taken at every step, in the root's axes, for commands to move at up to TOP_SPEED. Successes
+    count in each world's first episode, which is run to its end, since short episodes would otherwise count more.
     """
     levels = torch.from_dlpack(env.terrain_level)
     reached = levels.clone()
@@ -44,11 +50,18 @@ def evaluate(env: Env, actor: Actor, seconds: float, keeps_levels: bool) -> dict
     fell, returns = torch.zeros_like(terminated), torch.zeros_like(terms)
     error, samples = seen.new_zeros(2, env.worlds)
     memory = seen.new_zeros(env.worlds, actor.memory_size)
+    last_successes = torch.from_dlpack(env.last_successes)
+    has_ended, successes = torch.zeros_like(done), torch.zeros_like(last_successes)
+
+    def act() -> None:
+        actions, remembered = actor(seen, memory)
+        env.step(actions.contiguous())
+        memory.copy_(remembered).masked_fill_(done[:, None], 0)
+        successes.add_(last_successes * (done & ~has_ended))
+        has_ended.logical_or_(done)
 
     for _ in range(steps):
-        actions, memory = actor(seen, memory)
-        env.step(actions.contiguous())
-        memory = memory.masked_fill(done[:, None], 0)
+        act()
         fell |= terminated
         returns += terms
         if tracks:
@@ -57,6 +70,13 @@ def evaluate(env: Env, actor: Actor, seconds: float, keeps_levels: bool) -> dict
             error += counts * (planar_velocity(quaternion, velocity) - command).norm(dim=1)
             samples += counts
 
+    outcomes = {}
+    if has_successes(env):
+        for _ in range(steps, round(LONGEST_EPISODE / env.step_duration)):
+            if has_ended.all():
+                break
+            act()
+        outcomes = {"success_rate": float((successes > 0).float().mean()), "successes": float(successes.float().mean())}
     rates = (returns.mean(dim=0) / (steps * env.step_duration)).tolist()
     return {
         "seconds": steps * env.step_duration,
@@ -65,4 +85,5 @@ def evaluate(env: Env, actor: Actor, seconds: float, keeps_levels: bool) -> dict
         "reward_terms": dict(zip(env.reward_names, rates, strict=True)),
         "falls": int(fell.sum()),
         "velocity_error": float(error.sum() / samples.sum()) if samples.any() else None,
+        **outcomes,
     }

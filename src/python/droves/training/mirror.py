@@ -19,12 +19,14 @@ Table: TypeAlias = dict[str, Any]
 
 PARTS = ("x", "y", "z", "length", "level_length")
 VECTOR, ROTATION = (1, -1, 1, 1, 1), (-1, 1, -1, 1, 1)  # the signs of those parts; a quaternion's are a rotation's
+MIRRORED_COMMANDS = ("velocity.x", "velocity.y", "velocity.yaw", "goal.x", "goal.y", "goal.z")
 VECTOR_SIGNALS = {
     "linear_velocity": VECTOR,
     "gravity": VECTOR,
     "position": VECTOR,
     "contact_force": VECTOR,
     "angular_velocity": ROTATION,
+    "angular_momentum": ROTATION,
     "orientation": ROTATION,
 }
 
@@ -101,7 +103,7 @@ class _Mirroring:
         """A joint's twin may be in another entry of the same type."""
         quantities, scales, offsets = [], [], []
         for entry in self.described["actions"]:
-            if entry["type"] in ("gripper", "end_effector"):
+            if entry["type"] in ("gripper", "end_effector", "reference", "custom"):
                 raise InputError(f"actions of the type {entry['type']} have no mirror image")
             for joint in (self._joint(name, entry["type"] == "position") for name in entry["joints"]):
                 kind = f"a {entry['type']} action for "
@@ -129,7 +131,10 @@ class _Mirroring:
         base, is_turn = self.described["base"], term["type"] == "orientation"
         if term.get("frame", "world") not in ("world", base) or (is_turn and term["links"] != [base]):
             raise InputError("it is in the axes of another link than the base")
-        parts = term.get("parts", range(4 if is_turn else 3))
+        form = term.get("as", "quaternion" if is_turn else "vector")
+        if form not in ("quaternion", "vector"):
+            raise InputError(f"a rotation as {form} has no mirror image")
+        parts = term.get("parts", range(4 if form == "quaternion" else 3))
         indices = [PARTS.index(part) if part in PARTS else int(part) for part in parts]
         signs = VECTOR_SIGNALS[term["type"]]
         pairs = [(link, self.twins.of_link(link)) for link in term["links"]]
@@ -170,6 +175,8 @@ class _Mirroring:
         if kind == "action":
             whole = [Quantity(i, each.source, each.gain, each.shift) for i, each in enumerate(self.actions)]
         elif kind == "command":
+            if others := [name for name in self.described["commands"] if name not in MIRRORED_COMMANDS]:
+                raise InputError(f"the command {others[0]} has no mirror image")
             whole = [
                 Quantity(name, name, -1 if name.endswith((".y", ".yaw")) else 1) for name in self.described["commands"]
             ]

@@ -10,7 +10,8 @@ from typing import Any
 
 from droves._config import ConfigSource
 from droves._core import InputError
-from droves._env import Env, Term
+from droves._env import Env
+from droves._terms import Term
 from droves._queries import whole_number
 
 

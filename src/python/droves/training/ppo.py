@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from droves._env import Env
+from droves.training.evaluation import has_successes
 from droves.training.networks import Actor, Critic
 from droves.training.optimizer import Optimizer
 from droves.training.ranks import Ranks
@@ -28,6 +29,7 @@ class Rollout:
         self.means, self.noise = zeros(env.action_size), zeros(env.action_size)
         self.rewards, self.terms = zeros(), zeros(len(env.reward_names))
         self.terminated, self.done = zeros(dtype=torch.bool), zeros(dtype=torch.bool)
+        self.successes = zeros(dtype=torch.int32) if has_successes(env) else None  # of the last finished episode
         self.first_memory = torch.zeros(env.worlds, actor.memory_size, device=env.sim.device)
 
 
@@ -62,6 +64,7 @@ class PPO(nn.Module):
         self.final_state = torch.from_dlpack(env.final_observations[critic.group])
         self.reward, self.terms = torch.from_dlpack(env.reward), torch.from_dlpack(env.reward_terms)
         self.terminated, self.done = torch.from_dlpack(env.terminated), torch.from_dlpack(env.done)
+        self.successes = torch.from_dlpack(env.last_successes)
 
     def autocast(self) -> torch.autocast:
         enabled = bool(self.settings.mixed_precision)
@@ -80,6 +83,8 @@ class PPO(nn.Module):
             self.memory.copy_(memory).masked_fill_(self.done[:, None], 0)
             kept.rewards[step], kept.terms[step], kept.final_states[step] = self.reward, self.terms, self.final_state
             kept.terminated[step], kept.done[step] = self.terminated, self.done
+            if kept.successes is not None:
+                kept.successes[step] = self.successes
 
     def learn(self) -> None:
         old_log_std = self.actor.log_std.detach().clone()

@@ -17,6 +17,8 @@ COLUMNS = (
     ("episode_seconds", "episode [s]", ".1f"),
     ("action_std", "action std", ".3f"),
     ("learning_rate", "learning rate", ".1e"),
+    ("success_rate", "success rate", ".1%"),
+    ("successes", "successes", ".2f"),
     ("terrain_level", "terrain level", ".2f"),
 )
 
@@ -60,4 +62,8 @@ class Console:
         self.say(f"without exploration, over {result['seconds']:g} s: reward {result['reward_per_second']:.3f}/s")
         if result["velocity_error"] is not None:
             self.say(f"  mean velocity error {result['velocity_error']:.3f} m/s, for commands of up to 1 m/s")
+        if "success_rate" in result:
+            self.say(
+                f"  {result['success_rate']:.1%} of first episodes had a success, {result['successes']:.2f} on average"
+            )
         self.say(f"  {result['falls']} of {result['worlds']} worlds met a termination")

@@ -15,6 +15,8 @@ MOST_POINTS = 300
 TITLES = {
     "reward_per_second": "Reward per second",
     "episode_seconds": "Length of an episode, s",
+    "success_rate": "Fraction of episodes with a success",
+    "successes": "Successes in an episode",
     "terrain_level": "Mean level of terrain",
     "action_std": "Exploration noise",
     "learning_rate": "Learning rate",
@@ -59,6 +61,9 @@ def _evaluation(result: dict[str, Any] | None) -> str:
     }
     if result["velocity_error"] is not None:
         cards["Mean velocity error, for commands of up to 1 m/s"] = f"{result['velocity_error']:.3f} m/s"
+    if "success_rate" in result:
+        cards["First episodes with a success"] = f"{result['success_rate']:.1%}"
+        cards["Successes in a first episode, on average"] = f"{result['successes']:.2f}"
     figures = "".join(f"<figure>{title}<strong>{value}</strong></figure>" for title, value in cards.items())
     return (
         f"<p>The policy acted without exploration for {result['seconds']:g} s in {result['worlds']:,} worlds, with "

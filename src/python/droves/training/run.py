@@ -5,6 +5,7 @@ import math
 import signal
 import threading
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -214,6 +215,8 @@ def run(plan: Plan, task: Task, folder: Folder, console: Console) -> dict[str, A
         threads = machine.cores(ranks) if ranks.is_group else 0
         options: dict[str, Any] = {"device": ranks.device, "threads": threads, "first_world": ranks.rank * worlds}
         env = Env(task.config, worlds, seed=seed, terms=plan.terms, **options)
+        code = [(each.name, zlib.crc32(each.read_bytes())) for each in env._files]  # with all that they import
+        checkpoint.check_same(file, origin | {"inputs": origin.setdefault("code", code)}, origin["keys"], code)
         if settings.mixed_precision is None:
             settings = dataclasses.replace(settings, mixed_precision=origin.setdefault("bf16", machine.has_bf16(env)))
         is_unlimited = plan.seconds is not None and plan.iterations is None

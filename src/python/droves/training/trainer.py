@@ -39,7 +39,8 @@ class Trainer:
         self.ppo = PPO(env, self.actor, critic, settings, ranks)
         self._curriculum = Curriculum(env, settings.curriculum)
         self._levels = torch.from_dlpack(env.terrain_level)
-        self._figures = torch.zeros(8 + len(env.reward_names), device=env.sim.device)
+        self._figures = torch.zeros(10 + len(env.reward_names), device=env.sim.device)
+        self._outcomes = {"success_rate": 0.0, "successes": 0.0}  # of the last iteration in which any episode ended
         self._simulator, self._learner = self._phase(self.ppo.collect), self._phase(self._learn)
 
     def _phase(self, work: Callable[[], None]) -> GpuPhase | HostPhase:
@@ -73,8 +74,10 @@ class Trainer:
         self._seed_with(self.iteration, self.ranks.rank)
         self._simulator.run()
         self._learner.run()
-        reward, ends, std, rate, kl, value_loss, level, weights, *terms = self._figures.tolist()
+        reward, ends, std, rate, kl, value_loss, level, weights, succeeded, successes, *terms = self._figures.tolist()
         duration = self.env.step_duration
+        if ends:
+            self._outcomes = {"success_rate": succeeded / ends, "successes": successes / ends}
         return {
             "iteration": self.iteration,
             "simulator_seconds": self._simulator.seconds(),
@@ -87,6 +90,7 @@ class Trainer:
             "value_loss": value_loss,
             "weight_norm": weights,
             **({"terrain_level": level} if self.has_levels else {}),
+            **(self._outcomes if self.ppo.rollout.successes is not None else {}),
             **{f"reward/{name}": term / duration for name, term in zip(self.env.reward_names, terms, strict=True)},
         }
 
@@ -97,7 +101,8 @@ class Trainer:
             kept, std = ppo.rollout, self.actor.log_std.exp().mean()
             weights = torch.linalg.vector_norm(ppo.optimizer.weights)
             numbers = [kept.rewards.mean(), kept.done.float().mean(), std, ppo.optimizer.rate, ppo.kl, ppo.value_loss]
-            numbers += [self._levels.float().mean(), weights]
+            counts = kept.done * kept.successes if kept.successes is not None else std.new_zeros(())
+            numbers += [self._levels.float().mean(), weights, (counts > 0).float().mean(), counts.float().mean()]
             self._figures.copy_(self.ranks.average(torch.cat([torch.stack(numbers), kept.terms.mean((0, 1))])))
 
     def save(self) -> dict[str, Any]:

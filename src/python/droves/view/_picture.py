@@ -13,6 +13,7 @@ from droves import ConfigWarning, _core
 from droves.view._source import Frame
 
 _FORCE_COLOUR = (225, 30, 45)
+_GHOST_COLOUR = (0.2, 0.75, 0.45, 0.35)
 _GRAVITY = 9.81
 _SHORTEST_ARROW, _LONGEST_ARROW = 0.01, 4.0  # in units of the subject's radius
 _CAMERA_DIRECTION = np.array([0.62, -0.68, 0.39])
@@ -40,6 +41,7 @@ class _Link:
         self._shape: list[float] | None = None
         self._layers: dict[str, viser.FrameHandle] = {}
         self._node = scene.add_frame(f"/world/links/{index}", show_axes=False)
+        self._ghost: viser.FrameHandle | None = None
         self.centre = np.zeros(3)
         """Of its collision shapes, in its frame."""
 
@@ -50,12 +52,20 @@ class _Link:
             self._shape = shape
             while self._layers:
                 self._layers.popitem()[1].remove()
+            if self._ghost is not None:
+                self._ghost.remove()
+                self._ghost = None
             self.centre = _box_around(self._meshes("collisions", frame)).mean(axis=0)
         for layer, wanted in (("visuals", style.visuals), ("collisions", style.collisions)):
             if wanted and layer not in self._layers:
                 self._layers[layer] = _add_meshes(self._scene, f"{self._node.name}/{layer}", self._meshes(layer, frame))
             if layer in self._layers:
                 self._layers[layer].visible = wanted
+        if frame.ghost and (wanted_pose := frame.ghost.get(self._index)) is not None:
+            if self._ghost is None:
+                meshes = self._meshes("visuals", frame)
+                self._ghost = _add_meshes(self._scene, f"/world/ghost/{self._index}", meshes, colour=_GHOST_COLOUR)
+            self._ghost.position, self._ghost.wxyz = wanted_pose[:3], wanted_pose[[6, 3, 4, 5]]
 
     def corners(self, frame: Frame) -> NDArray[Any]:
         """Those of the box around it, in the world."""
@@ -161,11 +171,16 @@ def _box_around(meshes: list[_core.Mesh]) -> NDArray[Any]:
 
 
 def _add_meshes(
-    scene: viser.SceneApi, name: str, meshes: list[_core.Mesh], *, is_ground: bool = False
+    scene: viser.SceneApi,
+    name: str,
+    meshes: list[_core.Mesh],
+    *,
+    is_ground: bool = False,
+    colour: tuple[float, ...] | None = None,
 ) -> viser.FrameHandle:
     group = scene.add_frame(name, show_axes=False)
     for index, mesh in enumerate(meshes):
-        red, green, blue, opacity = mesh.colour
+        red, green, blue, opacity = colour or mesh.colour
         scene.add_mesh_simple(
             f"{name}/{index}",
             np.array(mesh.vertices),

@@ -1,5 +1,6 @@
 """A config's task, driven by an ONNX policy."""
 
+import dataclasses
 import json
 import warnings
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import viser
 
 from droves import ConfigWarning, Env, Policy
+from droves.view._ghost import Ghost
 from droves.view._page import set_value
 from droves.view._source import Frame, Settings, Source, first_choice
 
@@ -33,7 +35,7 @@ class PolicyRun(Source):
 
     def choose(self, world: int) -> None:
         self._env = Env(**self._settings.only(world))
-        self.sim = self._env.sim
+        self.sim, self._ghost = self._env.sim, Ghost(self._env)
         self._begins = True
 
     def reset(self) -> None:
@@ -54,7 +56,8 @@ class PolicyRun(Source):
         return env.step_duration
 
     def frame(self) -> Frame:
-        return Frame.of(self.sim, 0, int(self._env.episode_steps[0]) * self._env.step_duration)
+        frame = Frame.of(self.sim, 0, int(self._env.episode_steps[0]) * self._env.step_duration)
+        return dataclasses.replace(frame, ghost=self._ghost.poses(frame.poses))
 
     def add_controls(self, gui: viser.GuiApi) -> None:
         if not self._env.command_names:

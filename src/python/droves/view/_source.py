@@ -29,6 +29,8 @@ class Frame:
     """(links, 3)"""
     samples: NDArray[Any]
     status: int = 0
+    ghost: dict[int, NDArray[Any]] | None = None
+    """By a link's index, the pose that the task asks of it."""
 
     @staticmethod
     def of(sim: Simulator, row: int, time: float | None) -> "Frame":

@@ -1,0 +1,2 @@
+def mine(env):
+    return env.sim.q[:, 0]
