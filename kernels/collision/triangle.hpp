@@ -31,17 +31,24 @@ class ShapeAtTriangle {
     // A feature far behind the face may be on the other side of a thin wall, as that of a plank over a rim is.
     constexpr Real deep = Real(-5e-4);  // [m]
     for (FeatureList rest = over_face; rest.count > 0;) searches |= on_face(rest.pop()).gap < deep;
-    const bool overlaps = searches && search() < deep / 2;
+    const Depths depths = searches ? search() : Depths{};
     DROVES_DO_NOT_UNROLL
     for (FeatureList rest = over_face; rest.count > 0;) {
       const Point point = on_face(rest.pop());
-      if (overlaps || point.gap >= deep) found_.add(point);
+      // A shape that overlaps leaves through the face, unless the rim offers a much shorter way.
+      const bool leaves_by_face = depths.least < deep / 2 && !(depths.by_rim && depths.least > point.gap / 2);
+      if (leaves_by_face || point.gap >= deep) found_.add(point);
     }
     stop_middle();
   }
 
  private:
   using Point = TerrainPoint<Real>;
+  struct Depths {
+    Real least = boundless<Real>;  ///< of the gaps
+    bool by_rim = false;           ///< that is the gap of a contact which the mesh leaves exposed
+  };
+
   static constexpr int first_of_edges = 256;
   static constexpr int first_of_search = first_of_edges + 9;
   static constexpr int middle_feature = first_of_search + Manifold<Real>::features;
@@ -132,15 +139,17 @@ class ShapeAtTriangle {
       found_.add(point);
   }
 
-  /// Adds a contact with the triangle's rim, unless the mesh covers it.
-  DROVES_INLINE void add_if_exposed(const Point& point) {
-    if (!is_near(point)) return;
+  /// Adds a contact with the triangle's rim, unless the mesh covers it. Returns whether it did.
+  DROVES_INLINE bool add_if_exposed(const Point& point) {
+    if (!is_near(point)) return false;
     int edge = 0;
     const Vec3<Real> p = nearest_on_rim(point.at - point.normal * point.gap, edge);
     // The normal of a shape that has sunk in is less sure, and it must get out.
     const Real slope = Real(4e-3) + clamp(-100 * point.gap, Real(0), Real(0.2));
     const bool is_on_face = dot(point.normal, up_) > Real(1 - 2e-6) && lies_over(point, {});
-    if (is_on_face || at_.exposed(triangle_, edge, p, point.normal, slope)) found_.add(point);
+    const bool is_exposed = is_on_face || at_.exposed(triangle_, edge, p, point.normal, slope);
+    if (is_exposed) found_.add(point);
+    return is_exposed;
   }
 
   /// Tries the ball of the capsule around the shape that is nearest to an edge, and those at its ends. Returns whether
@@ -179,20 +188,20 @@ class ShapeAtTriangle {
     return false;
   }
 
-  /// Takes the triangle as a solid. Returns the least gap.
-  DROVES_INLINE Real search() {
+  /// Takes the triangle as a solid.
+  DROVES_INLINE Depths search() {
     const ContactPatch<Real> patch =
         narrow_phase(model_.hulls, solid_, Convex<Real>::of_triangle(triangle_.corner, up_), at_.approach);
-    Real least = boundless<Real>;
+    Depths depths;
     DROVES_DO_NOT_UNROLL
     for (unsigned left = patch.features & ((1U << Manifold<Real>::features) - 1); left != 0; left &= left - 1) {
       const int feature = lowest_bit(left);
       const Real gap = patch.gap(feature);
-      least = smaller(least, gap);
-      add_if_exposed(
+      const bool is_exposed = add_if_exposed(
           {patch.point(feature) + patch.axes.x * (gap / 2), patch.axes.x, gap, id_of(first_of_search + feature)});
+      if (gap < depths.least) depths = {gap, is_exposed};
     }
-    return least;
+    return depths;
   }
 
   const Model<Real>& model_;

@@ -197,6 +197,20 @@ def test_a_body_rests_on_the_rims_of_two_walls(shape, stl, device):
     np.testing.assert_allclose(host(sim.q)[0, :3], [0, 0, 0.5 + height], atol=5e-4)
 
 
+@pytest.mark.parametrize("shape", [{"capsule": [0.01, 0.2]}, {"box": [0.02, 0.02, 0.2]}])
+def test_what_has_sunk_into_a_rim_leaves_by_the_short_way(shape, stl, device):
+    """Its centre is below the top's plane and its end is over the top, which it must not take for a deep overlap."""
+    top = meshes.sheet(np.array([[[x, y, 0] for y in (-1, 1)] for x in (0, 1)], float))
+    slope = Rotation.from_rotvec([0, 1, 0])
+    start = slope.apply([-0.009, 0, -0.04])
+    rod = {"name": "rod", **shape, "position": start.tolist(), "orientation": slope.as_quat().tolist()}
+    sim = droves.Simulator({"gravity": [0, 0, 0], "objects": [fixed(stl(top)), rod]}, device=device)
+    sim.step(20)
+    moved = slope.inv().apply(host(sim.q)[0, :3] - start)
+    assert -0.0015 < moved[0] < 0
+    assert np.abs(moved[1:]).max() < 0.001
+
+
 def test_a_plank_leans_over_a_thin_wall(stl, device):
     """Its lower end is behind the wall's plane, as seen from its centre."""
     wall = meshes.sheet(np.array([[[0, y, z] for z in (0, 0.1)] for y in (-1, 1)], float))
