@@ -52,8 +52,10 @@ task:
   terminations:
     dropped: {of: position, links: cube, parts: length, above: 0.12}
 train:
-  iterations: 1500
-  steps: 16
+  iterations: 600
+  steps: 8
+  epochs: 5
+  minibatches: 8
   gamma: 0.98
   std: 0.7
   entropy: 0.002

@@ -13,6 +13,7 @@ from rsl_rl.models import MLPModel
 
 import droves
 import play_mujoco
+import track_mujoco
 from droves.onnx import export_policy
 from droves.rsl_rl import VecEnv
 
@@ -65,6 +66,27 @@ def test_observations_and_commands_are_the_envs(quadruped, tmp_path):
         commands = policy.act(inputs, robot.rest, robot.signals()["joint_position"])
         env.step(policy.session.run(None, inputs)[0])
         assert_allclose(commands, [env.sim.target[0], env.sim.velocity_target[0], env.sim.force[0]], atol=1e-5)
+
+
+def test_a_reference_is_observed_and_followed_as_by_the_env(repo, tmp_path):
+    """MuJoCo is put in the Env's state before each action."""
+    config, file = repo / "configs/track.yaml", tmp_path / "policy.onnx"
+    exact = {"task.observations.policy.exact": True, "task.encoder_bias": 0, "task.terminations": False}
+    env = droves.Env(config, 1, device="cpu", overrides=exact | {"task.commands.motion.starts": "beginning"})
+    export_policy(MLPModel(VecEnv(env).get_observations(), {"a": ["policy"]}, "a", env.action_size, [8]), env, file)
+    policy, (clip,) = play_mujoco.Policy(file), env.clips()
+    tracker = track_mujoco.Tracker(play_mujoco.build_model(config, policy.description), policy.description, clip)
+    for frame in range(20):
+        track_mujoco.put(tracker.robot, env.sim.q[0], env.sim.v[0])
+        signals = tracker.signals(policy.description["observations"]["policy"]["terms"], frame)
+        inputs = policy.observe(signals, env.commands[0], 0)
+        assert_allclose(inputs["policy"], env.observations["policy"], atol=1e-4)
+        target = policy.act(inputs, tracker.robot.rest, signals["joint_position"], clip.q[frame + 1, 7:])[0]
+        env.step(policy.session.run(None, inputs)[0])
+        assert_allclose(target, env.sim.target[0], atol=1e-5)
+    (result,) = track_mujoco.track_all(file, config)
+    assert not result["finished"]
+    assert 0.2 < result["seconds"] < 4
 
 
 @pytest.mark.parametrize(("keys", "collide"), [({}, True), ({"self_collision": False}, False)])

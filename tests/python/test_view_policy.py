@@ -31,6 +31,24 @@ def test_the_policy_drives_its_world_as_in_the_batch(quadruped, tmp_path, device
     assert run.frame().time == 0
 
 
+@pytest.mark.parametrize("name", ["track", "place", "turn_cube"])
+def test_a_ghost_shows_the_reference_or_the_goal(repo, tmp_path, name):
+    config, exact = repo / f"configs/{name}.yaml", ["task.commands.motion.noise=false"] * (name == "track")
+    env = droves.Env(config, 1, device="cpu", overrides=exact)
+    weights = np.zeros((env.observations["policy"].shape[1], env.action_size), np.float32)
+    frame = PolicyRun(
+        Settings(config, exact, device="cpu"), write_linear_policy(tmp_path / "p.onnx", weights, []), 0
+    ).frame()
+    ghost = np.array(list(frame.ghost.values()))
+    if name == "track":
+        np.testing.assert_allclose(ghost, frame.poses, atol=1e-6)
+    elif name == "place":
+        np.testing.assert_allclose(ghost[:, :3], env.commands, atol=1e-6)
+    else:
+        env.sim.q[:, -4:] = ghost[0, 3:]
+        assert np.abs(env.observe()["policy"][0, -19:-16]).max() < 1e-3  # the turn that is left
+
+
 @pytest.mark.parametrize(
     ("shape", "message"),
     [

@@ -91,7 +91,9 @@ def allegro_turn(shared: Path) -> Config:
     hand["urdf"] = f"{shared}/robots/allegro/allegro_hand/allegro_hand_right.urdf"
     bent = {f"joint_{index}.0": {"position": 0.4} for index in range(16) if index % 4}
     hand["joints"] = {"*": hand["joints"]["*"], **bent, "joint_12.0": {"position": 0.8}}
-    return config
+    hand["links"] = {"*_tip": {"shapes": [{"capsule": [0.012, 0.012], "position": [0, 0, -0.006]}]}}
+    config["task"]["every"] = 10
+    return config | {"timestep": 0.005, "solver": {"type": "pgs", "iterations": 12}}
 
 
 def panda_place(shared: Path) -> Config:

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from droves import InputError
-from validation.mujoco_model import add_ground, change_links, placement, read_urdf
+from validation.mujoco_model import add_ground, change_links, exclude_listed, placement, read_urdf
 
 Numbers: TypeAlias = NDArray[Any]
 Table: TypeAlias = dict[str, Any]
@@ -80,6 +80,7 @@ def build_model(config: Path, description: Table) -> Any:
     if not root.joints:
         root.add_freejoint()
     exclude_overlaps(spec, description)
+    exclude_listed(spec, scene)
     add_ground(spec, {"ground": scene["ground"] if isinstance(scene.get("ground"), dict) else {}})
     return spec.compile()
 
@@ -157,7 +158,7 @@ class Policy:
         self.groups = list(sizes)
 
     def observe(self, signals: dict[str, Numbers], command: Numbers, time: float) -> dict[str, Numbers]:
-        """Moves the histories on, and returns the network's inputs."""
+        """Moves the histories on, and returns the network's inputs. A signal under `term:NAME` is all of that term."""
         phase = 2 * np.pi * time / (self.description["clock"] or math.inf)
         signals = signals | {
             "command": command,
@@ -171,24 +172,32 @@ class Policy:
             self.histories[name] = [*self.histories.get(name, [newest] * group["history"])[1:], newest]
         return {name: np.concatenate(rows, dtype=np.float32)[None] for name, rows in self.histories.items()}
 
-    def act(self, inputs: dict[str, Numbers], rest: Numbers, q: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+    def act(
+        self, inputs: dict[str, Numbers], rest: Numbers, q: Numbers, reference: Numbers | None = None
+    ) -> tuple[Numbers, Numbers, Numbers]:
         """The drives' position targets, velocity targets and forces."""
         actions, *kept = self.session.run(None, inputs | self.memory)
         self.action = actions[0].clip(-self.clips, self.clips)
         self.memory = dict(zip(self.memory, kept, strict=False))
         target, velocity, force = rest.copy(), np.zeros(len(rest)), np.zeros(len(rest))
-        commands = {"position": target, "relative": target, "velocity": velocity, "torque": force}
+        commands = {"position": target, "velocity": velocity, "torque": force}
+        bases = {"relative": q} | ({} if reference is None else {"reference": reference})
+        commands |= dict.fromkeys(bases, target)
         first = 0
         for part in self.description["actions"]:
             if part["type"] not in commands:
                 raise InputError(f"the policy has actions of type {part['type']}, expected one of {list(commands)}")
+            if "smoothing" in part:
+                raise InputError(f"the policy's action {part['name']} is smoothed, which this example does not do")
             joints = [self.joints.index(name) for name in part["joints"]]
             values = part["offset"] + part["scale"] * self.action[first : first + part["size"]]
-            commands[part["type"]][joints] = values + (q[joints] if part["type"] == "relative" else 0)
+            commands[part["type"]][joints] = values + (bases[part["type"]][joints] if part["type"] in bases else 0)
             first += part["size"]
         return target, velocity, force
 
     def _term(self, term: Table, signals: dict[str, Numbers]) -> Numbers:
+        if (whole := signals.get(f"term:{term['name']}")) is not None:
+            return np.asarray(term["scale"] * (whole - term["offset"]))
         values = signals.get(term["type"])
         if values is not None and term["type"].startswith("joint_"):
             values = values[[self.joints.index(name) for name in term["joints"]]]
