@@ -18,7 +18,7 @@ function(droves_add_room name)
   add_library(droves_${name} STATIC ${sources})
 endfunction()
 
-foreach(room base robot scene formats config task load model backend policy simulator appearance inspect search analysis machine
+foreach(room base robot scene formats config task appearance load model backend policy simulator inspect search analysis machine
     study bench cli)
   add_subdirectory(src/${room})
 endforeach()

@@ -37,6 +37,8 @@ void update(Json& schema) {
   };
   fill("", {Section::scene});
   fill("/properties/ground/anyOf/1", {Section::ground});
+  fill("/properties/light", {Section::light});
+  fill("/$defs/camera", {Section::camera});
   fill("/$defs/control", {Section::control});
   fill("/$defs/task/properties/pushes/anyOf/0", {Section::pushes});
   fill("/$defs/joint", {Section::joint, Section::command});

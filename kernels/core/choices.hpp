@@ -19,6 +19,9 @@ enum class SensorKind : int {
   contact_force,
   air_time,
   contact_list,
+  camera,
 };
+
+enum class ImageKind : int { depth, segmentation, color };
 
 }  // namespace droves::kernels

@@ -19,7 +19,8 @@ enum class Purpose : std::uint32_t {
   push,
   curriculum,
   design,
-  motion
+  motion,
+  image
 };
 
 /// Names one world's episode. Random numbers are a function of it and of what they are for, and have no state.

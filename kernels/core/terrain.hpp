@@ -75,13 +75,19 @@ struct Terrain {
     return highest;
   }
 
+  /// The greatest height in the square of 2^level cells that holds a cell.
+  [[nodiscard]] DROVES_INLINE Real peak_at(int level, int x, int y) const {
+    return peaks[first_peak[level] + (y >> level) * (((columns - 1) >> level) + 1) + (x >> level)];
+  }
+
+  /// The greatest of all.
+  [[nodiscard]] DROVES_INLINE Real peak() const { return peaks[peaks.size - 1]; }
+
   /// At least the greatest height in a range of cells, ends included, from four lookups.
   [[nodiscard]] DROVES_INLINE Real peak_over(int first_x, int first_y, int last_x, int last_y) const {
     int level = 0;
     while ((last_x >> level) - (first_x >> level) > 1 || (last_y >> level) - (first_y >> level) > 1) ++level;
-    const auto at = [&](int x, int y) {
-      return peaks[first_peak[level] + (y >> level) * (((columns - 1) >> level) + 1) + (x >> level)];
-    };
+    const auto at = [&](int x, int y) { return peak_at(level, x, y); };
     return larger(larger(at(first_x, first_y), at(last_x, first_y)), larger(at(first_x, last_y), at(last_x, last_y)));
   }
 

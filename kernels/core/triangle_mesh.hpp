@@ -37,7 +37,7 @@ struct alignas(16) MeshNode {
   Vec3<Real> centre;
   int after;  ///< the first node that is not below this one
   Vec3<Real> half_sizes;
-  int triangle;  ///< of a leaf, or else none
+  int triangle;  ///< of a leaf; in any other node, minus the distance to its second child
 };
 
 template <class Real>
@@ -75,7 +75,7 @@ class MeshWalk {
       const MeshNode<Real> node = fetch(nodes_[node_]);
       const bool enters = matters(node);
       node_ = enters ? node_ + 1 : node.after;
-      if (enters && node.triangle != none) return node.triangle;
+      if (enters && node.triangle >= 0) return node.triangle;
     }
     return none;
   }

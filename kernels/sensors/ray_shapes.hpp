@@ -8,7 +8,7 @@ namespace droves::kernels {
 template <class Real>
 struct Ray {
   Vec3<Real> origin;
-  Vec3<Real> direction;  ///< unit
+  Vec3<Real> direction;  ///< distances are in units of its length
 
   [[nodiscard]] DROVES_INLINE Vec3<Real> at(Real distance) const { return origin + direction * distance; }
   /// The same ray in the frame B, if it is in A.
@@ -99,6 +99,34 @@ DROVES_INLINE Real distance_to_shape(const Hulls<Real>& hulls, const ShapeGeomet
   }
   if (shape.kind == ShapeKind::hull) keep_within_hull(hulls, shape, ray, inside);
   return inside.hit_or(range);
+}
+
+/// At a point of a convex shape's surface, in S. It points outwards, and has any length.
+template <class Real>
+DROVES_INLINE Vec3<Real> normal_of_shape(const Hulls<Real>& hulls, const ShapeGeometry<Real>& shape, Vec3<Real> p) {
+  const Vec3<Real> half = shape.half_sizes;
+  if (shape.kind == ShapeKind::ellipsoid) return {p.x / (half.x * half.x), p.y / (half.y * half.y), p.z / (half.z * half.z)};
+  if (shape.kind == ShapeKind::sphere || shape.kind == ShapeKind::capsule)
+    return {p.x, p.y, p.z - clamp(p.z, -half.z, half.z)};
+  const Vec3<Real> beyond = Vec3<Real>{abs(p.x), abs(p.y), abs(p.z)} - half;
+  if (shape.kind == ShapeKind::cylinder)
+    return beyond.z > sqrt(p.x * p.x + p.y * p.y) - half.x ? Vec3<Real>{0, 0, p.z} : Vec3<Real>{p.x, p.y, 0};
+  if (shape.kind == ShapeKind::box) {
+    if (beyond.z >= larger(beyond.x, beyond.y)) return {0, 0, p.z};
+    return beyond.x >= beyond.y ? Vec3<Real>{p.x, 0, 0} : Vec3<Real>{0, p.y, 0};
+  }
+  const HullInfo hull = hulls.infos[shape.hull];
+  const Real size = norm(half);
+  Vec3<Real> normal{0, 0, 1};
+  Real highest = -boundless<Real>;
+  DROVES_DO_NOT_UNROLL
+  for (int f = 0; f < hull.faces; ++f) {
+    const HullFace<Real>& face = hulls.faces[hull.first_face + f];
+    const Real height = dot(face.normal, p) - face.offset * size;
+    if (height > highest) normal = face.normal;
+    highest = larger(highest, height);
+  }
+  return normal;
 }
 
 }  // namespace droves::kernels

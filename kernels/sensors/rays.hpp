@@ -24,7 +24,7 @@ DROVES_INLINE Real cast_ray(const Model<Real>& model, const World<Real>& world, 
   const Ray<Real> ray{X_WB * probe.origin, rotate(X_WB.rotation, probe.direction)};
 
   Real distance = sensor.highest;
-  if (ground) distance = distance_to_ground(model.terrain, {tree_origin + ray.origin, ray.direction}, distance);
+  if (ground) distance = hit_ground(model.terrain, {tree_origin + ray.origin, ray.direction}, distance).distance;
   int body = none;
   Ray<Real> in_body{};
   DROVES_DO_NOT_UNROLL

@@ -42,6 +42,19 @@ DROVES_INLINE void measure_probe(const Model<Real>& model, const World<Real>& wo
   }
 }
 
+/// Reads the bodies' motions. Does not sync.
+template <class Team, class Real>
+DROVES_INLINE void take_snapshot(Team team, const Model<Real>& model, const World<Real>& world,
+                                 const SensorInfo<Real>& camera, std::uint32_t frame, Snapshot<Real> snapshot) {
+  const auto origin_of = [&](int body) { return world.root(model.bodies[body].tree).X_WB.position; };
+  const Vec3<Real> origin = camera.body == none ? Vec3<Real>{} : origin_of(camera.body);
+  if (team.lane() == 0) snapshot.set_head(frame, origin);
+  for_each(team, model.bodies.size, [&](int body) {
+    const Pose<Real> pose = world.body(body).motion.pose;
+    snapshot.set_pose(body, {pose.rotation, origin_of(body) - origin + pose.position});
+  });
+}
+
 /// Fills a sensor's newest slot. All lanes call it. Does not sync.
 template <class Team, class Real>
 DROVES_INLINE void measure(Team team, const Model<Real>& model, const World<Real>& world, const Sensors<Real>& sensors,
@@ -85,16 +98,24 @@ DROVES_INLINE void measure(Team team, const Model<Real>& model, const World<Real
   });
 }
 
-/// Turns each sensor's delayed slot into its reading. Does not sync.
+/// Turns each sensor's delayed slot into its reading, and says which cameras have a new one. Does not sync.
 template <class Team, class Real>
 DROVES_INLINE void publish(Team team, const Model<Real>& model, const World<Real>& world, const Sensors<Real>& sensors,
-                           std::uint32_t step) {
+                           std::uint32_t step, Occasion occasion) {
   const RandomKey key = world.random_key();
   DROVES_DO_NOT_UNROLL
   for (int s = 0; s < sensors.infos.size; ++s) {
     const SensorInfo<Real> sensor = sensors.infos[s];
     const Real* truth = memory_of(model, world, sensors, sensor, step).delayed;
     Real* reading = world.slice(sensors.readings[s], sensor.width);
+    if (sensor.kind == SensorKind::camera) {
+      for_each(team, sensor.width, [&](int i) {
+        const bool is_new = step == 0 || occasion != Occasion::step || reading[i] != truth[i];
+        if (i == Snapshot<Real>::frame_at && is_new) world.slice(sensors.due, sensors.infos.size)[s] = 1;
+        reading[i] = truth[i];
+      });
+    }
+    if (sensor.kind == SensorKind::camera || occasion == Occasion::picture) continue;
     for_each(team, sensor.width, [&](int i) {
       const int column = sensor.columns == 1 ? 0 : i % sensor.columns;
       const bool unused = sensor.kind == SensorKind::contact_list && truth[i - column + ListedContact::link] < 0;
@@ -111,17 +132,24 @@ DROVES_INLINE void read_sensors(Team team, const Model<Real>& model, const World
                                 const Sensors<Real>& sensors, StepReport report) {
   const bool goes_on = report.advanced && (report.steps > 0 || report.occasion != Occasion::step);
   const std::uint32_t step = goes_on ? sensors.steps[world.index()] + report.steps : 0;
-  // No reading will ever show a step that lies further from the end of the call than the sensor's delay.
+  // No reading will ever show a step that lies further from the end of the call than the sensor's reach.
   const int steps_left = report.substeps - 1 - report.substep;
   DROVES_DO_NOT_UNROLL
   for (int s = 0; s < sensors.infos.size; ++s) {
     const SensorInfo<Real>& sensor = sensors.infos[s];
-    if (steps_left > sensor.delay && tallies_of(sensor.kind) == 0) continue;
-    measure(team, model, world, sensors, sensor, report, memory_of(model, world, sensors, sensor, step));
+    if (steps_left > sensor.reach() && tallies_of(sensor.kind) == 0) continue;
+    const SensorMemory<Real> memory = memory_of(model, world, sensors, sensor, step);
+    if (sensor.kind == SensorKind::camera) {
+      const bool is_asked = report.occasion == Occasion::written || report.occasion == Occasion::picture;
+      if (report.advanced && (is_asked || step % sensor.period == 0))
+        take_snapshot(team, model, world, sensor, step / sensor.period, {memory.newest});
+    } else if (report.occasion != Occasion::picture) {
+      measure(team, model, world, sensors, sensor, report, memory);
+    }
   }
   team.sync();  // other lanes publish what was measured, and all have read the count of steps
 
-  if (report.advanced && steps_left == 0) publish(team, model, world, sensors, step);
+  if (report.advanced && steps_left == 0) publish(team, model, world, sensors, step, report.occasion);
   if (report.advanced && team.lane() == 0) sensors.steps[world.index()] = step;
   team.sync();
 }
@@ -148,6 +176,7 @@ template <class Real>
 struct SenseJob {
   Sensors<Real> sensors;
   int steps, substep, substeps;
+  Occasion occasion = Occasion::step;
 
   template <class Team>
   DROVES_INLINE void operator()(Team team, const Model<Real>& model, const World<Real>& world) const {
@@ -155,7 +184,7 @@ struct SenseJob {
     for_each(team, batch.velocity_change == nullptr ? 0 : model.nv,
              [&](int dof) { world.dv()[dof] = world.slice(batch.velocity_change, model.nv)[dof]; });
     load_state(team, model, world);
-    sense(team, model, world, sensors, {world.present() && batch.status[world.index()] == 0, steps, substep, substeps});
+    sense(team, model, world, sensors, {world.present() && batch.status[world.index()] == 0, steps, substep, substeps, occasion});
   }
 };
 

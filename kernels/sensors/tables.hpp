@@ -1,9 +1,11 @@
 #pragma once
 
 #include "kernels/core/world.hpp"
+#include "kernels/sensors/snapshot.hpp"
 
 // A sensor is a list of probes, each of which gives the same few columns. What they measure goes into a ring with a
 // slot for each step of delay; after a call's last step the oldest slot, with its errors added, becomes the reading.
+// A camera measures a snapshot of the bodies' poses, from which a launch of its own then makes the image.
 namespace droves::kernels {
 
 /// One joint, link, pair of links, ray or point of a scan.
@@ -33,7 +35,8 @@ struct SensorInfo {
   int first_number;  ///< among those of all readings; it keys their errors
   int delay;         ///< the longest that it can have [steps]
   int delay_draw;    ///< the sample that has it in seconds, or none
-  int ring;          ///< where its (delay + 1, width) starts in a world's memory
+  int period;        ///< between two measurements [steps]
+  int ring;          ///< where its (slots, width) starts in a world's memory
   int tallies;       ///< where its running sums start there
   int body;          ///< that carries it, or none
   bool link_axes;
@@ -41,6 +44,10 @@ struct SensorInfo {
   Real threshold;   ///< [N]
   Real lowest;      ///< of a reading
   Real highest;     ///< of a reading; the range of rays
+
+  [[nodiscard]] DROVES_INLINE int slots() const { return (delay + period - 1) / period + 1; }
+  /// The most steps by which what a reading shows can lie back.
+  [[nodiscard]] DROVES_INLINE int reach() const { return delay + period - 1; }
 };
 
 /// Running sums for each probe. A sensor that has some must see every step.
@@ -55,18 +62,36 @@ struct Sensors {
   Table<Probe<Real>> probes;
   Table<ColumnError<Real>> errors;
   Table<Real*> readings;  ///< for each sensor, (worlds, width)
-  int pose_delay = none;  ///< the longest delay of the sensors that need the bodies' motions [steps]
+  int pose_delay = none;  ///< the longest reach of the sensors that need the bodies' motions [steps]
   bool ground = false;
   int samples = 0;  ///< of a world
   int memory_width = 0;
   Real* memory = nullptr;          ///< (worlds, memory_width): rings and tallies
   std::uint32_t* steps = nullptr;  ///< (worlds): since the last reset
+  std::uint8_t* due = nullptr;     ///< (worlds, sensors): whether a camera's snapshot is newer than its image
 
   [[nodiscard]] DROVES_INLINE bool any() const { return infos.size > 0; }
 };
 
+/// What users see of a sensor in each world. Anything but a camera's is stored like a depth.
+template <class Real>
+struct Reading {
+  const void* data;
+  int width;
+  ImageKind kind;
+
+  /// A colour goes from 0 to 1.
+  [[nodiscard]] DROVES_INLINE Real at(int world, int i) const {
+    const std::int64_t place = std::int64_t{world} * width + i;
+    if (kind == ImageKind::depth) return static_cast<const Real*>(data)[place];
+    if (kind == ImageKind::segmentation) return static_cast<Real>(static_cast<const std::int32_t*>(data)[place]);
+    return static_cast<Real>(static_cast<const std::uint8_t*>(data)[place]) / 255;
+  }
+};
+
 /// Why the sensors look: after a step or a reset, or again at the same step, in a world that a user may have written.
-enum class Occasion { step, written, unwritten };
+/// For a `picture` only the cameras do so.
+enum class Occasion { step, written, unwritten, picture };
 
 /// What the sensors know of the step that they look at. Its counts are the same for the whole batch.
 struct StepReport {
@@ -97,7 +122,7 @@ DROVES_INLINE SensorMemory<Real> memory_of(const Model<Real>& model, const World
     delay = smaller(static_cast<std::uint32_t>(seconds * model.inverse_h + Real(0.5)), longest);
   }
   const auto slot = [&](std::uint32_t at) {
-    return memory + sensor.ring + (longest == 0 ? 0 : static_cast<int>(at % (longest + 1)) * sensor.width);
+    return memory + sensor.ring + (longest == 0 ? 0 : static_cast<int>(at / sensor.period % sensor.slots()) * sensor.width);
   };
   return {slot(step), slot(larger(step, delay) - delay), memory + sensor.tallies};
 }

@@ -95,7 +95,7 @@ DROVES_LARGE Real read(const Episode<Real, Source>& episode, Signal signal) {
     case SignalKind::sample:
       return episode.samples()[signal.part];
     case SignalKind::sensor:
-      return world.value(episode.task.readings[signal.subject], signal.part);
+      return episode.task.readings[signal.subject].at(world.index(), signal.part);
     case SignalKind::custom: {
       const CustomValues<Real>& custom = episode.task.customs[signal.subject];
       if (custom.flags != nullptr) return custom.flags[world.index()] != 0 ? 1 : 0;

@@ -73,7 +73,7 @@ struct Task {
   Table<Group> groups;
   Table<GroupArrays<Real>> group_arrays;
   Table<CustomValues<Real>> customs;
-  Table<WorldTable<Real>> readings;  ///< (sensors)
+  Table<Reading<Real>> readings;  ///< (sensors)
   int samples = 0;
   Sensors<Real> sensors;
   SteeredEvents steered;

@@ -34,6 +34,8 @@ struct Study {
   std::string facts = "{}";
   /// The shell command that replays a world.
   std::function<std::string(std::int64_t world)> replay_command;
+  /// The `data:` address of a small picture of a row's world at its end; empty if there is none.
+  std::function<std::string(std::int64_t row)> picture;
 };
 
 struct Findings {

@@ -354,7 +354,9 @@ class Report {
   }
 
   [[nodiscard]] std::string world_card(std::int64_t row, const std::string& why) const {
-    return element("div", world_content(row, why), "card world");
+    const std::string address = study_.picture ? study_.picture(row) : "";
+    const std::string picture = address.empty() ? "" : R"(<img alt="The world at its end" src=")" + address + "\">";
+    return element("div", picture + world_content(row, why), "card world");
   }
 
   [[nodiscard]] std::string world_content(std::int64_t row, const std::string& why) const {

@@ -29,6 +29,8 @@ summary { margin: 8px 0; color: var(--accent); cursor: pointer; }
 .card, figure, .table { margin: 0; padding: 12px 14px; background: var(--card); border: 1px solid var(--rule);
   border-radius: 10px; }
 .card > strong { display: block; font-size: 38px; line-height: 1.2; color: var(--accent); }
+.card > img { float: right; width: 160px; margin: 0 0 8px 12px; border-radius: 6px; }
+.card > img ~ code, .card > img ~ details { clear: both; }
 .card summary { margin: 0; font-size: 13.5px; }
 .card .table { margin: 0; padding: 0; border: 0; }
 .failure { --accent: var(--bad); }

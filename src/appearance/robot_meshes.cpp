@@ -81,6 +81,7 @@ void draw_file(const scene::Tree& tree, std::span<const int> links, std::vector<
     }
     if (fault.empty()) continue;
     faults.push_back(fault);
+    surfaces.faults.push_back(fault);
     meshes[link] = stand_in(tree, link, list.empty() ? plain : list.front().colour.value_or(plain));
   }
 
@@ -116,6 +117,12 @@ std::vector<std::vector<Mesh>> robot_meshes(const scene::Tree& tree, Surfaces& s
     draw_file(tree, links, meshes, surfaces, warnings);
     links.clear();
   }
+  return meshes;
+}
+
+std::vector<std::vector<Mesh>> stand_ins(const scene::Tree& tree) {
+  std::vector<std::vector<Mesh>> meshes(tree.links.size());
+  for (int link = 0; link < std::ssize(tree.links); ++link) meshes[link] = stand_in(tree, link, plain);
   return meshes;
 }
 

@@ -19,6 +19,8 @@ class Surfaces {
 
   const std::map<std::string, scene::LinkVisuals>& visuals_of(const scene::VisualFiles& files);
 
+  std::vector<std::string> faults;  ///< of all that could not be read, as its users have noted them
+
  private:
   std::map<std::pair<std::filesystem::path, std::string>, std::map<std::string, scene::LinkVisuals>> visuals_;
   std::map<std::filesystem::path, Mesh> by_file_;
@@ -26,5 +28,7 @@ class Surfaces {
 
 /// What each link of a robot, and of those attached to it, is drawn as.
 std::vector<std::vector<Mesh>> robot_meshes(const scene::Tree& tree, Surfaces& surfaces, Warnings& warnings);
+/// The same from the collision shapes alone.
+std::vector<std::vector<Mesh>> stand_ins(const scene::Tree& tree);
 
 }  // namespace droves::appearance

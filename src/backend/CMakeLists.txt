@@ -3,7 +3,8 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 add_library(droves_backend STATIC
   cpu/f32.cpp cpu/f64.cpp cpu/instructions.cpp cpu/limbs_f64.cpp cpu/narrow_phase.cpp
-  cpu/products.cpp cpu/team_f64.cpp array.cpp array_checks.cpp choose_device.cpp host_memory.cpp memory.cpp stream.cpp threads.cpp)
+  cpu/products.cpp cpu/team_f64.cpp array.cpp array_checks.cpp choose_device.cpp host_memory.cpp memory.cpp
+  render.cpp stream.cpp threads.cpp)
 target_include_directories(droves_backend SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(droves_backend PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
 # Each file is long to compile, and some are for other instructions than the rest.
@@ -62,7 +63,7 @@ if(DROVES_WITH_CUDA)
   set(linked_kernels cuda/hand_over_f32.cu cuda/hand_over_f64.cu cuda/limbs_f32.cu cuda/limbs_f64.cu
     cuda/narrow_phase.cu cuda/watch.cu)
   target_sources(droves_backend PRIVATE cuda/backend.cpp cuda/blas.cpp cuda/calls.cpp cuda/launch_plan.cpp cuda/runtime.cpp
-    cuda/general_f32.cu cuda/general_f64.cu cuda/services_f32.cu cuda/services_f64.cu cuda/small_f32.cu
+    cuda/general_f32.cu cuda/general_f64.cu cuda/render.cu cuda/services_f32.cu cuda/services_f64.cu cuda/small_f32.cu
     ${linked_kernels})
   # f32 division and square root within 2 ulp, in a few instructions each. Sine and cosine stay accurate.
   target_compile_options(droves_backend PRIVATE

@@ -21,7 +21,10 @@ auto with_type(DataType type, Work work) {
       return work(static_cast<double*>(nullptr));
     case DataType::u32:
       return work(static_cast<std::uint32_t*>(nullptr));
+    case DataType::i32:
+      return work(static_cast<std::int32_t*>(nullptr));
     case DataType::u8:
+    case DataType::byte:
       break;
   }
   return work(static_cast<std::uint8_t*>(nullptr));

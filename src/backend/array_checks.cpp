@@ -8,7 +8,7 @@
 namespace droves {
 
 std::string describe_array(DataType type, const Array::Shape& shape) {
-  constexpr std::array names{"f32", "f64", "u32", "u8"};
+  constexpr std::array names{"f32", "f64", "u32", "u8", "i32", "bytes"};
   std::string sizes;
   for (const std::int64_t size : shape) sizes += (sizes.empty() ? "" : ", ") + std::to_string(size);
   return "(" + sizes + ") of " + names.at(static_cast<std::size_t>(type));

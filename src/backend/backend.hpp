@@ -57,6 +57,9 @@ class Backend {
   /// How many lanes every team of this back end has at least.
   [[nodiscard]] virtual int schedule_width() const = 0;
 
+  /// Of the CPU, that work on the batch.
+  [[nodiscard]] virtual int threads() const { return 1; }
+
   [[nodiscard]] virtual bool has_limb_mapping() const = 0;
   /// Whether a StepJob may have watched steps. It is known once the back end is prepared.
   [[nodiscard]] virtual bool watches_within_launch() const { return false; }

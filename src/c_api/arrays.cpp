@@ -10,7 +10,8 @@ namespace droves::c_api {
 namespace {
 
 static_assert(DataType{DROVES_F32} == DataType::f32 && DataType{DROVES_F64} == DataType::f64 &&
-              DataType{DROVES_U32} == DataType::u32 && DataType{DROVES_U8} == DataType::u8);
+              DataType{DROVES_U32} == DataType::u32 && DataType{DROVES_U8} == DataType::u8 &&
+              DataType{DROVES_I32} == DataType::i32 && DataType{DROVES_BYTE} == DataType::byte);
 
 Array::Shape read_shape(const DrovesArray& array, const std::string& role) {
   if (array.rank < 1 || array.rank > DROVES_MAX_RANK) {
@@ -35,10 +36,12 @@ void expect_count(const Array& array, const double* values, std::size_t count) {
 
 /// Converting a real number that an integer type cannot hold is undefined.
 void expect_representable(DataType type, std::span<const double> values) {
-  if (type != DataType::u8 && type != DataType::u32) return;
-  const std::uint32_t most = type == DataType::u8 ? UINT8_MAX : UINT32_MAX;
-  if (!std::ranges::all_of(values, [&](double value) { return value >= 0 && value <= most; })) {
-    throw InputError("the values for this array must be from 0 to " + std::to_string(most));
+  if (type == DataType::f32 || type == DataType::f64) return;
+  const std::int64_t least = type == DataType::i32 ? INT32_MIN : 0;
+  const std::int64_t most = type == DataType::i32 ? INT32_MAX : type == DataType::u32 ? UINT32_MAX : UINT8_MAX;
+  const auto fits = [&](double value) { return value >= static_cast<double>(least) && value <= static_cast<double>(most); };
+  if (!std::ranges::all_of(values, fits)) {
+    throw InputError("the values for this array must be from " + std::to_string(least) + " to " + std::to_string(most));
   }
 }
 
@@ -59,9 +62,9 @@ DrovesDevice describe(Device device) {
 
 Array borrow(const DrovesArray* array, const char* role) {
   const DrovesArray& given = need(array, role);
-  if (given.type < DROVES_F32 || given.type > DROVES_U8) {
+  if (given.type < DROVES_F32 || given.type > DROVES_BYTE) {
     refuse_constant((std::string(role) + ".type").c_str(), given.type,
-                    "DROVES_F32, DROVES_F64, DROVES_U32 or DROVES_U8");
+                    "DROVES_F32, DROVES_F64, DROVES_U32, DROVES_U8, DROVES_I32 or DROVES_BYTE");
   }
   Array view(std::shared_ptr<void>(std::shared_ptr<void>(), given.data), DataType{given.type}, read_shape(given, role),
              read_device(given.device));

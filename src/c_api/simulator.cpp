@@ -160,6 +160,18 @@ DrovesResult droves_sensor(const DrovesSimulator* simulator, const char* name, D
   return guarded([&] { need(view, "view") = describe(unwrap(simulator).sensor(need_text(name, "name"))); });
 }
 
+DrovesResult droves_intrinsics(const DrovesSimulator* simulator, const char* camera, DrovesArray* view) {
+  return guarded([&] { need(view, "view") = describe(unwrap(simulator).intrinsics(need_text(camera, "camera"))); });
+}
+
+DrovesResult droves_camera_pose(const DrovesSimulator* simulator, const char* camera, DrovesArray* view) {
+  return guarded([&] { need(view, "view") = describe(unwrap(simulator).camera_pose(need_text(camera, "camera"))); });
+}
+
+DrovesResult droves_render(DrovesSimulator* simulator) {
+  return guarded([&] { unwrap(simulator).render(); });
+}
+
 DrovesResult droves_parameter(const DrovesSimulator* simulator, const char* name, DrovesArray* view) {
   return guarded([&] { need(view, "view") = describe(unwrap(simulator).parameter(need_text(name, "name"))); });
 }

@@ -129,7 +129,7 @@ CLI::App* add_compare(CLI::App& app, study::CompareSettings& settings, bool& qui
   return &command;
 }
 
-CLI::App* add_replay(CLI::App& app, study::ReplaySettings& settings, bool& quiet) {
+CLI::App* add_replay(CLI::App& app, study::ReplaySettings& settings, std::filesystem::path& video, bool& quiet) {
   CLI::App& command = *app.add_subcommand("replay", "Simulate one world of a study again, and record every step");
   command.add_option("DIR", settings.run, "The folder of a finished study")->required()->type_name("");
   add_whole_number<std::int64_t>(command, "--world", settings.world, 0, "Its index in worlds.csv")->required();
@@ -137,6 +137,7 @@ CLI::App* add_replay(CLI::App& app, study::ReplaySettings& settings, bool& quiet
   command.add_flag("--overwrite", settings.overwrite, overwrite_help);
   command.add_option("--device", settings.device, "auto (default: the study's kind), cpu, cuda or cuda:N")
       ->type_name("NAME");
+  command.add_option("--video", video, "Also film it, into this new file")->type_name("FILE.mp4");
   return &command;
 }
 
@@ -276,6 +277,7 @@ void dispatch(const Program& program) {
   bool quiet = false;
   study::RunSettings run_settings;
   study::ReplaySettings replay_settings;
+  std::filesystem::path video;
   study::MergeSettings merge_settings;
   study::CompareSettings compare_settings;
   BenchArguments bench_arguments;
@@ -285,7 +287,7 @@ void dispatch(const Program& program) {
   ExamplesArguments examples_arguments;
   bool info_as_json = false;
   const CLI::App* const run_command = add_run(app, run_settings, quiet);
-  const CLI::App* const replay_command = add_replay(app, replay_settings, quiet);
+  const CLI::App* const replay_command = add_replay(app, replay_settings, video, quiet);
   const CLI::App* const compare_command = add_compare(app, compare_settings, quiet);
   const CLI::App* const merge_command = add_merge(app, merge_settings, quiet);
   const CLI::App* const bench_command = add_bench(app, bench_arguments);
@@ -307,7 +309,7 @@ void dispatch(const Program& program) {
   }
 
   if (run_command->parsed()) return run(run_settings, quiet, program);
-  if (replay_command->parsed()) return replay(replay_settings, quiet, program);
+  if (replay_command->parsed()) return replay(replay_settings, video, quiet, program);
   if (compare_command->parsed()) return compare(compare_settings, quiet, program);
   if (merge_command->parsed()) return merge(merge_settings, quiet, program);
   if (bench_command->parsed()) return bench(bench_arguments, program);

@@ -117,13 +117,22 @@ void compare(const study::CompareSettings& settings, bool quiet, const Program& 
   show_results(outcome, settings.folder);
 }
 
-void replay(const study::ReplaySettings& settings, bool quiet, const Program& program) {
+void replay(const study::ReplaySettings& settings, const std::filesystem::path& video, bool quiet, const Program& program) {
+  if (!video.empty() && !settings.overwrite && std::filesystem::exists(video))
+    throw InputError(video.string() + " exists; pass --overwrite to replace it, or name another file");
   const auto command = [&](const study::Hooks& hooks) { return study::replay(settings, hooks); };
   const study::Outcome outcome = attend(command, quiet, settings.device, "", program);
-  if (quiet) return;
-  std::cout << "World " << settings.world << " ended in the same state as in the study";
-  show_results(outcome, settings.folder);
-  std::cout << "To watch it:\n  " << shell_command({"droves", "view", settings.folder}) << '\n';
+  if (!quiet) {
+    std::cout << "World " << settings.world << " ended in the same state as in the study";
+    show_results(outcome, settings.folder);
+    std::cout << "To watch it:\n  " << shell_command({"droves", "view", settings.folder}) << '\n' << std::flush;
+  }
+  if (video.empty()) return;
+  Program filming = program;
+  filming.arguments = {"view", std::filesystem::absolute(settings.folder), "--video=" + video.string(), "--device", settings.device};
+  if (settings.overwrite) filming.arguments.emplace_back("--overwrite");
+  if (quiet) filming.arguments.emplace_back("--quiet");
+  become_python(filming, "the video", "'.[video]'");
 }
 
 }  // namespace droves::cli

@@ -86,6 +86,7 @@ void read_masses(const Value& entry, Tree& object) {
   for (std::size_t i = 0; i < entries.size(); ++i) {
     fill_with_mass(object.variants[i], has_mass(entries[i]) ? entries[i].find("mass") : common, object);
     object.variants[i].surface = object.links.front().surface;
+    object.variants[i].color = object.links.front().color;
   }
   object.links.front() = object.variants.front();
 }

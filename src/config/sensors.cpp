@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/messages.hpp"
+#include "config/camera.hpp"
 #include "config/parts.hpp"
 #include "config/properties.hpp"
 #include "config/sections.hpp"
@@ -47,7 +48,8 @@ const std::vector<SensorType>& sensor_types() {
       {"rays", {"link", "position", "orientation", "directions", "fan", "grid", "range"}, {{"distance", 1}}},
       {"contact_force", {"links", "against"}, {{"force", 3}, {"mean", 3}, {"peak", 1}}},
       {"air_time", {"links", "threshold"}, {{"air", 1}, {"contact", 1}, {"flight", 1}}},
-      {"contact_list", {"links", "capacity"}, {{"", 2}, {"point", 3}, {"normal", 3}, {"force", 3}, {"", 1}}}};
+      {"contact_list", {"links", "capacity"}, {{"", 2}, {"point", 3}, {"normal", 3}, {"force", 3}, {"", 1}}},
+      {"camera", camera_keys(), {{"pixel", 1}}}};
   return types;
 }
 
@@ -190,6 +192,8 @@ void read_subject(const Value& entry, Scene& scene, Sensor& sensor) {
       return read_rays(entry, sensor);
     case SensorKind::contact_list:
       return read_contact_list(entry, scene, sensor);
+    case SensorKind::camera:
+      return read_camera(entry, scene);
   }
 }
 
@@ -213,7 +217,7 @@ double read_delay(const Value& delay, double timestep) {
   return delay.as_number(range::not_negative);
 }
 
-Sensor read_sensor(const Value& entry, Scene& scene) {
+void add_sensor(const Value& entry, Scene& scene) {
   if (entry.as_map().empty()) entry.fail("is empty, expected a sensor such as {type: joint_position}");
   const Names types = names_of(sensor_types());
   const auto kind = std::ranges::find(types, required(entry, "type").as_choice(types)) - types.begin();
@@ -223,7 +227,7 @@ Sensor read_sensor(const Value& entry, Scene& scene) {
   entry.allow_keys(keys);
 
   const Value* name = entry.find("name");
-  Sensor sensor{name != nullptr ? name->as_text() : type.name, static_cast<SensorKind>(kind)};
+  Sensor& sensor = scene.sensors.emplace_back(Sensor{name != nullptr ? name->as_text() : type.name, static_cast<SensorKind>(kind)});
   read_subject(entry, scene, sensor);
   for (const Channel& channel : type.channels) {
     const SensorError error{deviation_of(entry.find("noise"), type, channel),
@@ -232,18 +236,16 @@ Sensor read_sensor(const Value& entry, Scene& scene) {
   }
   if (sensor.columns.size() > 1) sensor.shape.push_back(std::ssize(sensor.columns));
   if (const Value* delay = entry.find("delay")) sensor.delay = read_delay(*delay, scene.timestep);
-  return sensor;
 }
 
 }  // namespace
 
 void read_sensors(const Value& list, Scene& scene) {
   for (const Value& entry : list.as_list()) {
-    Sensor sensor = read_sensor(entry, scene);
-    if (contains(names_of(scene.sensors), sensor.name)) {
-      refuse(entry.place, "the name " + quote(sensor.name) + " is already taken; give each sensor a `name` of its own");
-    }
-    scene.sensors.push_back(std::move(sensor));
+    add_sensor(entry, scene);
+    const std::string& name = scene.sensors.back().name;
+    if (std::ranges::count(scene.sensors, name, &Sensor::name) > 1)
+      refuse(entry.place, "the name " + quote(name) + " is already taken; give each sensor a `name` of its own");
   }
 }
 

@@ -55,6 +55,12 @@ void read_ground(const Value& ground, Scene& scene) {
   read_properties(ground, properties_in({Section::ground}), scene);
 }
 
+void read_light(const Value& light, Scene& scene) {
+  light.allow_keys(names_of(properties_in({Section::light})));
+  read_properties(light, properties_in({Section::light}), scene);
+  if (scene.light.direction.norm() < range::smallest) light.find("direction")->fail("is zero, expected a direction such as [0, 0, -1]");
+}
+
 FrictionCombine read_friction_combine(const Value& value) {
   const std::string& rule = value.as_choice({"min", "max", "average", "multiply"});
   if (rule == "min") return FrictionCombine::min;
@@ -71,11 +77,12 @@ void read_settings(const Value& config, Scene& scene) {
       {"version",    "worlds",           "seed",     "duration",     "timestep", "gravity",      "solver",  "ground",
        "terrain",    "friction_combine", "packages", "robots",       "objects",  "collisions",   "sensors", "control",
        "randomize",  "parameters",       "task",     "sampling",     "samples",  "metrics",      "failure", "success",
-       "early_stop", "measure_every",    "record",   "correlations", "meshes",   "convex_parts", "train"});
+       "early_stop", "measure_every",    "record",   "correlations", "meshes",   "convex_parts", "train", "light"});
   read_batch(config, scene);
   read_properties(config, properties_in({Section::scene}), scene);
   if (const Value* solver = config.find("solver")) read_solver(*solver, scene);
   if (const Value* ground = config.find("ground")) read_ground(*ground, scene);
+  if (const Value* light = config.find("light")) read_light(*light, scene);
   if (const Value* rule = config.find("friction_combine")) scene.friction_combine = read_friction_combine(*rule);
 }
 

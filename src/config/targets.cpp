@@ -27,7 +27,8 @@ class Finder {
   std::vector<Target> find(Keys keys) && {
     if (keys.size() == 2 && keys[0] == "terrain" && keys[1] == "tile") return tile();
     if (keys.size() > 2 && keys[0] == "task" && keys[1] == "pushes") return in_pushes(keys.subspan(2));
-    if (keys.size() == 3 && keys[0] == "sensors" && keys[2] == "delay") return in_sensors(keys.subspan(1));
+    if (keys.size() > 2 && keys[0] == "sensors" && has_key(properties_in({Section::sensor, Section::camera}), keys[2]))
+      return in_sensors(keys.subspan(1));
     refuse_shared(keys[0], {"version", "worlds",           "seed",     "duration",     "timestep",
                             "solver",  "friction_combine", "packages", "terrain",      "collisions",
                             "sensors", "parameters",       "task",     "sampling",     "samples",
@@ -38,11 +39,13 @@ class Finder {
     } else if (keys[0] == "ground") {
       if (!scene_.ground) refuse(place_, "the scene has no ground; add the key `ground`");
       add({"ground"}, properties_in({Section::ground}), keys.subspan(1));
+    } else if (keys[0] == "light") {
+      add({"light"}, properties_in({Section::light}), keys.subspan(1));
     } else if (keys[0] == "control") {
       if (keys.size() > 1) refuse_shared(keys[1], {"type", "every"});
       add({"control"}, properties_in({Section::control}), keys.subspan(1));
     } else {
-      add({}, properties_in({Section::scene}), keys, {"ground", "robots", "objects", "control"});
+      add({}, properties_in({Section::scene}), keys, {"ground", "robots", "objects", "control", "light"});
     }
     if (targets_.empty())
       refuse(place_,
@@ -74,9 +77,13 @@ class Finder {
   }
 
   std::vector<Target> in_sensors(Keys keys) {
-    for (const int sensor : pick_names(keys[0], names_of(scene_.sensors), "sensor", place_))
-      add({extend_path("sensors", scene_.sensors[sensor].name), 0, sensor}, properties_in({Section::sensor}),
-          keys.subspan(1));
+    const bool is_for_all = has_key(properties_in({Section::sensor}), keys[1]);
+    for (const int sensor : pick_names(keys[0], names_of(scene_.sensors), "sensor", place_)) {
+      if (!is_for_all && !scene_.sensors[sensor].is_camera()) continue;
+      add({extend_path("sensors", scene_.sensors[sensor].name), 0, sensor},
+          properties_in({Section::sensor, Section::camera}), keys.subspan(1));
+    }
+    if (targets_.empty()) refuse(place_, "only a camera has a " + keys[1] + " that can be randomised");
     return std::move(targets_);
   }
 
@@ -170,9 +177,13 @@ class Finder {
     const std::vector<Link>& links = scene_.trees[robot.tree].links;
     for (std::size_t i = 0; i < links.size(); ++i) {
       if (links[i].hidden || owner_of(scene_.trees[robot.tree], links[i]) != robot.name) continue;
+      const std::size_t first = targets_.size();
       add({extend_path(robot.path + ".links", links[i].name), robot.tree, static_cast<int>(i)},
           properties_in({Section::surface}), keys);
-      targets_.back().group = extend_path(robot.path, keys[0]);
+      for (Target& target : std::span(targets_).subspan(first)) {
+        target.group = extend_path(robot.path, keys[0]) + (target.is_part ? target.name.substr(target.name.rfind('.')) : "");
+        target.is_shared = target.is_part;
+      }
     }
   }
 

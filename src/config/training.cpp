@@ -56,7 +56,7 @@ void check_training(const Value& train) {
                     "kl",         "gamma",     "lambda",          "clip",        "entropy",
                     "std",        "optimizer", "mixed_precision", "normalize",   "symmetry",
                     "actor",      "critic",    "curriculum",      "start_from",  "checkpoint_every",
-                    "evaluate",   "cuda_graph"});
+                    "evaluate",   "cuda_graph", "teacher"});
   check_each(train, {"iterations", "steps", "epochs", "minibatches"},
              [](const Value& value) { return value.as_count(); });
   check_each(train, {"learning_rate", "clip", "std"},
@@ -68,6 +68,11 @@ void check_training(const Value& train) {
              [](const Value& value) { return value.as_flag(); });
   check_each(train, {"optimizer"}, [](const Value& value) { return value.as_choice({"adam", "muon"}); });
   check_each(train, {"start_from"}, [](const Value& value) { return value.as_text(); });
+  if (const Value* teacher = train.find("teacher")) {
+    teacher->allow_keys({"policy", "observations"});
+    static_cast<void>(required(*teacher, "policy"));
+    check_each(*teacher, {"policy", "observations"}, [](const Value& value) { return value.as_text(); });
+  }
   for (const char* name : {"actor", "critic"}) {
     if (const Value* network = train.find(name)) check_network(*network);
   }

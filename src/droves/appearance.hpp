@@ -45,7 +45,7 @@ class Appearance {
   [[nodiscard]] std::vector<Mesh> visual_meshes(int link, std::span<const double> samples = {}) const;
   /// The same for the shapes that collide.
   [[nodiscard]] std::vector<Mesh> collision_meshes(int link, std::span<const double> samples = {}) const;
-  /// The samples on which a link's meshes depend: an object's size, scale and variant.
+  /// The samples on which a link's meshes depend: an object's size, scale and variant, and the link's colour.
   [[nodiscard]] std::vector<int> shaping_samples(int link) const;
 
   /// Whether the ground is the plane z = 0.

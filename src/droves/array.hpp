@@ -8,7 +8,8 @@
 
 namespace droves {
 
-enum class DataType { f32, f64, u32, u8 };
+/// `u8` is a flag, and `byte` a level of colour.
+enum class DataType { f32, f64, u32, u8, i32, byte };
 
 /// Where memory lives and steps run.
 struct Device {

@@ -54,7 +54,8 @@ typedef struct DrovesDevice {
 DrovesResult droves_set_stream(DrovesDevice device, void* stream);
 DrovesResult droves_current_stream(DrovesDevice device, void** stream);
 
-enum { DROVES_F32 = 0, DROVES_F64 = 1, DROVES_U32 = 2, DROVES_U8 = 3 };
+/// DROVES_U8 is a flag, and DROVES_BYTE a level of colour.
+enum { DROVES_F32 = 0, DROVES_F64 = 1, DROVES_U32 = 2, DROVES_U8 = 3, DROVES_I32 = 4, DROVES_BYTE = 5 };
 /// Describes a dense row-major array, and owns nothing. One that you pass may be a view or your own memory, on the host
 /// or on the simulator's device. Memory on a GPU must outlive the work that is queued on it.
 typedef struct DrovesArray {
@@ -179,6 +180,11 @@ enum {
 DrovesResult droves_view(DrovesSimulator* simulator, int32_t array, DrovesArray* view);
 /// A view, for reading, of a sensor's readings after the last step or reset.
 DrovesResult droves_sensor(const DrovesSimulator* simulator, const char* name, DrovesArray* view);
+/// Views, for reading, of a camera's matrices, (worlds, 3, 3), and of the poses of its images, (worlds, 7).
+DrovesResult droves_intrinsics(const DrovesSimulator* simulator, const char* camera, DrovesArray* view);
+DrovesResult droves_camera_pose(const DrovesSimulator* simulator, const char* camera, DrovesArray* view);
+/// Has every camera take an image of the state as it is now, without a step.
+DrovesResult droves_render(DrovesSimulator* simulator);
 /// A writable view, (worlds, columns), of an entry of the config's `parameters`. What is written outlasts resets.
 DrovesResult droves_parameter(const DrovesSimulator* simulator, const char* name, DrovesArray* view);
 /// The full path of each of its columns.

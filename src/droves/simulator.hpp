@@ -130,6 +130,14 @@ class Simulator {
   [[nodiscard]] const std::vector<std::string>& sensor_names() const;
   /// A sensor's readings after the last step or reset, with the world as first axis. A view, for reading.
   [[nodiscard]] Array sensor(std::string_view name) const;
+  /// Those of the sensors that are cameras.
+  [[nodiscard]] std::vector<std::string> camera_names() const;
+  /// (worlds, 3, 3): a camera's matrix, in OpenCV's convention, as its image has it. A view, for reading.
+  [[nodiscard]] Array intrinsics(std::string_view camera) const;
+  /// (worlds, 7): the position and the quaternion from which its image was taken. Likewise.
+  [[nodiscard]] Array camera_pose(std::string_view camera) const;
+  /// Has every camera take an image of the state as it is now, without a step.
+  void render();
 
   /// The paths that `randomize` draws, with patterns and vectors expanded.
   [[nodiscard]] const std::vector<std::string>& sample_names() const;

@@ -11,4 +11,4 @@ droves_add_room(formats)
 target_link_libraries(droves_formats
   PUBLIC droves_robot
   PRIVATE urdfdom::urdfdom_model console_bridge::console_bridge tinyxml2::tinyxml2 Qhull::qhull_r PNG::PNG)
-droves_optimise_lightly(droves_formats mesh/flat_faces.cpp mesh/indexed.cpp mesh/triangles.cpp)
+droves_optimise_lightly(droves_formats mesh/flat_faces.cpp mesh/hierarchy.cpp mesh/indexed.cpp mesh/triangles.cpp)

@@ -1,3 +1,3 @@
 droves_add_room(load)
-target_link_libraries(droves_load PUBLIC droves_task)
+target_link_libraries(droves_load PUBLIC droves_task PRIVATE droves_appearance)
 droves_optimise_lightly(droves_load)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "appearance/looks.hpp"
 #include "base/file.hpp"
 #include "base/load_log.hpp"
 #include "base/messages.hpp"
@@ -79,6 +80,7 @@ Scene read_scene(Value config, const std::string& file, const std::filesystem::p
   read_trees(config, folder, scene);
   if (const Value* collisions = config.find("collisions")) read_collisions(*collisions, scene);
   if (const Value* sensors = config.find("sensors")) read_sensors(*sensors, scene);
+  appearance::read_looks(scene);
   if (const Value* control = config.find("control")) read_control(*control, folder, scene);
   read_sampling(config, folder, scene);
   if (const Value* train = config.find("train")) check_training(*train);

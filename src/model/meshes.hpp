@@ -8,6 +8,11 @@
 
 namespace droves::model {
 
+template <class Real>
+kernels::Vec3<Real> converted(kernels::Vec3<float> p) {
+  return {p.x, p.y, p.z};
+}
+
 /// See kernels::Meshes.
 template <class Real>
 struct FlatMeshes {
@@ -21,19 +26,18 @@ struct FlatMeshes {
   static Eigen::Vector3d sizes_of(const scene::Triangles& mesh) { return mesh.bounds.sizes().cwiseMax(1e-6); }
 
   void add(const scene::Triangles& mesh) {
-    const auto converted = [](kernels::Vec3<float> p) { return kernels::Vec3<Real>{p.x, p.y, p.z}; };
     const auto first_node = static_cast<int>(nodes.size());
     const auto first_triangle = static_cast<int>(triangles.size());
     infos.push_back({first_node, to_real<Real>(2 / sizes_of(mesh).norm())});
     nodes.reserve(nodes.size() + mesh.nodes.size());
     for (const auto& [centre, after, half_sizes, triangle] : mesh.nodes) {
-      nodes.push_back({converted(centre), first_node + after, converted(half_sizes),
-                       triangle == kernels::none ? triangle : first_triangle + triangle});
+      nodes.push_back({converted<Real>(centre), first_node + after, converted<Real>(half_sizes),
+                       triangle < 0 ? triangle : first_triangle + triangle});
     }
     triangles.reserve(triangles.size() + mesh.triangles.size());
     for (const auto& [corner, normal, folds, beside] : mesh.triangles) {
-      const kernels::Vec3<Real> direction = converted(normal);
-      triangles.push_back({{converted(corner[0]), converted(corner[1]), converted(corner[2])},
+      const kernels::Vec3<Real> direction = converted<Real>(normal);
+      triangles.push_back({{converted<Real>(corner[0]), converted<Real>(corner[1]), converted<Real>(corner[2])},
                            direction * (1 / norm(direction)),
                            folds});
       for (int i = 0; i < 3; ++i) triangles.back().beside[i] = beside[i] + (beside[i] < 0 ? 0 : first_triangle);

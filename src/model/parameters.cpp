@@ -21,7 +21,7 @@ void copy_nominal(const scene::Properties& properties, const scene::Described& f
       const double value = slot.optional != nullptr ? slot.optional->value_or(-1)
                            : slot.number != nullptr ? *slot.number
                                                     : 0;
-      property.access.modelled(to, part)->nominal = to_real<Real>(value);
+      if (Number<Real>* number = property.access.modelled(to, part)) number->nominal = to_real<Real>(value);
     }
   }
 }
@@ -86,7 +86,8 @@ void add_command_ranges(const scene::Scene& scene, FlatModel<Real>& flat) {
 /// The number that a quantity names, or null if the model has none.
 template <class Real>
 Number<Real>* number_of(const scene::Quantity& quantity, const TreeStart& start, FlatModel<Real>& flat) {
-  if (quantity.field == scene::Field::sensor_delay) return nullptr;
+  const scene::Section section = scene::property_of(quantity.field).section;
+  if (section == scene::Section::sensor || section == scene::Section::camera) return nullptr;
   scene::Modelled<Real> at{flat.scene_parameters[0], &flat.tree_parameters[quantity.tree],
                            &flat.link_parameters[start.link + quantity.item]};
   if (start.joint + quantity.item < std::ssize(flat.joint_parameters))

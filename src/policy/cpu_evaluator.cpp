@@ -13,13 +13,13 @@ constexpr int rows_at_once = 16;
 constexpr int longest_sum = 256;
 
 template <class Real>
-void multiply(const Product& product, const Workspace<Real>& workspace) {
+void multiply(const Product& product, int repeat, const Workspace<Real>& workspace) {
   using Columns = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic>;
   using Rows = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-  const Eigen::Map<const Columns> from(workspace.view(product.from).data, tile_rows, product.inputs);
+  const Eigen::Map<const Columns> from(&workspace.view(product.from)(0, repeat * product.inputs), tile_rows, product.inputs);
   const Eigen::Map<const Rows> weights(workspace.constants() + product.weights, product.inputs,
                                        padded(product.outputs));
-  Eigen::Map<Columns> to(workspace.view(product.to).data, tile_rows, product.outputs);
+  Eigen::Map<Columns> to(&workspace.view(product.to)(0, repeat * product.outputs), tile_rows, product.outputs);
   to.setZero();
   for (int first = 0; first < product.inputs; first += longest_sum) {
     const int count = std::min(longest_sum, product.inputs - first);
@@ -58,7 +58,11 @@ class CpuEvaluator final : public Evaluator {
     }
     for (std::size_t step = 0; step < network_.steps.size(); ++step) {
       if (const auto* product = std::get_if<Product>(&network_.steps[step])) {
-        multiply(*product, workspace);
+        for (int repeat = 0; repeat < product->repeats; ++repeat) multiply(*product, repeat, workspace);
+      } else if (const auto* gather = std::get_if<Gather>(&network_.steps[step])) {
+        for (int column = 0; column < gather->outputs; ++column) {
+          run_gather<tile_rows>(workspace.view(gather->from), workspace.view(gather->to), workspace.constants() + gather->picks, 0, column);
+        }
       } else if (const auto* pass = std::get_if<Pass>(&network_.steps[step])) {
         const int count = static_cast<int>(pass->instructions.size());
         for (int column = 0; column < pass->columns; ++column) {

@@ -47,6 +47,12 @@ __global__ void __launch_bounds__(block_size)
 }
 
 template <class Real>
+__global__ void __launch_bounds__(block_size) gather_over(View<Real> from, View<Real> to, const Real* picks, int columns) {
+  const Place place = place_of_thread(columns);
+  run_gather<rows_of_a_thread>(from, to, picks, place.first_row, place.column);
+}
+
+template <class Real>
 __global__ void clear_row(Real* rows, unsigned columns, const std::uint8_t* mask) {
   if (mask[blockIdx.x] == 0) return;
   for (unsigned column = threadIdx.x; column < columns; column += blockDim.x)
@@ -88,6 +94,9 @@ class GpuEvaluator final : public Evaluator {
     for (std::size_t step = 0; step < network_.steps.size(); ++step) {
       if (const auto* product = std::get_if<Product>(&network_.steps[step])) {
         multiply(*product);
+      } else if (const auto* gather = std::get_if<Gather>(&network_.steps[step])) {
+        gather_over<Real><<<blocks_for(gather->outputs), block_size, 0, stream>>>(
+            workspace_.view(gather->from), workspace_.view(gather->to), workspace_.constants() + gather->picks, gather->outputs);
       } else if (const auto* pass = std::get_if<Pass>(&network_.steps[step])) {
         pass_over<Real><<<blocks_for(pass->columns), block_size, 0, stream>>>(
             workspace_.instructions(step), static_cast<int>(pass->instructions.size()), pass->columns);
@@ -102,10 +111,11 @@ class GpuEvaluator final : public Evaluator {
     const View<Real> from = workspace_.view(product.from);
     const View<Real> to = workspace_.view(product.to);
     cuda::MatrixProduct<Real> work;
-    work.left = {from.data, from.row_stride};
+    // Repeats fill their values' rows without a gap, so they are more rows.
+    work.left = {from.data, from.row_stride / product.repeats};
     work.right = {workspace_.constants() + product.weights, padded(product.outputs)};
-    work.result = {to.data, to.row_stride};
-    work.rows = tile_rows;
+    work.result = {to.data, to.row_stride / product.repeats};
+    work.rows = tile_rows * product.repeats;
     work.depth = product.inputs;
     work.columns = product.outputs;
     work.on_tensor_cores = mixed_precision_ && product.is_layer;

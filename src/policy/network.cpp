@@ -13,8 +13,11 @@ template <class Visit>
 void for_each_use(Network& network, Visit visit) {
   for (auto& step : network.steps) {
     if (auto* product = std::get_if<Product>(&step)) {
-      visit(product->to, product->outputs, true);
-      visit(product->from, product->inputs, false);
+      visit(product->to, product->repeats * product->outputs, true);
+      visit(product->from, product->repeats * product->inputs, false);
+    } else if (auto* gather = std::get_if<Gather>(&step)) {
+      visit(gather->to, gather->outputs, true);
+      visit(gather->from, gather->inputs, false);
     } else if (auto* pass = std::get_if<Pass>(&step)) {
       for (auto& [operation, operand] : pass->instructions) {
         if (operand.value != Operand::constants) visit(operand, pass->columns, operation == Operation::store);
@@ -40,7 +43,7 @@ std::vector<int> count_reads(Network& network) {
 }
 
 void join_passes(Network& network, const std::vector<bool>& whole) {
-  std::vector<std::variant<Pass, Product>> steps;
+  std::vector<Step> steps;
   std::set<int> unfinished;  // values of which the last pass writes elements that another thread may want
   const auto must_wait = [&](const Instruction& instruction) {
     return instruction.operation != Operation::store && unfinished.contains(instruction.operand.value);

@@ -35,16 +35,28 @@ struct Product {
   int outputs = 0;
   int weights = 0;        ///< where they start among the constants, as (inputs, padded(outputs))
   bool is_layer = false;  ///< only then may it have mixed precision
+  int repeats = 1;        ///< so many runs of inputs, side by side, each give a run of outputs
 };
+
+/// to = the columns of `from` that a table picks, and 0 where that is negative
+struct Gather {
+  Operand from;
+  Operand to;
+  int inputs = 0;
+  int outputs = 0;
+  int picks = 0;  ///< where the table starts among the constants
+};
+
+using Step = std::variant<Pass, Product, Gather>;
 
 /// A count of numbers, raised so that what follows them is aligned for vector loads.
 constexpr int padded(int count) { return (count + 7) / 8 * 8; }
 
-/// A policy as two kinds of step. Value 0 is the observations and then the memory.
+/// A policy as three kinds of step. Value 0 is the observations and then the memory.
 struct Network {
   std::vector<int> widths;  ///< of the values
   std::vector<double> constants;
-  std::vector<std::variant<Pass, Product>> steps;
+  std::vector<Step> steps;
   Operand outputs;  ///< the actions, and then the next memory
   int action_size = 0;
   int memory_size = 0;  ///< 0 unless it is recurrent

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "policy/convolution.hpp"
 #include "policy/recurrent.hpp"
 
 namespace droves::policy {
@@ -329,6 +330,7 @@ const std::map<std::string, Tensor (*)(const Call&)>& operators() {
       {"Concat", concat},
       {"Constant", constant},
       {"ConstantOfShape", constant_of_shape},
+      {"Conv", convolution},
       {"Div", binary<divide>},
       {"Dropout", dropout},
       {"Elu", [](const Call& c) { return c(elu, c.input(), c.number("alpha", 1)); }},

@@ -190,6 +190,40 @@ Tensor Tracer::multiply_by_constant(const Tensor& left, const Tensor& right, boo
   return result;
 }
 
+Tensor Tracer::multiply_picked(const Tensor& source, const std::vector<std::int64_t>& picks, const Tensor& weights) {
+  const auto inputs = static_cast<int>(weights.shape[0]);
+  const auto outputs = static_cast<int>(weights.shape[1]);
+  const auto rows = static_cast<int>(std::ssize(picks) / inputs);
+  Tensor table = make({rows, padded(inputs)});
+  for (std::int64_t i = 0; i < std::ssize(table.elements); ++i) {
+    const std::int64_t column = i % padded(inputs);
+    table.elements[i].number = column < inputs ? static_cast<double>(picks[i / padded(inputs) * inputs + column]) : -1;
+  }
+  const Operand from = gather(value_of(source.elements), static_cast<int>(source.elements.size()), table.elements);
+
+  const auto first_weight = static_cast<int>(network_.constants.size());
+  for (auto row = weights.elements.begin(); row != weights.elements.end(); row += outputs) add_constants({row, row + outputs});
+  for (int row = inputs; row < padded(inputs); ++row) add_constants(Elements(outputs));
+  const Operand to = new_value(std::int64_t{rows} * padded(outputs));
+  network_.steps.emplace_back(Product{from, to, padded(inputs), padded(outputs), first_weight, true, rows});
+  Tensor result = make({rows, outputs});
+  for (int row = 0; row < rows; ++row)
+    point_at({to.value, row * padded(outputs)}, &result.elements[std::int64_t{row} * outputs], outputs);
+  return result;
+}
+
+Tensor Tracer::packed(const Tensor& source) {
+  Tensor result = reshape(source, source.shape);
+  point_at(value_of(source.elements), result.elements.data(), std::ssize(result.elements));
+  return result;
+}
+
+Operand Tracer::gather(Operand from, int inputs, const Elements& picks) {
+  const Operand to = new_value(std::ssize(picks));
+  network_.steps.emplace_back(Gather{from, to, inputs, static_cast<int>(picks.size()), add_constants(picks).first});
+  return to;
+}
+
 Network Tracer::finish(const Tensor& actions, const Elements& remembered) {
   if (actions.elements.empty()) throw InputError("its output is empty");
   Elements outputs = actions.elements;
@@ -234,6 +268,15 @@ Operand Tracer::value_of(const Elements& elements) {
   };
   const Element& first = elements.front();
   if (!first.is_constant() && end_of_run(elements.begin()) == elements.end()) return {first.value, first.column};
+
+  constexpr int most_copies = 16;
+  int runs = 0;
+  for (auto start = elements.begin(); start != elements.end() && runs <= most_copies; start = end_of_run(start)) ++runs;
+  if (runs > most_copies && std::ranges::count(elements, first.value, &Element::value) == std::ssize(elements)) {
+    Elements picks(elements.size());
+    std::ranges::transform(elements, picks.begin(), [](const Element& at) { return Element{static_cast<double>(at.column)}; });
+    return gather({first.value}, network_.widths[first.value], picks);
+  }
 
   const Operand joined = new_value(std::ssize(elements));
   for (auto start = elements.begin(); start != elements.end();) {

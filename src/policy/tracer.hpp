@@ -54,6 +54,11 @@ class Tracer {
   Tensor apply(Operation operation, const Tensor& x, const Tensor& y = scalar(0));
   /// (..., k) times (k, n), of which one is constant.
   Tensor multiply(const Tensor& left, const Tensor& right, bool is_layer = true);
+  /// The product of `weights`, (k, n), and a matrix of k columns whose elements are those of `source` that `picks`
+  /// numbers, or 0 for a negative one. It takes two steps, however many rows there are.
+  Tensor multiply_picked(const Tensor& source, const std::vector<std::int64_t>& picks, const Tensor& weights);
+  /// The same tensor, with its elements side by side in their order.
+  Tensor packed(const Tensor& source);
 
   /// The last of the inputs get the `remembered` elements at the next action.
   Network finish(const Tensor& actions, const std::vector<Element>& remembered);
@@ -67,6 +72,7 @@ class Tracer {
   /// Where the elements lie side by side. They are copied together if they do not.
   Operand operand_of(const Elements& elements);
   Operand value_of(const Elements& elements);
+  Operand gather(Operand from, int inputs, const Elements& picks);
   Tensor multiply_by_constant(const Tensor& left, const Tensor& right, bool is_layer);
 
   Network network_;

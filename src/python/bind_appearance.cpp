@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "droves/appearance.hpp"
+#include "droves/renderer.hpp"
 #include "python/bindings.hpp"
 
 namespace nb = nanobind;
@@ -19,12 +20,36 @@ nb::ndarray<nb::numpy, const Number> view_of(const std::vector<std::array<Number
 }
 
 /// A warning may quote a file that is not UTF-8.
-nb::list decoded_warnings(const Appearance& appearance) {
+template <class Owner>
+nb::list decoded_warnings(const Owner& owner) {
   nb::list texts;
-  for (const std::string& warning : appearance.warnings()) {
+  for (const std::string& warning : owner.warnings()) {
     texts.append(nb::steal(PyUnicode_DecodeUTF8(warning.data(), std::ssize(warning), "replace")));
   }
   return texts;
+}
+
+using Numbers = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
+
+std::span<const double> span_of(const Numbers& numbers) { return {numbers.data(), numbers.size()}; }
+
+void bind_renderer(nb::module_& module) {
+  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  nb::class_<Subject>(module, "Subject")
+      .def(nb::init<std::array<double, 3>, double>(), "centre"_a, "radius"_a)
+      .def_ro("centre", &Subject::centre)
+      .def_ro("radius", &Subject::radius);
+  nb::class_<Renderer>(module, "Renderer")
+      .def("__init__", [](Renderer* self, const Config& config, int width, int height, const std::string& device) {
+            new (self) Renderer(config, {.width = width, .height = height, .device = device});
+          }, "config"_a, "width"_a, "height"_a, "device"_a, without_gil)
+      .def("subject", [](Renderer& self, const Numbers& poses, const Numbers& samples) {
+            return self.subject(span_of(poses), span_of(samples));
+          }, "poses"_a, "samples"_a, without_gil)
+      .def("render", [](Renderer& self, const Numbers& poses, const Numbers& samples, const std::vector<Subject>& subjects) {
+            return self.render(span_of(poses), span_of(samples), subjects);
+          }, "poses"_a, "samples"_a, "subjects"_a, without_gil)
+      .def_prop_ro("warnings", &decoded_warnings<Renderer>);
 }
 
 }  // namespace
@@ -57,7 +82,8 @@ void bind_appearance(nb::module_& module) {
       .def("shaping_samples", &Appearance::shaping_samples, "link"_a)
       .def("terrain_meshes", &Appearance::terrain_meshes)
       .def_prop_ro("has_plane", &Appearance::has_plane)
-      .def_prop_ro("warnings", &decoded_warnings);
+      .def_prop_ro("warnings", &decoded_warnings<Appearance>);
+  bind_renderer(module);
 }
 
 }  // namespace droves::python

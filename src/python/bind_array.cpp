@@ -25,12 +25,14 @@ struct ElementType {
   const char* name;
 };
 
-// Status words cross as int32, for which PyTorch has far more operations than for uint32. Bytes are only ever masks.
+// Status words cross as int32, for which PyTorch has far more operations than for uint32.
 constexpr std::array element_types{
     ElementType{DataType::f32, nb::dtype<float>(), "float32"},
     ElementType{DataType::f64, nb::dtype<double>(), "float64"},
     ElementType{DataType::u32, nb::dtype<std::int32_t>(), "int32"},
     ElementType{DataType::u8, nb::dtype<bool>(), "bool"},
+    ElementType{DataType::i32, nb::dtype<std::int32_t>(), "int32"},
+    ElementType{DataType::byte, nb::dtype<std::uint8_t>(), "uint8"},
 };
 
 const ElementType& element_type(const Array& array) {
@@ -63,7 +65,7 @@ Device device_of(const Foreign& foreign) {
 
 const ElementType& element_type(nb::dlpack::dtype theirs) {
   const auto* const type = std::ranges::find(element_types, theirs, &ElementType::theirs);
-  if (type == element_types.end()) throw InputError("expected an array of float32, float64, int32 or bool");
+  if (type == element_types.end()) throw InputError("expected an array of float32, float64, int32, uint8 or bool");
   return *type;
 }
 
@@ -130,6 +132,7 @@ void bind_array(nb::module_& module) {
   nb::class_<Array>(module, "Array")
       .def_static("borrow", &borrow, "source"_a.none(), "writable"_a)
       .def("lend", &lend)
+      .def("rows", &Array::rows, "first"_a, "count"_a)
       .def("zeros_with", &zeros_with, "axes"_a)
       .def_prop_ro("shape", &Array::shape)
       .def_prop_ro("dtype", [](const Array& array) { return element_type(array).name; })

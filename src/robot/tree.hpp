@@ -113,6 +113,7 @@ struct Link {
   Eigen::Matrix3d inertia = Eigen::Matrix3d::Zero();       ///< about the centre of mass, in L's axes [kg m^2]
   std::vector<Shape> shapes;
   Surface surface;
+  std::array<std::optional<double>, 3> color{};  ///< red, green and blue, where the config gives them
   bool hidden = false;  ///< stands between the joints of one link; users never see it
   std::string owner{};  ///< as in Joint
   /// Of the robot that it came with; null for an object.

@@ -36,6 +36,8 @@ enum class Field : int {
   delay,         ///< `highest` is finite, as it sizes a buffer
   sensor_delay,  ///< likewise
   tile,          ///< of the terrain; rounded down
+  color,         ///< of a link
+  ground_color,
   unnamed        ///< the other rows are numbered from here on
 };
 

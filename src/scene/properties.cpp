@@ -2,12 +2,15 @@
 
 #include <array>
 
+#include "scene/colours.hpp"
+
 namespace droves::scene {
 namespace {
 
 Slot find(double& number, int /*part*/) { return {&number}; }
 Slot find(std::optional<double>& optional, int /*part*/) { return {nullptr, nullptr, &optional}; }
 Slot find(Eigen::Vector3d& vector, int part) { return {&vector[part]}; }
+Slot find(std::array<std::optional<double>, 3>& parts, int part) { return {nullptr, nullptr, &parts.at(part)}; }
 Slot find(Eigen::Quaterniond& turn, int part) { return {&turn.coeffs()[part]}; }
 Slot find(Eigen::Matrix3d& tensor, int part) {
   constexpr std::array rows{0, 1, 2, 0, 0, 1};
@@ -45,6 +48,8 @@ Properties table() {
   using namespace derived;
   using range::fraction, range::not_negative, range::not_negative_limit, range::positive, range::positive_limit;
   const Names xyz{"x", "y", "z"};
+  const Names rgb{"r", "g", "b"};
+  constexpr Range angle_of_view{1e-3, 3.1, "an angle from 0.001 to 3.1 rad"};
   constexpr Field other = Field::unnamed;
   constexpr unsigned sizes = inertias | shapes | bounds;
   // clang-format off
@@ -62,6 +67,7 @@ Properties table() {
      DROVES_IN(at.scene.ground.value().torsional_friction, at.scene.ground.torsional_friction), not_negative, shapes, "[m]"},
     {ground, "rolling_friction",
      DROVES_IN(at.scene.ground.value().rolling_friction, at.scene.ground.rolling_friction), not_negative, shapes, "[m]"},
+    {ground, "color", DROVES_IN(at.scene.ground_color, nullptr), fraction, nothing, "", Field::ground_color, rgb},
 
     {size, "size", DROVES_IN(at.link->shapes.front().size, at.size), positive, sizes, "[m]", Field::size},
     {object, "scale", DROVES_AT(tree->scale), positive, sizes, "", Field::scale},
@@ -86,6 +92,7 @@ Properties table() {
     {surface, "restitution", DROVES_AT(link->surface.restitution), fraction, shapes, ""},
     {surface, "torsional_friction", DROVES_AT(link->surface.torsional_friction), not_negative, shapes, "[m]"},
     {surface, "rolling_friction", DROVES_AT(link->surface.rolling_friction), not_negative, shapes, "[m]"},
+    {surface, "color", DROVES_IN(at.link->color, nullptr), fraction, nothing, "", Field::color, rgb},
 
     {joint, "kp", DROVES_AT(joint->kp), not_negative, settings, "The drive's stiffness.", Field::kp},
     {joint, "kd", DROVES_AT(joint->kd), not_negative, settings, "The drive's damping.", Field::kd},
@@ -103,6 +110,17 @@ Properties table() {
     {command, "delay", DROVES_AT(joint->delay), not_negative, settings, "Until a command acts [s].", Field::delay},
 
     {sensor, "delay", DROVES_IN(at.sensor->delay, nullptr), not_negative, nothing, "", Field::sensor_delay},
+    {camera, "position", DROVES_IN(at.sensor->camera.position, nullptr), range::finite, nothing, "[m]", other, xyz},
+    {camera, "roll", DROVES_IN(at.sensor->camera.roll, nullptr), range::finite, nothing, "[rad]"},
+    {camera, "pitch", DROVES_IN(at.sensor->camera.pitch, nullptr), range::finite, nothing, "Positive looks down [rad]."},
+    {camera, "yaw", DROVES_IN(at.sensor->camera.yaw, nullptr), range::finite, nothing, "Positive looks left [rad]."},
+    {camera, "fov", DROVES_IN(at.sensor->camera.fov, nullptr), angle_of_view, nothing, "From left to right [rad]."},
+
+    {light, "direction", DROVES_IN(at.scene.light.direction, nullptr), range::finite, nothing, "In which it travels.", other, xyz},
+    {light, "intensity", DROVES_IN(at.scene.light.intensity, nullptr), not_negative, nothing, ""},
+    {light, "ambient", DROVES_IN(at.scene.light.ambient, nullptr), not_negative, nothing, ""},
+    {light, "sky", DROVES_IN(at.scene.light.sky, nullptr), fraction, nothing, "The colour where nothing is hit.", other, rgb},
+
     {nowhere, "tile", DROVES_IN(Slot{}, nullptr), not_negative, placements, "", Field::tile},
   };
   // clang-format on
@@ -122,6 +140,7 @@ Slot slot_of(Scene& scene, const Quantity& quantity) {
 /// A friction that the config leaves open is that of the file's first geom there, if there is one.
 double unset_value(const Scene& scene, const Quantity& quantity) {
   const Property& property = property_of(quantity.field);
+  if (quantity.field == Field::color) return usual_colour(scene, quantity.tree)[quantity.part];
   std::optional<Geom> geom;
   if (property.section == Section::ground) geom = scene.ground_geom;
   if (property.section == Section::surface) {
@@ -158,6 +177,11 @@ Properties properties_in(std::initializer_list<Section> sections) {
 }
 
 const Property& property_of(Field field) { return *std::ranges::find(all_properties(), field, &Property::field); }
+
+Field field_named(Section section, std::string_view name) {
+  const auto is_it = [&](const Property& row) { return row.section == section && row.name == name; };
+  return std::ranges::find_if(all_properties(), is_it)->field;
+}
 
 double nominal_value(const Scene& scene, const Quantity& quantity) {
   const Slot slot = slot_of(const_cast<Scene&>(scene), quantity);

@@ -22,6 +22,8 @@ enum class Section {
   placement,  ///< of a robot or an object
   turn,       ///< of either too, but only as a draw
   sensor,
+  camera,
+  light,
   object,
   size,  ///< of an object that is one primitive, under the name of its kind
   link,
@@ -92,6 +94,8 @@ using Properties = std::vector<Property>;
 const Properties& all_properties();
 Properties properties_in(std::initializer_list<Section> sections);
 const Property& property_of(Field field);
+/// It must exist.
+Field field_named(Section section, std::string_view name);
 
 /// The value that the config gives a quantity, or that it has by default.
 double nominal_value(const Scene& scene, const Quantity& quantity);

@@ -12,6 +12,7 @@
 #include "robot/tree.hpp"
 #include "scene/control.hpp"
 #include "scene/draw.hpp"
+#include "scene/looks.hpp"
 #include "scene/sampling.hpp"
 #include "scene/sensor.hpp"
 #include "scene/study.hpp"
@@ -57,6 +58,9 @@ struct Scene {
   std::vector<Tree> trees;  ///< the robots in config order, then the objects
   Control control;
   std::vector<Sensor> sensors;
+  Light light;
+  Eigen::Vector3d ground_color{0.70, 0.72, 0.74};
+  std::shared_ptr<const Looks> looks;  ///< if it has a camera
   Sampling sampling;
   std::shared_ptr<const CsvTable> samples;
   std::optional<double> push_scale;  ///< if the task has pushes

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/core/choices.hpp"
+#include "scene/camera.hpp"
 
 namespace droves::scene {
 
@@ -41,9 +41,11 @@ struct Sensor {
   Eigen::Isometry3d X_LS = Eigen::Isometry3d::Identity();  ///< the sensor's frame S in its link
   std::vector<SensorRay> rays{};
   bool link_axes = false;  ///< of a velocity; otherwise the world's
-  double range = 10;       ///< of rays [m]
+  double range = 10;       ///< of rays, or of a camera [m]
   double threshold = 0;    ///< a link is in the air unless it is pressed harder than this [N]
+  Camera camera{};
 
+  [[nodiscard]] bool is_camera() const { return kind == SensorKind::camera; }
   /// The numbers in one world's reading.
   [[nodiscard]] std::int64_t width() const {
     return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());

@@ -23,6 +23,7 @@ struct Slice {
   std::vector<std::string> parts{};  ///< as the config chose them, if it did
   std::string form{};                ///< of a rotation, if the config chose one
   std::vector<int> ahead{};          ///< of a reference [actions]
+  std::vector<std::int64_t> image{};  ///< its axes, if it is the whole of one
 };
 
 /// A part of a task that the user's code does.

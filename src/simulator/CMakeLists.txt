@@ -1,4 +1,4 @@
 droves_add_room(simulator)
-target_link_libraries(droves_simulator PUBLIC droves_load PRIVATE droves_backend droves_model droves_policy)
+target_link_libraries(droves_simulator PUBLIC droves_load PRIVATE droves_appearance droves_backend droves_model droves_policy)
 droves_optimise_lightly(droves_simulator)
 target_compile_definitions(droves_simulator PRIVATE DROVES_VERSION="${PROJECT_VERSION}")

@@ -74,11 +74,9 @@ void ControlLoop<Real>::begin() {
 template <class Real>
 void ControlLoop<Real>::begin(const Array& mask) {
   if (controller_) controller_->reset_some(mask);
-  const kernels::Instant instant{.step = step_,
-                                 .begins = true,
-                                 .observes = controller_ != nullptr,
-                                 .chosen = static_cast<const std::uint8_t*>(mask.data())};
-  run(instant);
+  const auto* const chosen = static_cast<const std::uint8_t*>(mask.data());
+  run({.step = step_, .begins = true, .chosen = chosen});
+  if (controller_) run({.step = step_, .observes = true, .chosen = chosen});  // after the cameras
 }
 
 template <class Real>

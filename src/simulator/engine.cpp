@@ -102,8 +102,9 @@ Engine<Real>::Engine(const scene::Scene& scene, const BatchSettings& settings,
   state_bounds_ = StateBounds::of(flat);
   context_.batch.warm_capacity = state_bounds_.warm_starts;
   sensors_ = SensorBank<Real>(scene, flat, storage_);
+  cameras_ = CameraBank<Real>(scene, flat, storage_);
 
-  std::size_t bytes_per_world = sensors_.bytes_per_world();
+  std::size_t bytes_per_world = sensors_.bytes_per_world() + cameras_.bytes_per_world();
   for_each_array(flat, [&]<class T>(const char* /*name*/, T*& /*data*/, const Array::Shape& axes) {
     bytes_per_world += std::accumulate(axes.begin(), axes.end(), sizeof(T), std::multiplies());
     return Array();
@@ -115,16 +116,31 @@ Engine<Real>::Engine(const scene::Scene& scene, const BatchSettings& settings,
   for_each_array(
       flat, [&](const char* name, auto& data, const Array::Shape& axes) { return storage_.keep(name, data, axes); });
   sensors_.allocate(storage_, context_.batch);
+  cameras_.allocate(storage_, sensors_);
   keep_parameters(scene);
   upload_nominal_values(flat, context_.model.values);
 
   context_.batch.worlds = static_cast<int>(settings.worlds);
   context_.batch.first_world = settings.first_world;
   backend_->prepare(context_);
-  backend_->run(kernels::ResetJob<Real>{parameters_, nullptr, true, settings.seed, sensors_.tables()});
+  run_as_is(kernels::ResetJob<Real>{parameters_, nullptr, true, settings.seed, sensors_.tables()});
   if (sensors_.tables().any()) backend_->get_ready(kernels::SenseJob<Real>{});
   if (parameters_.writables.size > 0) backend_->get_ready(kernels::TakeWritesJob<Real>{});
   backend_->synchronize();  // so that any stream may go on
+}
+
+template <class Real>
+void Engine<Real>::run_as_is(const backend::Job<Real>& job) {
+  backend_->run(job);
+  if (!cameras_.any()) return;
+  const auto* const sense = std::get_if<kernels::SenseJob<Real>>(&job);
+  const auto* const task = std::get_if<kernels::TaskJob<Real>>(&job);
+  const auto* const study = std::get_if<kernels::StudyJob<Real>>(&job);
+  const auto* const copy = std::get_if<kernels::CopyJob>(&job);
+  const bool restores = copy != nullptr && !copy->saving;
+  if (restores || std::holds_alternative<kernels::ResetJob<Real>>(job) || (sense != nullptr && sense->substep + 1 == sense->substeps) ||
+      (task != nullptr && (task->stages.commands || task->stages.renewal)) || (study != nullptr && study->instant.begins))
+    cameras_.render(context_, *backend_, /*all=*/restores);
 }
 
 template <class Real>
@@ -138,7 +154,7 @@ void Engine<Real>::step(int steps, bool with_control, int steps_before, int step
     backend_->run(kernels::StepJob<Real>{count, with_control, sequence, watched.after(done)});
     done += count;
     if (sensors_.tables().any())
-      backend_->run(kernels::SenseJob<Real>{sensors_.tables(), count, steps_before + done - 1,
+      run_as_is(kernels::SenseJob<Real>{sensors_.tables(), count, steps_before + done - 1,
                                             steps_before + steps + steps_after});
   }
 }

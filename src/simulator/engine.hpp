@@ -8,6 +8,7 @@
 #include "backend/backend.hpp"
 #include "droves/array.hpp"
 #include "model/flat_model.hpp"
+#include "simulator/camera_bank.hpp"
 #include "simulator/sensor_bank.hpp"
 #include "simulator/state_checks.hpp"
 #include "simulator/storage.hpp"
@@ -51,7 +52,12 @@ class Engine {
   [[nodiscard]] int depth_of(int link) const { return link_depths_.at(link); }
   [[nodiscard]] std::size_t bytes_per_world() const { return storage_.bytes_per_world(); }
 
-  [[nodiscard]] const std::vector<Array>& readings() const { return sensors_.readings(); }
+  /// What users see of a sensor.
+  [[nodiscard]] const Array& reading(int sensor) const {
+    const CameraArrays* camera = cameras_.arrays_of(sensor);
+    return camera != nullptr ? camera->images : sensors_.readings().at(sensor);
+  }
+  [[nodiscard]] const CameraBank<Real>& cameras() const { return cameras_; }
   [[nodiscard]] const kernels::Sensors<Real>& sensors() const { return sensors_.tables(); }
   /// Made at the first call.
   const Array& external_force();
@@ -63,7 +69,13 @@ class Engine {
   /// Runs a job on the parameters as users have left them.
   void run(const backend::Job<Real>& job) {
     take_writes();
-    backend_->run(job);
+    run_as_is(job);
+  }
+  /// Runs a job, and makes the images for which it has taken new snapshots.
+  void run_as_is(const backend::Job<Real>& job);
+  /// Has all cameras look at the state as it is.
+  void render() {
+    if (cameras_.any()) run(kernels::SenseJob<Real>{sensors_.tables(), 0, 0, 1, kernels::Occasion::picture});
   }
   /// The steps before and after are those of the same call, for the sensors.
   void step(int steps, bool with_control, int steps_before = 0, int steps_after = 0,
@@ -97,6 +109,7 @@ class Engine {
   backend::Context<Real> context_;
   StateBounds state_bounds_;
   SensorBank<Real> sensors_;
+  CameraBank<Real> cameras_;
   std::optional<Array> external_force_;
   std::vector<int> link_depths_;
   std::unique_ptr<backend::Backend<Real>> backend_;

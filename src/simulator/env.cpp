@@ -60,13 +60,16 @@ struct Env::Parts {
       const kernels::TaskJob<Real> job{on_device, stages, was_reset, engine.reset_job(was_reset)};
       // Only the user's code can have written a parameter since the step took them.
       const bool follows_user = stages.renewal || (stages.reset && !terms.empty());
-      follows_user ? engine.run(job) : engine.backend().run(job);
+      follows_user ? engine.run(job) : engine.run_as_is(job);
     });
   }
 
   [[nodiscard]] bool has_custom(CustomRole role) const {
     return std::ranges::find(task().customs, role, &scene::CustomTerm::role) != task().customs.end();
   }
+
+  /// Their images are made between two launches.
+  [[nodiscard]] bool has_cameras() const { return simulator.config().scene().looks != nullptr; }
 
   void call_customs(CustomRole role) const {
     for (std::size_t i = 0; i < terms.size(); ++i) {
@@ -99,7 +102,7 @@ struct Env::Parts {
     const bool has_commands = has_custom(CustomRole::command);
     const bool has_observations = has_custom(CustomRole::observation);
     stages.commands = true;
-    stages.observations = !has_events && !has_commands && !has_observations;
+    stages.observations = !has_events && !has_commands && !has_observations && !has_cameras();
     run(stages, was_reset);
     if (stages.observations) return;
     call_customs(CustomRole::event);
@@ -109,7 +112,7 @@ struct Env::Parts {
 
   /// Does some stages, and then the observations.
   void observe(kernels::TaskStages stages) {
-    if (has_custom(CustomRole::observation)) {
+    if (has_custom(CustomRole::observation) || has_cameras()) {
       if (stages.renewal || stages.custom_commands) run(stages);
       call_customs(CustomRole::observation);
       stages = {.after_action = stages.after_action};

@@ -52,6 +52,9 @@ struct Simulator::Parts {
     return std::visit([](const auto& typed) -> const StateArrays& { return typed.arrays(); }, engine);
   }
 
+  /// Throws InputError.
+  [[nodiscard]] const CameraArrays& camera(std::string_view name) const;
+
   /// `out`, checked, or else a new array: of reals, with these axes after the worlds.
   [[nodiscard]] Array result(const std::optional<Array>& out, Array::Shape axes) const;
 

@@ -31,7 +31,7 @@ void Simulator::Parts::copy(kernels::CopyJob job, const State& state) {
   job.rows = static_cast<std::uint32_t*>(state.rows().data());
   job.row_words = static_cast<int>(state.rows().shape()[1]);
   job.one_row = state.worlds() == 1;
-  std::visit([&](auto& typed) { typed.backend().run(job); }, engine);
+  std::visit([&](auto& typed) { typed.run_as_is(job); }, engine);
 }
 
 kernels::CopyJob Simulator::Parts::among(std::span<const std::int64_t> worlds) {

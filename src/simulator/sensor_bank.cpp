@@ -14,7 +14,7 @@ using scene::SensorKind;
 static_assert(scene::Sensor::ground == none);
 
 bool is_mounted(SensorKind kind) {
-  return kind == SensorKind::imu || kind == SensorKind::height_scan || kind == SensorKind::rays;
+  return kind == SensorKind::imu || kind == SensorKind::height_scan || kind == SensorKind::rays || kind == SensorKind::camera;
 }
 
 /// The index of the draw that gives a sensor its delay, or none.
@@ -28,7 +28,7 @@ void check_size(const scene::Scene& scene) {
   constexpr std::int64_t most = 1 << 24;  // a number's place is part of its random key
   std::int64_t numbers = 0;
   for (int s = 0; s < std::ssize(scene.sensors); ++s)
-    numbers += scene.sensors[s].width() * (longest_sensor_delay(scene, s) + 1);
+    numbers += (scene.sensors[s].is_camera() ? 0 : scene.sensors[s].width()) * (longest_sensor_delay(scene, s) + 1);
   if (numbers <= most) return;
   throw InputError(scene.file + ": the sensors keep " + std::to_string(numbers) +
                    " numbers for each world, expected at most " + std::to_string(most) +
@@ -41,13 +41,14 @@ kernels::SensorInfo<Real> describe(const scene::Sensor& sensor, const model::Fla
   kernels::SensorInfo<Real> info{};
   info.kind = sensor.kind;
   info.columns = static_cast<int>(sensor.columns.size());
-  info.width = static_cast<int>(sensor.width());
+  info.width = sensor.is_camera() ? kernels::Snapshot<Real>::size(static_cast<int>(flat.bodies.size())) : static_cast<int>(sensor.width());
+  info.period = sensor.camera.period;
   info.link_axes = sensor.link_axes;
   info.threshold = model::to_real<Real>(sensor.threshold);
   info.lowest = sensor.kind == SensorKind::rays || sensor.kind == SensorKind::air_time ? 0 : -kernels::boundless<Real>;
   info.highest = sensor.kind == SensorKind::rays ? model::to_real<Real>(sensor.range) : kernels::boundless<Real>;
   info.body = none;
-  if (is_mounted(sensor.kind)) {
+  if (is_mounted(sensor.kind) && !sensor.links.empty()) {
     const kernels::LinkFrame<Real>& link = flat.links[sensor.links.front()];
     info.body = link.body;
     // A scan's offset does not tilt with its link, so it goes into the probes.
@@ -103,17 +104,17 @@ SensorBank<Real>::SensorBank(const scene::Scene& scene, const model::FlatModel<R
 
     info.first_number = static_cast<int>(numbers_);
     numbers_ += info.width;
-    shapes_.push_back(sensor.shape);
+    shapes_.push_back(sensor.is_camera() ? Array::Shape{info.width} : sensor.shape);
     info.ring = tables_.memory_width;
-    info.tallies = info.ring + (info.delay + 1) * info.width;
+    info.tallies = info.ring + info.slots() * info.width;
     tables_.memory_width = info.tallies + info.probes * kernels::tallies_of(info.kind);
     sees_every_step_ |= kernels::tallies_of(info.kind) > 0;
-    longest_delay_ = std::max(longest_delay_, info.delay);
+    longest_reach_ = std::max(longest_reach_, info.reach());
     if (sensor.kind == SensorKind::imu) changes_ = flat.constants.nv;
     if (sensor.kind == SensorKind::air_time || sensor.kind == SensorKind::contact_list)
       sites_ = model::warm_capacity(flat);
     if (is_mounted(sensor.kind) || sensor.kind == SensorKind::link_velocity) {
-      tables_.pose_delay = std::max(tables_.pose_delay, info.delay);
+      tables_.pose_delay = std::max(tables_.pose_delay, info.reach());
     }
   }
   tables_.samples = static_cast<int>(scene.draws.size());
@@ -127,7 +128,7 @@ template <class Real>
 std::size_t SensorBank<Real>::bytes_per_world() const {
   if (!tables_.any()) return 0;
   return (numbers_ + tables_.memory_width + changes_) * sizeof(Real) + sites_ * sizeof(kernels::ContactSite<Real>) +
-         sizeof(*tables_.steps);
+         sizeof(*tables_.steps) + shapes_.size();
 }
 
 template <class Real>
@@ -137,6 +138,7 @@ void SensorBank<Real>::allocate(Storage& storage, kernels::Batch<Real>& batch) {
   if (sites_ > 0) storage.reserve(batch.contact_sites, {sites_});
   storage.keep("sensor_memory", tables_.memory, {tables_.memory_width});
   storage.keep("sensor_steps", tables_.steps, {});
+  storage.reserve(tables_.due, {std::ssize(shapes_)});
   std::vector<Real*> pointers(shapes_.size());
   for (std::size_t s = 0; s < shapes_.size(); ++s)
     readings_.push_back(storage.keep("readings", pointers[s], shapes_[s]));

@@ -29,13 +29,13 @@ class SensorBank {
   void allocate(Storage& storage, kernels::Batch<Real>& batch);
   /// Of a call that has so many steps `left`, how many may be taken before a sensor must look.
   [[nodiscard]] int steps_until_due(int left) const {
-    return sees_every_step_ ? 1 : std::max(left - longest_delay_, 1);
+    return sees_every_step_ ? 1 : std::max(left - longest_reach_, 1);
   }
 
   [[nodiscard]] const kernels::Sensors<Real>& tables() const { return tables_; }
   /// The longest for which a sensor has room [steps].
   [[nodiscard]] int delay_of(int sensor) const { return delays_.at(sensor); }
-  /// In the order of the scene's sensors.
+  /// In the order of the scene's sensors. That of a camera is a snapshot.
   [[nodiscard]] const std::vector<Array>& readings() const { return readings_; }
 
  private:
@@ -45,7 +45,7 @@ class SensorBank {
   std::vector<Array> readings_;
   std::vector<int> delays_;
   bool sees_every_step_ = false;
-  int longest_delay_ = 0;
+  int longest_reach_ = 0;
   int changes_ = 0;  ///< the lengths of the batch's `velocity_change` and `contact_sites`
   int sites_ = 0;
 };

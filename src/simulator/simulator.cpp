@@ -129,7 +129,31 @@ const std::vector<std::string>& Simulator::sensor_names() const { return parts_-
 
 Array Simulator::sensor(std::string_view name) const {
   const int index = index_of(name, sensor_names(), "sensor");
-  return std::visit([&](const auto& typed) { return typed.readings().at(index); }, parts_->engine);
+  return std::visit([&](const auto& typed) { return typed.reading(index); }, parts_->engine);
+}
+
+const CameraArrays& Simulator::Parts::camera(std::string_view name) const {
+  const int index = index_of(name, sensor_names, "sensor");
+  const CameraArrays* found = std::visit([&](const auto& typed) { return typed.cameras().arrays_of(index); }, engine);
+  if (found == nullptr) throw InputError("the sensor \"" + std::string(name) + "\" is not a camera");
+  return *found;
+}
+
+std::vector<std::string> Simulator::camera_names() const {
+  const auto turn = parts_->take_turn();
+  std::vector<std::string> names;
+  for (const scene::Sensor& sensor : config().scene().sensors) {
+    if (sensor.is_camera()) names.push_back(sensor.name);
+  }
+  return names;
+}
+
+Array Simulator::intrinsics(std::string_view camera) const { return parts_->camera(camera).intrinsics; }
+Array Simulator::camera_pose(std::string_view camera) const { return parts_->camera(camera).poses; }
+
+void Simulator::render() {
+  const auto turn = parts_->take_turn();
+  std::visit([](auto& typed) { typed.render(); }, parts_->engine);
 }
 
 const std::vector<std::string>& Simulator::parameter_names() const { return parts_->parameter_names; }

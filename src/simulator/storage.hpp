@@ -39,17 +39,23 @@ class Storage {
     backend::copy(const_cast<T*>(table.data), device_, entries.data(), {}, table.size * sizeof(T));
   }
 
-  /// Points `data` to zeros with these axes for each world, which are no part of its state.
+  /// Zeros with these axes for each world, which are no part of its state.
+  Array reserve(DataType type, Array::Shape axes) {
+    axes.insert(axes.begin(), worlds_);
+    Array array = arrays_.emplace_back(Array::zeros(type, std::move(axes), device_));
+    bytes_per_world_ += array.bytes() / worlds_;
+    return array;
+  }
+
+  /// The same, with `data` pointed to them.
   template <class T>
   Array reserve(T*& data, Array::Shape axes) {
-    axes.insert(axes.begin(), worlds_);
     if constexpr (!std::is_arithmetic_v<T>) {
       constexpr std::size_t bytes = sizeof(T);
       axes.push_back(bytes / sizeof(std::uint32_t));
     }
-    Array array = arrays_.emplace_back(Array::zeros(data_type_of<T>, std::move(axes), device_));
+    Array array = reserve(data_type_of<T>, std::move(axes));
     data = static_cast<T*>(array.data());
-    bytes_per_world_ += array.bytes() / worlds_;
     return array;
   }
 

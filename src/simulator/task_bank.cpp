@@ -118,9 +118,12 @@ kernels::Task<Real> place_task(const scene::Task& task, Engine<Real>& engine, St
   kernels::Task<Real> placed;
   placed.settings = storage.upload(settings_of(task)).data;
   for_each_table(placed, task, [&](auto& table, const auto& entries) { table = storage.upload(entries); });
-  std::vector<kernels::WorldTable<Real>> readings;
-  for (const Array& reading : engine.readings()) {
-    readings.push_back({static_cast<Real*>(reading.data()), static_cast<int>(reading.size() / reading.shape()[0])});
+  std::vector<kernels::Reading<Real>> readings;
+  for (int sensor = 0; sensor < engine.sensors().infos.size; ++sensor) {
+    using enum kernels::ImageKind;
+    const Array& array = engine.reading(sensor);
+    readings.push_back({array.data(), static_cast<int>(array.size() / array.shape()[0]),
+                        array.type() == DataType::byte ? color : array.type() == DataType::i32 ? segmentation : depth});
   }
   placed.readings = storage.upload(readings);
   placed.samples = static_cast<int>(engine.arrays().samples.shape()[1]);

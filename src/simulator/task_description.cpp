@@ -122,6 +122,7 @@ class Describer {
       }
       if (!slice.parts.empty()) term["parts"] = slice.parts;
       if (!slice.form.empty()) term["as"] = slice.form;
+      if (!slice.image.empty()) term["image"] = slice.image;
       if (!slice.ahead.empty()) term["ahead"] = slice.ahead;
       if (slice.size > 0 && task_.columns[slice.first].history != history.length)
         term["history"] = task_.columns[slice.first].history;

@@ -1,9 +1,11 @@
+find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 
 droves_add_room(study EXCEPT mpi_plugin.cpp)
 target_link_libraries(droves_study
   PUBLIC droves_simulator
-  PRIVATE droves_analysis droves_backend droves_machine droves_policy droves_search Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE droves_analysis droves_backend droves_machine droves_model droves_policy droves_search PNG::PNG
+    Threads::Threads ${CMAKE_DL_LIBS})
 droves_optimise_lightly(droves_study chunks.cpp csv.cpp)
 
 if(DROVES_MPI)

@@ -18,6 +18,7 @@
 #include "base/shell.hpp"
 #include "droves/simulator.hpp"
 #include "study/csv.hpp"
+#include "study/pictures.hpp"
 #include "study/stored_rows.hpp"
 
 namespace droves::study {
@@ -147,11 +148,12 @@ analysis::Study study_of(const fs::path& folder, const Manifest& manifest, Rows 
   return study;
 }
 
-Outcome write_results(const ResultFolder& folder, Gathered gathered, int threads, const Hooks& hooks,
+Outcome write_results(const ResultFolder& folder, const std::optional<Config>& config, Gathered gathered, int threads, const Hooks& hooks,
                       std::optional<std::uint64_t> stored_hash, Searched searched) {
   const Manifest& manifest = folder.manifest();
   analysis::Study study = study_of(folder.home(), manifest, std::move(gathered.rows), threads);
   threads = study.threads;
+  if (config) add_pictures(study, *config);
   study.search = std::move(searched.figures);
   if (!study.search && manifest.is_search()) study.sampling.method = scene::Sampling::Method::random;
   const std::vector<std::string> warnings = searched.warnings + warnings_from(manifest, study.rows);

@@ -56,6 +56,15 @@ Loaded load_stored(const fs::path& folder, const Manifest& manifest, std::int64_
   return loaded;
 }
 
+/// Shards can be merged on a machine that lacks the robots' files.
+std::optional<Config> config_at_hand(const fs::path& shard, const Hooks& hooks) {
+  try {
+    return load({.file = shard / file_name::config}, hooks).config;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 std::string why_it_differs(const Manifest& then, const Manifest& now) {
   if (then.device_kind != now.device_kind)
     return "the study was on " + then.device_kind + ", and this on " + now.device_kind;
@@ -105,8 +114,9 @@ Outcome merge(const MergeSettings& settings, const Hooks& hooks) {
 
   const int threads = backend::thread_count(settings.threads);
   Gathered gathered = gather(manifest, manifest.rows(), chunks, threads, [&] { hooks.progress(0); });
+  const std::optional<Config> config = config_at_hand(chunks_of(settings.shards.front()), hooks);
   const IfUsed if_used = in_place ? IfUsed::resume : settings.overwrite ? IfUsed::overwrite : IfUsed::refuse;
-  return write_results(ResultFolder(settings.folder, manifest, if_used, {}, hooks), std::move(gathered), threads,
+  return write_results(ResultFolder(settings.folder, manifest, if_used, {}, hooks), config, std::move(gathered), threads,
                        hooks);
 }
 
@@ -144,7 +154,7 @@ Outcome replay(const ReplaySettings& settings, const Hooks& hooks) {
       [&](std::int64_t steps) { hooks.progress(static_cast<double>(steps) / static_cast<double>(then.steps)); },
       steered ? &*steered : nullptr);
   const bool matches = rows.hashes.front() == expected;
-  Outcome outcome = write_results(folder, {std::move(rows), watch.seconds()}, 1, hooks, expected);
+  Outcome outcome = write_results(folder, loaded.config, {std::move(rows), watch.seconds()}, 1, hooks, expected);
   outcome.simulated = 1;
   if (matches) return outcome;
   throw std::runtime_error(world +

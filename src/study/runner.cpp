@@ -227,7 +227,7 @@ class Runner {
     Gathered gathered = gather(manifest, whole, stored(kept_), threads(), [&] { hooks_.progress(1); });
     Searched searched =
         searched_ ? conclude(std::move(*searched_), loaded_.config, manifest, gathered.rows) : Searched{};
-    return write_results(*folder_, std::move(gathered), threads(), hooks_, {}, std::move(searched));
+    return write_results(*folder_, loaded_.config, std::move(gathered), threads(), hooks_, {}, std::move(searched));
   }
 
   const RunSettings& settings_;

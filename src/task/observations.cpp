@@ -82,6 +82,10 @@ Slice read_term(const Value& entry, bool exact, TaskReader& reader) {
     read_delay(*delay, reader, std::span(columns).subspan(first));
   Slice slice{entry.key, type.name, first, static_cast<int>(size), signals.joints, signals.links, signals.frame};
   slice.ahead = signals.ahead;
+  if (type.name == "sensor" && size > 0 && entry.find("parts") == nullptr) {
+    const Sensor& sensor = reader.scene.sensors[signals.list.front().subject];
+    if (sensor.is_camera()) slice.image = sensor.shape;
+  }
   if (const Value* form = entry.find("as")) slice.form = form->text;
   if (const Value* parts = entry.find("parts")) {
     for (const Value& part : one_or_many(*parts)) slice.parts.push_back(part.text);

@@ -23,7 +23,7 @@ std::vector<Array> exercise(Engine<Real> engine, int links) {
   engine.step(2, /*with_control=*/true);
 
   std::vector<Array> seen{arrays.q, arrays.v, arrays.status, arrays.samples};
-  seen.insert(seen.end(), engine.readings().begin(), engine.readings().end());
+  for (int sensor = 0; sensor < engine.sensors().infos.size; ++sensor) seen.push_back(engine.reading(sensor));
   const auto result = [&](int size) {
     return static_cast<Real*>(seen.emplace_back(Array::zeros(engine.real_type, {3, size}, device)).data());
   };

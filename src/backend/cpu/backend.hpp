@@ -28,13 +28,14 @@ struct CpuSteps {
 template <class Real>
 class CpuBackend final : public Backend<Real> {
  public:
-  CpuBackend(int threads, CpuSteps<Real> steps) : threads_(thread_count(threads)), steps_(steps) {}
+  CpuBackend(int threads, CpuSteps<Real> steps) : all_threads_(thread_count(threads)), threads_(all_threads_), steps_(steps) {}
 
   [[nodiscard]] Device device() const override { return {}; }
   [[nodiscard]] std::string name() const override {
     return "cpu (" + std::to_string(threads_) + (threads_ == 1 ? " thread)" : " threads)");
   }
   [[nodiscard]] int schedule_width() const override { return 1; }
+  [[nodiscard]] int threads() const override { return all_threads_; }
 
   [[nodiscard]] bool has_limb_mapping() const override { return steps_.limbs != nullptr; }
 
@@ -94,7 +95,8 @@ class CpuBackend final : public Backend<Real> {
     });
   }
 
-  int threads_;
+  int all_threads_;
+  int threads_;  ///< no more than there are worlds
   CpuSteps<Real> steps_;
   LimbKernel<Real> limbs_;
   Context<Real> context_;

@@ -1,5 +1,6 @@
 #include "backend/backend.hpp"
 #include "backend/cuda/runtime.hpp"
+#include "backend/render.hpp"
 #include "droves/error.hpp"
 
 // A build without CUDA refuses every use of a GPU.
@@ -33,6 +34,14 @@ bool cuda::is_capturing(int /*device*/) { return false; }
 void cuda::wait_for(int /*device*/, void* /*stream*/) { throw InputError(reason); }
 
 std::size_t cuda::free_bytes(int /*device*/) { throw InputError(reason); }
+
+template <class Real>
+void cuda::render(const kernels::Shot<Real>& /*shot*/, int /*device*/) {
+  throw InputError(reason);
+}
+
+template void cuda::render(const kernels::Shot<float>&, int);
+template void cuda::render(const kernels::Shot<double>&, int);
 
 template <class Real>
 std::unique_ptr<Backend<Real>> make_cuda_backend(int /*device_index*/, const CudaChoices& /*choices*/) {

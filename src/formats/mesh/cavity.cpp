@@ -47,17 +47,9 @@ Points samples_in(const HullPlanes& hull) {
 
 bool is_blocked(const Triangles& mesh, const Vector3d& point, const Vector3d& direction) {
   const auto narrowed = [](const Vector3d& p) { return kernels::Vec3<float>::load(p.cast<float>().eval().data()); };
-  const Vector3d half_sizes = mesh.bounds.sizes() / 2;
-  const kernels::MeshInfo<float> info{0, static_cast<float>(1 / half_sizes.norm())};
-  const kernels::Meshes<float> meshes{{&info, 1},
-                                      {mesh.nodes.data(), static_cast<int>(mesh.nodes.size())},
-                                      {mesh.triangles.data(), static_cast<int>(mesh.triangles.size())},
-                                      {},
-                                      {}};
-  kernels::ShapeGeometry<float> shape{};
-  shape.half_sizes = narrowed(half_sizes);
-  const auto range = static_cast<float>(4 * half_sizes.norm());
-  return distance_to_mesh(meshes, shape, {narrowed(point - mesh.bounds.center()), narrowed(direction)}, range) < range;
+  const kernels::Ray<float> ray{narrowed(point - mesh.bounds.center()), narrowed(direction)};
+  const auto range = static_cast<float>(2 * mesh.bounds.sizes().norm());
+  return hit_mesh(mesh.nodes.data(), mesh.triangles.data(), ray, range).triangle != kernels::none;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/mesh/flat_faces.hpp"
+#include "formats/mesh/hierarchy.hpp"
 
 namespace droves::scene {
 namespace {
@@ -31,39 +32,6 @@ void clear_flat_edges(const IndexedMesh& mesh, std::vector<Triangle>& triangles)
     if (end - first != 2 || (inwards(first[0].second) + inwards(first[1].second)).norm() > flat) continue;
     for (const int i : {first[0].second, first[1].second}) triangles[i / 3].folds &= ~(1 << i % 3);
   }
-}
-
-struct Item {
-  Eigen::AlignedBox3f box;
-  int triangle;
-};
-
-/// Halves the items along the axis on which their centres are spread the most.
-void add_nodes(std::span<Item> items, const std::vector<Triangle>& unsorted, Triangles& mesh) {
-  Eigen::AlignedBox3f box;
-  Eigen::AlignedBox3f centres;
-  for (const Item& item : items) {
-    box.extend(item.box);
-    centres.extend(item.box.center());
-  }
-  const float rounding = 2e-7F * (box.center().norm() + box.sizes().norm());
-  const std::size_t own = mesh.nodes.size();
-  mesh.nodes.push_back({to_point(box.center().cast<double>()), 0,
-                        to_point((box.sizes().array() / 2 + rounding).cast<double>()), kernels::none});
-  if (items.size() == 1) {
-    mesh.nodes[own].triangle = static_cast<int>(mesh.triangles.size());
-    mesh.triangles.push_back(unsorted[items.front().triangle]);
-  } else {
-    int axis = 0;
-    centres.sizes().maxCoeff(&axis);
-    const std::size_t half = items.size() / 2;
-    std::ranges::nth_element(items, items.begin() + static_cast<std::ptrdiff_t>(half), {}, [&](const Item& item) {
-      return std::pair(item.box.min()[axis] + item.box.max()[axis], item.triangle);
-    });
-    add_nodes(items.first(half), unsorted, mesh);
-    add_nodes(items.subspan(half), unsorted, mesh);
-  }
-  mesh.nodes[own].after = static_cast<int>(mesh.nodes.size());
 }
 
 /// Whether some point between two others is within the clearance of a triangle's plane, and of the inside of its edges.
@@ -126,20 +94,15 @@ Triangles triangles_of(const Points& corners) {
   if (mesh.faces.empty()) return result;
 
   std::vector<Triangle> unsorted;
-  std::vector<Item> items;
   for (const IndexedMesh::Face& face : mesh.faces) {
-    Item& item = items.emplace_back(Item{{}, static_cast<int>(unsorted.size())});
     Triangle& triangle = unsorted.emplace_back(Triangle{{}, to_point(mesh.area_of(face).normalized()), 7});
-    for (int i = 0; i < 3; ++i) {
-      const Eigen::Vector3d corner = mesh.vertices[face[i]] - result.bounds.center();
-      triangle.corner[i] = to_point(corner);
-      item.box.extend(corner.cast<float>());
-    }
+    for (int i = 0; i < 3; ++i) triangle.corner[i] = to_point(mesh.vertices[face[i]] - result.bounds.center());
   }
   clear_flat_edges(mesh, unsorted);
-  result.triangles.reserve(items.size());
-  result.nodes.reserve(2 * items.size());
-  add_nodes(items, unsorted, result);
+  Hierarchy hierarchy = hierarchy_of(unsorted, Split::by_count);
+  result.nodes = std::move(hierarchy.nodes);
+  result.triangles.reserve(unsorted.size());
+  for (const int triangle : hierarchy.order) result.triangles.push_back(unsorted[triangle]);
   find_triangles_beside(result);
   return result;
 }

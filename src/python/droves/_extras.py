@@ -3,7 +3,7 @@
 import importlib.util
 import sys
 
-_NEEDERS = {"view": "the viewer", "train": "training"}
+_NEEDERS = {"view": "the viewer", "train": "training", "video": "a video"}
 
 
 def require(package: str, extra: str) -> None:

@@ -1,5 +1,6 @@
 """An ONNX policy, run as a study runs it."""
 
+import json
 import os
 import tempfile
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from droves import _core
 from droves._core import InputError
 from droves._device_array import DeviceArray, hand_back
+from droves._env import Env
 from droves._exchange import DLPACK_CUDA, borrow_input, borrow_mask, numpy_view, refusals_naming
 from droves._queries import whole_number
 from droves._streams import Queue, use_default_stream
@@ -94,6 +96,13 @@ class Policy:
             chosen = borrow_mask(mask, self._memory.shape[0], self._probe.dlpack_device)
         self._policy.forget(self._memory, chosen)
         hand_back(self._queue, mask)
+
+    def _check_fit(self, path: Path, env: Env, group: str) -> list[str]:
+        """Refuses a task that it was plainly not made for, and returns lesser doubts."""
+        task = {**env.describe()}
+        task["observations"] = {group: task["observations"][group]}
+        sizes = env.observations[group].shape[1], env.action_size
+        return self._policy.check_fit(path, json.dumps(task), *sizes, env.step_duration)
 
     def __call__(self, observations: Any, *, first_world: int = 0) -> NDArray[Any] | DeviceArray:
         """A new array of (worlds, action_size), on the policy's device, for one of (worlds, observation_size).

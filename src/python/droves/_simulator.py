@@ -180,6 +180,11 @@ class Simulator(Saving):
         return self._simulator.sensor_names
 
     @property
+    def camera_names(self) -> list[str]:
+        """Those of its sensors that are cameras."""
+        return self._simulator.camera_names
+
+    @property
     def parameter_names(self) -> list[str]:
         """The entries of the config's `parameters`."""
         return self._simulator.parameter_names
@@ -296,6 +301,18 @@ class Simulator(Saving):
     def sensor(self, name: str) -> Array:
         """(worlds, ...), read-only: a view of a sensor's readings, which each step and reset renews."""
         return self._view(self._native.sensor(checked_name("sensor", name)), writable=False)
+
+    def intrinsics(self, camera: str) -> Array:
+        """(worlds, 3, 3), read-only: a view of a camera's matrix, in OpenCV's convention, as its image has it."""
+        return self._view(self._native.intrinsics(checked_name("camera", camera)), writable=False)
+
+    def camera_pose(self, camera: str) -> Array:
+        """(worlds, 7), read-only: a view of the position and the quaternion from which its image was taken."""
+        return self._view(self._native.camera_pose(checked_name("camera", camera)), writable=False)
+
+    def render(self) -> None:
+        """Has every camera take an image of the state as it is now, without a step."""
+        self._native.render()
 
     def parameter(self, name: str) -> Array:
         """(worlds, columns): a writable view of an entry of the config's `parameters`.

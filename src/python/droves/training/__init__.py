@@ -8,8 +8,8 @@ from typing import Any
 
 from droves._config import ConfigSource, Overrides, as_assignments
 from droves._env import Env
-from droves._terms import Term
 from droves._extras import require
+from droves._terms import Term
 from droves.training.plan import Plan
 
 
@@ -26,6 +26,9 @@ def train(
     device: str = "auto",
     overrides: Overrides = (),
     rough: bool = False,
+    depth: bool = False,
+    video: str | os.PathLike[str] | None = None,
+    grid: int | None = None,
     quiet: bool = False,
     terms: Mapping[str, Term] | None = None,
     actor: Callable[[int, int], Any] | None = None,
@@ -55,6 +58,9 @@ def train(
             device=device,
             overrides=as_assignments(overrides),
             rough=rough,
+            depth=depth,
+            video=None if video is None else Path(video),
+            grid=grid,
             quiet=quiet,
             terms=terms,
             actor=actor,

@@ -39,6 +39,9 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     add("--resume", action="store_true", help="go on from the folder's checkpoint, if it has one")
     add("--overwrite", action="store_true", help="replace the training that the folder holds")
     add("--rough", action="store_true", help="give a legged robot a curriculum of rough ground, and a height scan")
+    add("--depth", action="store_true", help="distil the training in the folder CONFIG into a policy that sees depth")
+    add("--video", metavar="FILE.mp4", type=Path, help="film the trained policy for 10 s")
+    add("--grid", metavar="N", type=int, help="show so many worlds side by side in that video")
     add(
         "--worlds",
         metavar="N",

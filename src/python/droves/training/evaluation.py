@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from droves._env import Env
+from droves._film import FRAME_RATE, POLICY_SECONDS, Take
 from droves.training.networks import Actor
 
 TOP_SPEED = 1.0  # m/s; faster commands do not count
@@ -87,3 +88,20 @@ def evaluate(env: Env, actor: Actor, seconds: float, keeps_levels: bool) -> dict
         "velocity_error": float(error.sum() / samples.sum()) if samples.any() else None,
         **outcomes,
     }
+
+
+@torch.no_grad()
+def record(env: Env, actor: Actor, worlds: int) -> list[Take]:
+    """The first worlds in a new episode, for a video."""
+    env.reset()
+    seen, done, samples = map(torch.from_dlpack, (env.observations[actor.group], env.done, env.sim.samples))
+    memory, room = seen.new_zeros(env.worlds, actor.memory_size), env.sim.link_poses()
+    frames, steps = [], 0
+    for frame in range(round(POLICY_SECONDS * FRAME_RATE)):
+        while steps < round(frame / FRAME_RATE / env.step_duration):
+            actions, memory = actor(seen, memory)
+            env.step(actions.contiguous())
+            memory, steps = memory.masked_fill(done[:, None], 0), steps + 1
+        frames.append([part[:worlds].clone() for part in (torch.from_dlpack(env.sim.link_poses(out=room)), samples)])
+    poses, drawn = (torch.stack(parts, dim=1).cpu().numpy() for parts in zip(*frames, strict=True))
+    return list(map(Take, poses, drawn))

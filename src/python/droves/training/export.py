@@ -20,8 +20,13 @@ from droves.training.mirror import Mirror
 from droves.training.networks import Actor, Perceptron
 
 
-def _built(actor: Actor, network: Perceptron) -> onnx.ModelProto:
-    graph, size = Graph(), len(actor.normalizer.mean)
+def _is_plain(actor: Actor) -> bool:
+    return type(actor.network) is Perceptron and not actor.encoder.images
+
+
+def _built(actor: Actor) -> onnx.ModelProto:
+    graph, size, network = Graph(), len(actor.normalizer.mean), actor.network
+    assert isinstance(network, Perceptron)
     first, *others = *network.hidden, network.head
 
     def one_side(value: str) -> str:
@@ -90,7 +95,7 @@ def _traced(actor: Actor) -> onnx.ModelProto:
 
 
 def policy_bytes(actor: Actor, env: Env, command: str) -> bytes:
-    model = _built(actor, actor.network) if type(actor.network) is Perceptron else _traced(actor)
+    model = _built(actor) if _is_plain(actor) else _traced(actor)
     add_metadata(model, env, {"command": command})
     return bytes(model.SerializeToString())
 
@@ -98,7 +103,7 @@ def policy_bytes(actor: Actor, env: Env, command: str) -> bytes:
 @torch.no_grad()
 def check_export(actor: Actor, env: Env) -> None:
     """Refuses a network that cannot be exported, or whose export acts otherwise. The actor is still on the CPU."""
-    if type(actor.network) is Perceptron:
+    if _is_plain(actor):
         return
     name = type(actor.network).__name__
     try:

@@ -44,6 +44,8 @@ def set_up(env: Env, threads: int) -> Iterator[None]:
         if device.type == "cuda":
             stack.callback(torch.set_float32_matmul_precision, torch.get_float32_matmul_precision())
             torch.set_float32_matmul_precision("high")  # TF32
+            stack.callback(setattr, torch.backends.cudnn, "deterministic", torch.backends.cudnn.deterministic)
+            torch.backends.cudnn.deterministic = True
             stack.enter_context(torch.cuda.device(device))
             stack.callback(torch.cuda.synchronize)
             stack.enter_context(torch.cuda.stream(torch.cuda.Stream()))  # type: ignore[no-untyped-call]

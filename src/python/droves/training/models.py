@@ -12,6 +12,7 @@ from torch import nn
 from droves._core import InputError
 from droves._env import Env
 from droves._user_code import load_module
+from droves.training.encoder import Encoder, images_in
 from droves.training.mirror import find_mirrors
 from droves.training.networks import Actor, Critic, Perceptron, Recurrent
 from droves.training.plan import Plan
@@ -21,7 +22,7 @@ from droves.training.source import Task
 FIRST_ACTIONS = 0.1  # the output layer starts this much smaller, so that the first means are near zero
 
 
-def _group(env: Env, task: Task, role: str, chosen: str | None, default: str) -> str:
+def group_for(env: Env, task: Task, role: str, chosen: str | None, default: str) -> str:
     groups = list(env.observations)
     if chosen is not None and chosen not in groups:
         raise InputError(f"{task.file}: train.{role}.observations is {chosen!r}, expected one of {', '.join(groups)}")
@@ -53,6 +54,7 @@ def _from_file(task: Task, role: str, settings: NetworkSettings) -> Callable[[in
 def network_files(task: Task, settings: Settings) -> list[tuple[str, int]]:
     """Their names and hashes."""
     files = [task.config.folder / str(each.file) for each in (settings.actor, settings.critic) if each.file]
+    files += [task.config.folder / settings.teacher.policy] if settings.teacher.policy else []
     return [(file.name, zlib.crc32(file.read_bytes())) for file in files if file.is_file()]
 
 
@@ -88,12 +90,18 @@ def _network(plan: Plan, task: Task, role: str, settings: NetworkSettings, input
     return network
 
 
+def _encoder(plan: Plan, env: Env, role: str, settings: NetworkSettings, group: str) -> Encoder:
+    """A network of the user's gets the pixels themselves."""
+    is_users = getattr(plan, role) is not None or settings.file is not None
+    return Encoder(env.observations[group].shape[1], [] if is_users else images_in(env.describe()["observations"][group]))
+
+
 def make_models(plan: Plan, task: Task, settings: Settings, env: Env) -> tuple[Actor, Critic]:
     """On the CPU, with weights from PyTorch's seed."""
-    own = _group(env, task, "actor", settings.actor.observations, "policy")
-    full = _group(env, task, "critic", settings.critic.observations, "critic" if "critic" in env.observations else own)
-    seen, state = (env.observations[group].shape[1] for group in (own, full))
+    own = group_for(env, task, "actor", settings.actor.observations, "policy")
+    full = group_for(env, task, "critic", settings.critic.observations, "critic" if "critic" in env.observations else own)
+    seen, state = _encoder(plan, env, "actor", settings.actor, own), _encoder(plan, env, "critic", settings.critic, full)
     mirrors = find_mirrors(env, task, own) if settings.symmetry else ()
-    acting = _network(plan, task, "actor", settings.actor, seen, env.action_size)
-    judging = _network(plan, task, "critic", settings.critic, state, 1)
-    return Actor(acting, own, seen, env.action_size, settings.std, mirrors), Critic(judging, full, state)
+    acting = _network(plan, task, "actor", settings.actor, seen.outputs, env.action_size)
+    judging = _network(plan, task, "critic", settings.critic, state.outputs, 1)
+    return Actor(seen, acting, own, env.action_size, settings.std, mirrors), Critic(state, judging, full)

@@ -10,6 +10,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from droves.training.encoder import Encoder, Image
 from droves.training.mirror import Mirror
 from droves.training.ranks import Ranks
 
@@ -54,7 +55,10 @@ class Recurrent(nn.Module):
 
 
 class Normalizer(nn.Module):
-    """Subtracts the mean of all that it has been updated with, and divides by the spread."""
+    """Subtracts the mean of all that it has been updated with, and divides by the spread.
+
+    An image's pixels share these, so that what it shows looks the same wherever it is.
+    """
 
     FLOOR = 0.01  # of the spread, for an input that has hardly varied yet
     count: Tensor
@@ -62,8 +66,9 @@ class Normalizer(nn.Module):
     mean: Tensor
     spread: Tensor
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, images: Sequence[Image] = ()) -> None:
         super().__init__()
+        self.frames = [frame for image in images for frame in image.frames]
         self.register_buffer("count", torch.zeros((), dtype=torch.float64))
         self.register_buffer("moments", torch.zeros(2, size, dtype=torch.float64))  # the means of x and of x²
         self.register_buffer("mean", torch.zeros(size))
@@ -79,6 +84,8 @@ class Normalizer(nn.Module):
         variance = (values - mean).square().mean(0)
         self.count += 1
         moments = ranks.average(torch.stack([mean.double(), variance + mean.double().square()]))
+        for frame in self.frames:
+            moments[:, frame] = moments[:, frame].mean(1, keepdim=True)
         self.moments += (moments - self.moments) / self.count
         self.mean.copy_(self.moments[0])
         self.spread.copy_((self.moments[1] - self.moments[0].square()).clamp(min=0).sqrt() + self.FLOOR)
@@ -92,11 +99,11 @@ class Actor(nn.Module):
     """
 
     def __init__(
-        self, network: nn.Module, group: str, inputs: int, actions: int, std: float, mirrors: Sequence[Mirror]
+        self, encoder: Encoder, network: nn.Module, group: str, actions: int, std: float, mirrors: Sequence[Mirror]
     ) -> None:
         super().__init__()
-        self.network, self.group = network, group
-        self.normalizer = Normalizer(inputs)
+        self.encoder, self.network, self.group = encoder, network, group
+        self.normalizer = Normalizer(encoder.inputs, encoder.images)
         self.log_std = nn.Parameter(torch.full((actions,), float(std)).log())
         self.mirrors = nn.ModuleList(mirrors)  # of the observations and of the actions, or none
         self.memory_size: int = getattr(network, "memory_size", 0) * (2 if mirrors else 1)
@@ -110,7 +117,9 @@ class Actor(nn.Module):
         return plain.lerp(self.mirrors[1](mirrored), 0.5), torch.cat(memory.chunk(2), dim=1)
 
     def one_side(self, observations: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
-        inputs = self.normalizer(observations)
+        return self._act(self.encoder(self.normalizer(observations)), memory)
+
+    def _act(self, inputs: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         means, memory = self.network(inputs, memory) if self.memory_size else (self.network(inputs), memory)
         return means.float(), memory.float()
 
@@ -118,9 +127,13 @@ class Actor(nn.Module):
         """The means along sequences of shape (steps, sequences, size). The end of an episode clears the memory."""
         if not self.memory_size:
             return torch.unflatten(self(observations.flatten(0, 1), memory)[0], 0, observations.shape[:2])
+        act = self.forward if self.mirrors else self._act
+        if not self.mirrors:  # all steps at once
+            encoded = self.encoder(self.normalizer(observations).flatten(0, 1))
+            observations = torch.unflatten(encoded, 0, observations.shape[:2])
         means = []
         for seen, ended in zip(observations, done, strict=True):
-            mean, memory = self(seen, memory)
+            mean, memory = act(seen, memory)
             memory = memory.masked_fill(ended[:, None], 0)
             means.append(mean)
         return torch.stack(means)
@@ -129,14 +142,14 @@ class Actor(nn.Module):
 class Critic(nn.Module):
     """Maps observations to the expected return. Its network learns the normalised one."""
 
-    def __init__(self, network: nn.Module, group: str, inputs: int) -> None:
+    def __init__(self, encoder: Encoder, network: nn.Module, group: str) -> None:
         super().__init__()
-        self.network, self.group = network, group
-        self.normalizer, self.returns = Normalizer(inputs), Normalizer(1)
+        self.encoder, self.network, self.group = encoder, network, group
+        self.normalizer, self.returns = Normalizer(encoder.inputs, encoder.images), Normalizer(1)
 
     def forward(self, observations: Tensor) -> Tensor:
         """Normalised, in the shape of the observations' leading axes."""
-        values: Tensor = self.network(self.normalizer(observations).flatten(0, -2))
+        values: Tensor = self.network(self.encoder(self.normalizer(observations).flatten(0, -2)))
         return values.float().reshape(observations.shape[:-1])
 
     def values(self, observations: Tensor) -> Tensor:

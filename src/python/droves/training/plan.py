@@ -11,8 +11,9 @@ from typing import Any
 from droves._config import ConfigSource
 from droves._core import InputError
 from droves._env import Env
-from droves._terms import Term
+from droves._film import check_target
 from droves._queries import whole_number
+from droves._terms import Term
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,6 +33,9 @@ class Plan:
     overrides: list[str]
     rough: bool
     quiet: bool
+    depth: bool = False
+    video: Path | None = None
+    grid: int | None = None
     terms: Mapping[str, Term] | None = None
     actor: Callable[[int, int], Any] | None = None
     critic: Callable[[int, int], Any] | None = None
@@ -39,7 +43,7 @@ class Plan:
     command: str = "droves.train"
 
     def check(self) -> None:
-        for name in ("iterations", "worlds"):
+        for name in ("iterations", "worlds", "grid"):
             if getattr(self, name) is not None:
                 whole_number(name, getattr(self, name), lowest=1, bits=63)
         if self.seed is not None:
@@ -48,6 +52,12 @@ class Plan:
             raise InputError(f"seconds is {self.seconds}, expected a positive number")
         if self.resume and self.overwrite:
             raise InputError("--resume and --overwrite exclude each other")
+        if self.rough and self.depth:
+            raise InputError("--rough trains the teacher, and --depth its student; run one after the other")
+        if self.video is not None:
+            check_target(self.video, overwrite=self.overwrite or self.resume)
+        elif self.grid is not None:
+            raise InputError("--grid needs --video")
 
     def elapsed(self) -> float:
         return time.perf_counter() - self.started

@@ -76,7 +76,7 @@ class PPO(nn.Module):
         kept.first_memory.copy_(self.memory)
         exploration = kept.noise.normal_() * self.actor.log_std.exp()
         for step in range(self.settings.steps):
-            kept.seen[step], kept.states[step] = self.seen, self.state
+            self.keep_observations(step)
             with self.autocast():
                 kept.means[step], memory = self.actor(self.seen, self.memory)
             self.env.step(kept.means[step] + exploration[step])
@@ -85,6 +85,15 @@ class PPO(nn.Module):
             kept.terminated[step], kept.done[step] = self.terminated, self.done
             if kept.successes is not None:
                 kept.successes[step] = self.successes
+
+    def keep_observations(self, step: int) -> None:
+        self.rollout.seen[step], self.rollout.states[step] = self.seen, self.state
+
+    def prepare(self) -> None:
+        """Comes between `collect` and `learn`, outside their graphs."""
+
+    def judged_actions(self) -> Tensor:
+        return self.rollout.means + self.rollout.noise * self.actor.log_std.exp()
 
     def learn(self) -> None:
         old_log_std = self.actor.log_std.detach().clone()
@@ -110,7 +119,7 @@ class PPO(nn.Module):
         if settings.normalize:
             self.critic.returns.update(returns, self.ranks)
         advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
-        actions = kept.means + kept.noise * self.actor.log_std.exp()
+        actions = self.judged_actions()
         log_chances = -0.5 * kept.noise.square().sum(-1) - self.actor.log_std.sum()
 
         length = settings.steps if self.actor.memory_size else 1

@@ -19,6 +19,7 @@ COLUMNS = (
     ("learning_rate", "learning rate", ".1e"),
     ("success_rate", "success rate", ".1%"),
     ("successes", "successes", ".2f"),
+    ("imitation_error", "imitation error", ".3f"),
     ("terrain_level", "terrain level", ".2f"),
 )
 

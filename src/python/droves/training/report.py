@@ -17,6 +17,7 @@ TITLES = {
     "episode_seconds": "Length of an episode, s",
     "success_rate": "Fraction of episodes with a success",
     "successes": "Successes in an episode",
+    "imitation_error": "Distance from the teacher's actions",
     "terrain_level": "Mean level of terrain",
     "action_std": "Exploration noise",
     "learning_rate": "Learning rate",

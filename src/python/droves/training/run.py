@@ -13,10 +13,11 @@ from typing import Any
 import torch
 
 from droves._env import Env
+from droves._film import film
 from droves.training import checkpoint, machine, report
 from droves.training.board import Board
 from droves.training.checkpoint import Checkpoint
-from droves.training.evaluation import evaluate
+from droves.training.evaluation import evaluate, record
 from droves.training.export import policy_bytes
 from droves.training.folder import CHECKPOINT, EVENTS, POLICY, REPORT, SUMMARY, TABLE, Folder
 from droves.training.models import network_files
@@ -187,6 +188,10 @@ class Run:
         }
         report.write(self.folder, summary, self.history)
         self.console.say(f"wrote {self.folder.path / REPORT}")
+        if plan.video is not None and not self.caught and plan.is_leader:
+            self.console.doing = "filming"
+            film(env.sim._config, record(env, trainer.actor, plan.grid or 1), plan.video, env.sim.device)
+            self.console.say(f"wrote {plan.video}")
         return summary
 
 

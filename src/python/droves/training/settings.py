@@ -17,6 +17,12 @@ class NetworkSettings:
 
 
 @dataclasses.dataclass(frozen=True)
+class TeacherSettings:
+    policy: str | None = None
+    observations: str | None = None
+
+
+@dataclasses.dataclass(frozen=True)
 class Settings:
     iterations: int = 500
     steps: int = 24  # of each world in an iteration
@@ -35,6 +41,7 @@ class Settings:
     symmetry: bool = False
     actor: NetworkSettings = dataclasses.field(default_factory=NetworkSettings)
     critic: NetworkSettings = dataclasses.field(default_factory=NetworkSettings)
+    teacher: TeacherSettings = dataclasses.field(default_factory=TeacherSettings)
     curriculum: dict[str, dict[str, Any]] = dataclasses.field(default_factory=dict)
     start_from: str | None = None
     checkpoint_every: float = 60  # s of wall time
@@ -49,7 +56,7 @@ def _as_declared(kind: Any, value: Any) -> Any:
     """A config may spell a flag as a word, a whole number as 1e3 or in quotes, and an empty list or map as nothing."""
     if kind in (bool, bool | None):
         return str(value).lower() in ("true", "yes", "on")
-    if kind is NetworkSettings:
+    if kind in (NetworkSettings, TeacherSettings):
         return _read(kind, value)
     if kind == Sequence[int]:
         return [int(float(width)) for width in value or []]

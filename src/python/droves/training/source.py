@@ -8,7 +8,7 @@ from typing import Any
 
 from droves._config import keys_of, load_config
 from droves._core import Config, InputError, with_file_hashes
-from droves.training import legged_config
+from droves.training import legged_config, student
 from droves.training.folder import CHECKPOINT, CONFIG, Folder
 from droves.training.plan import Plan
 
@@ -30,13 +30,21 @@ def _task(load: Callable[[], Config], file: Path | None) -> Task:
 
 def find_task(plan: Plan, folder: Folder) -> Task:
     source = Path(plan.config) if isinstance(plan.config, str | os.PathLike) else None
+    if plan.depth and source is not None and source.is_dir():
+        source /= CONFIG
+    if plan.depth and (source is None or not legged_config.is_config(source) or not legged_config.has_task(source)):
+        raise InputError("--depth needs the folder of a finished training, or the config that stands beside its policy")
+    if source is not None and plan.depth:
+        return _derived(plan, folder, source, student.derive(source, folder.path, plan.overrides))
     if source is None or (legged_config.is_config(source) and legged_config.has_task(source)):
         if plan.rough:
             raise InputError("--rough is for a robot that has no task yet; give this config a `terrain` instead")
         return _task(lambda: load_config(plan.config, plan.overrides), source)
+    return _derived(plan, folder, source, legged_config.derive(source, folder.path, rough=plan.rough, overrides=plan.overrides))
 
+
+def _derived(plan: Plan, folder: Folder, source: Path, text: str) -> Task:
     file = folder.path / CONFIG
-    text = legged_config.derive(source, folder.path, rough=plan.rough, overrides=plan.overrides)
     goes_on = plan.resume and (folder.path / CHECKPOINT).exists()  # which is then held against the checkpoint
     if plan.is_leader and not goes_on and file.exists() and file.read_bytes() != text.encode():
         if file.samefile(source):

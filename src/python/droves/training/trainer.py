@@ -13,6 +13,7 @@ from droves._env import Env
 from droves._state import State
 from droves.training import checkpoint
 from droves.training.curriculum import Curriculum
+from droves.training.distillation import Distillation
 from droves.training.export import check_export
 from droves.training.folder import CHECKPOINT
 from droves.training.models import make_models
@@ -36,7 +37,8 @@ class Trainer:
         if sequences < settings.minibatches:
             raise InputError(f"{env.worlds} worlds are too few for {settings.minibatches} minibatches")
         check_export(self.actor.eval(), env)
-        self.ppo = PPO(env, self.actor, critic, settings, ranks)
+        parts = env, self.actor, critic, settings, ranks
+        self.ppo = Distillation(*parts, task) if settings.teacher.policy else PPO(*parts)
         self._curriculum = Curriculum(env, settings.curriculum)
         self._levels = torch.from_dlpack(env.terrain_level)
         self._figures = torch.zeros(10 + len(env.reward_names), device=env.sim.device)
@@ -73,6 +75,7 @@ class Trainer:
         self.iteration += 1
         self._seed_with(self.iteration, self.ranks.rank)
         self._simulator.run()
+        self.ppo.prepare()
         self._learner.run()
         reward, ends, std, rate, kl, value_loss, level, weights, succeeded, successes, *terms = self._figures.tolist()
         duration = self.env.step_duration
@@ -89,6 +92,7 @@ class Trainer:
             "kl": kl,
             "value_loss": value_loss,
             "weight_norm": weights,
+            **({"imitation_error": float(self.ppo.error)} if isinstance(self.ppo, Distillation) else {}),
             **({"terrain_level": level} if self.has_levels else {}),
             **(self._outcomes if self.ppo.rollout.successes is not None else {}),
             **{f"reward/{name}": term / duration for name, term in zip(self.env.reward_names, terms, strict=True)},

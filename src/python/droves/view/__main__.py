@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import signal
 import sys
 import warnings
@@ -9,11 +10,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from droves import ConfigWarning, InputError
+import numpy as np
+
+from droves import ConfigWarning, InputError, _film
 from droves._extras import require
 from droves.view._source import Settings, Source
 
-DONE, FAILURE, BAD_INPUT = 0, 1, 2
+DONE, FAILURE, BAD_INPUT, INTERRUPTED = 0, 1, 2, 128 + signal.SIGINT
 
 
 def whole_number(lowest: int) -> Callable[[str], int]:
@@ -25,9 +28,24 @@ def whole_number(lowest: int) -> Callable[[str], int]:
     return parse
 
 
+def positive_number(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(f'is "{text}", expected a positive number')
+
+
+def picture_size(text: str) -> tuple[int, int]:
+    with suppress(ValueError):
+        width, height = map(int, text.lower().split("x"))
+        if min(width, height) > 0 and width % 2 == height % 2 == 0:
+            return width, height
+    raise argparse.ArgumentTypeError(f'is "{text}", expected an even width and height, such as 1280x720')
+
+
 def parse_arguments(words: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        "droves view", description="Show a config, a recorded trajectory or a policy in the browser", allow_abbrev=False
+        "droves view", description="Show a config, a recorded trajectory or a policy in the browser, or film it", allow_abbrev=False
     )
     add = parser.add_argument
     add("config", metavar="CONFIG", type=Path, help="the YAML file that describes the scene, or a result folder")
@@ -44,7 +62,18 @@ def parse_arguments(words: Sequence[str] | None) -> argparse.Namespace:
     add("--device", metavar="NAME", default="auto", help="auto (default: the GPU if there is one), cpu, cuda or cuda:N")
     add("--precision", metavar="NAME", default="f32", help="f32 (default) or f64")
     add("--threads", metavar="N", type=whole_number(0), default=1, help="CPU threads (default: 1; 0 for all cores)")
-    return parser.parse_args(words)
+    add = parser.add_argument_group("video").add_argument
+    add("--video", metavar="FILE.mp4", type=Path, help="write this file, and serve no page")
+    add("--seconds", metavar="S", type=positive_number, help="its length (default: the whole run; 10 for a policy)")
+    add("--size", metavar="WxH", type=picture_size, help="in pixels (default: 640x480)")
+    add("--grid", metavar="N", type=whole_number(1), help="show so many worlds side by side, from --world on")
+    add("--overwrite", action="store_true", help="replace the file if it exists")
+    add("--quiet", action="store_true", help="print only warnings and errors")
+    arguments = parser.parse_args(words)
+    for name in ("seconds", "size", "grid", "overwrite", "quiet"):
+        if getattr(arguments, name) and not arguments.video:
+            parser.error(f"--{name} needs --video")
+    return arguments
 
 
 def look_into_folder(arguments: argparse.Namespace) -> None:
@@ -91,6 +120,23 @@ def open_source(arguments: argparse.Namespace) -> Source:
     return Live(settings, arguments.world)
 
 
+def film(arguments: argparse.Namespace) -> None:
+    _film.check_target(arguments.video, overwrite=arguments.overwrite)
+    source = open_source(arguments)
+    first, count = source.worlds.index(source.sim.first_world), arguments.grid or 1
+    if len(worlds := source.worlds[first : first + count]) < count:
+        raise InputError(f"--grid is {count}, but from world {worlds[0]} on there are only {len(worlds)}")
+    takes = []
+    for world in worlds:
+        if takes:
+            source.choose(world)
+        frames = source.frames(1 / _film.FRAME_RATE, arguments.seconds or source.duration)
+        takes.append(_film.Take(*map(np.array, zip(*((frame.poses, frame.samples) for frame in frames), strict=True))))
+    _film.film(source.sim._config, takes, arguments.video, arguments.device, arguments.size or _film.SIZE)
+    if not arguments.quiet:
+        print(f"wrote {arguments.video}")
+
+
 def view(arguments: argparse.Namespace) -> None:
     require("viser", "view")
     from droves.view._player import Player
@@ -116,10 +162,10 @@ def main(words: Sequence[str] | None = None) -> int:
     warnings.simplefilter("always", ConfigWarning)
     warnings.showwarning = say_once
     try:
-        view(arguments)
+        (film if arguments.video else view)(arguments)
     except KeyboardInterrupt:
-        pass
-    except (InputError, ModuleNotFoundError) as error:
+        return INTERRUPTED if arguments.video else DONE
+    except (InputError, ModuleNotFoundError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else FAILURE
     return DONE

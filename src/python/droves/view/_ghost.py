@@ -5,13 +5,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from viser.transforms import SE3, SO3
 
 from droves import ConfigWarning, Env, Simulator, _core
-
-
-def _transform(pose: NDArray[Any]) -> SE3:
-    return SE3.from_rotation_and_translation(SO3.from_quaternion_xyzw(pose[3:]), pose[:3])
+from droves._poses import compose
 
 
 class Ghost:
@@ -46,7 +42,7 @@ class Ghost:
             return {}
         link, base = (self._env.sim.link_index(name) for name in (self._task["goal"]["object"], self._task["base"]))
         wanted = [commands.get(f"goal.{part}", float(part == "qw")) for part in ("x", "y", "z", "qx", "qy", "qz", "qw")]
-        goal = _transform(link_poses[base]) @ _transform(np.array(wanted))
-        position = goal.translation() if self._task["goal"]["has_position"] else link_poses[link, :3] + [0, 0, 0.15]
-        rotation = goal.rotation().as_quaternion_xyzw() if "goal.qw" in commands else link_poses[link, 3:]
+        goal = compose(link_poses[base], np.array(wanted))
+        position = goal[:3] if self._task["goal"]["has_position"] else link_poses[link, :3] + [0, 0, 0.15]
+        rotation = goal[3:] if "goal.qw" in commands else link_poses[link, 3:]
         return {link: np.concatenate([position, rotation])}

@@ -3,9 +3,10 @@
 import html
 from collections.abc import Callable, Sequence
 from types import TracebackType
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from droves import Simulator, Status, _core
+from droves.view._images import Images
 from droves.view._picture import Picture, Style
 from droves.view._server import Server
 from droves.view._source import Frame
@@ -45,6 +46,7 @@ class Page:
             self._collisions = gui.add_checkbox("Collision shapes", False)
             self._forces = gui.add_checkbox("Contact forces", True)
             self._force_scale = gui.add_slider("Force scale", 0.1, 10.0, 0.1, 1.0)
+        self._images = Images(gui, first)
         self.show(first)
 
     @property
@@ -68,6 +70,7 @@ class Page:
         self._shown = frame, style
         with self._server.atomic():
             self._picture.show(frame, style)
+            self._images.show(frame)
             self._status.content = f'<div role="status" style="padding: 0 0.85em 0.5em">{_describe(frame)}</div>'
 
 
@@ -90,11 +93,6 @@ class Served:
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
         self.close()
-
-
-def set_value(control: Any, value: float) -> None:
-    """viser's annotations hide from mypy that a control's value can be written."""
-    control.value = value
 
 
 def _describe(frame: Frame) -> str:

@@ -4,9 +4,9 @@ import collections
 import time
 from collections.abc import Callable
 
-from droves.view._page import FRAME_PERIOD, Page, Served, set_value
+from droves.view._page import FRAME_PERIOD, Page, Served
 from droves.view._server import Server
-from droves.view._source import Source
+from droves.view._source import Source, set_value
 
 _LONGEST_TICK = 0.25  # [s]; after a longer hitch the time that was lost is not made up
 

@@ -1,17 +1,21 @@
 """A config's task, driven by an ONNX policy."""
 
+from __future__ import annotations
+
 import dataclasses
-import json
 import warnings
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import viser
 
 from droves import ConfigWarning, Env, Policy
+from droves._film import POLICY_SECONDS
 from droves.view._ghost import Ghost
-from droves.view._page import set_value
-from droves.view._source import Frame, Settings, Source, first_choice
+from droves.view._source import Frame, Settings, Source, first_choice, set_value
+
+if TYPE_CHECKING:
+    import viser
 
 _COMMAND_RANGE = 2.0  # of a slider, until the task draws a command beyond it
 
@@ -27,16 +31,17 @@ class PolicyRun(Source):
         groups = self._env.observations
         self._group = "policy" if "policy" in groups else next(iter(groups))
         self._policy = Policy(path, device="cpu", precision=self.sim.precision, threads=1)
-        task = {**self._env.describe()}
-        task["observations"] = {self._group: task["observations"][self._group]}
-        sizes = groups[self._group].shape[1], self._env.action_size
-        for doubt in self._policy._policy.check_fit(path, json.dumps(task), *sizes, self._env.step_duration):
+        for doubt in self._policy._check_fit(path, self._env, self._group):
             warnings.warn(doubt, ConfigWarning, stacklevel=1)
 
     def choose(self, world: int) -> None:
         self._env = Env(**self._settings.only(world))
         self.sim, self._ghost = self._env.sim, Ghost(self._env)
         self._begins = True
+
+    @property
+    def duration(self) -> float:
+        return POLICY_SECONDS
 
     def reset(self) -> None:
         self._env.reset()

@@ -1,19 +1,23 @@
 """A recorded trajectory."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import viser
-from viser.transforms import SE3
 
 from droves import Simulator, _core
 from droves._recorder import force_columns, joint_column, pose_columns
-from droves.view._page import set_value
-from droves.view._source import Frame, Settings, Source, first_choice
+from droves._poses import compose, inverse
+from droves.view._source import Frame, Settings, Source, first_choice, images_of, set_value
 from droves.view._trajectory import Trajectory
 
+if TYPE_CHECKING:
+    import viser
+
 _PAUSE_AT_THE_END = 0.5
-_WXYZ_XYZ = [6, 3, 4, 5, 0, 1, 2]
 
 
 class Replay(Source):
@@ -77,11 +81,19 @@ class Replay(Source):
         poses = np.array(self.sim.link_poses()[0], np.float64)
         for body, recorded in zip(self._fixed_bodies, self._fixed_poses, strict=True):
             links = poses[body.first_link : body.first_link + body.links]
-            X_WL = SE3(links[:, _WXYZ_XYZ])
-            X_WR = SE3(links[0, _WXYZ_XYZ])  # R is the root as the config places it, and N as it was recorded
-            X_WN = SE3(recorded[now, _WXYZ_XYZ]).normalize()
-            links[:, _WXYZ_XYZ] = (X_WN @ X_WR.inverse() @ X_WL).wxyz_xyz
-        return Frame(self.sim.first_world, float(self._times[now]), poses, self._forces[now], self._samples[now])
+            links[:] = compose(compose(recorded[now], inverse(links[0])), links)  # from the config's place to its own
+        self.sim.render()
+        time, images = float(self._times[now]), images_of(self.sim, 0)
+        return Frame(self.sim.first_world, time, poses, self._forces[now], self._samples[now], images=images)
+
+    @property
+    def duration(self) -> float:
+        return float(self._times[-1] - self._times[0])
+
+    def frames(self, period: float, seconds: float) -> Iterator[Frame]:
+        for index in range(max(1, round(min(seconds, self.duration) / period))):
+            self.seek(self._times[0] + index * period)
+            yield self.frame()
 
     def add_controls(self, gui: viser.GuiApi) -> None:
         self._slider = gui.add_slider("Time [s]", 0.0, 1.0, 0.001, 0.0)

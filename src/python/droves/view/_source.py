@@ -1,8 +1,8 @@
 """What the viewer asks of the thing that it shows."""
 
 import abc
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from droves import InputError, Simulator, _core
 from droves._config import load_config
+from droves._exchange import numpy_view
 from droves._simulator import prepare
 
 if TYPE_CHECKING:
@@ -31,13 +32,26 @@ class Frame:
     status: int = 0
     ghost: dict[int, NDArray[Any]] | None = None
     """By a link's index, the pose that the task asks of it."""
+    images: dict[str, NDArray[Any]] = field(default_factory=dict)
+    """By the name of their camera."""
 
     @staticmethod
     def of(sim: Simulator, row: int, time: float | None) -> "Frame":
         poses, forces, samples = (
             np.array(whole[row]) for whole in (sim.link_poses(), sim.contact_forces(), sim.samples)
         )
-        return Frame(sim.first_world + row, time, poses, forces, samples, int(sim.status[row]))
+        return Frame(sim.first_world + row, time, poses, forces, samples, int(sim.status[row]), None, images_of(sim, row))
+
+
+def images_of(sim: Simulator, row: int) -> dict[str, NDArray[Any]]:
+    """Only that row leaves the device."""
+    rows = {name: sim._native.sensor(name).rows(row, 1).copy_to_host() for name in sim.camera_names}
+    return {name: np.array(numpy_view(image)[0]) for name, image in rows.items()}
+
+
+def set_value(control: Any, value: float) -> None:
+    """viser's annotations hide from mypy that a control's value can be written."""
+    control.value = value
 
 
 @dataclass(frozen=True)
@@ -101,6 +115,20 @@ class Source(abc.ABC):
 
     @abc.abstractmethod
     def frame(self) -> Frame: ...
+
+    @property
+    def duration(self) -> float:
+        """Of a video, unless another is asked for [s]."""
+        return self.sim.duration
+
+    def frames(self, period: float, seconds: float) -> Iterator[Frame]:
+        """Plays from where it is, and gives the frame that is nearest to each multiple of the period."""
+        time = last_step = 0.0
+        for index in range(max(1, round(seconds / period))):
+            while time + last_step / 2 < index * period:
+                last_step = self.step()
+                time += last_step
+            yield self.frame()
 
     def add_controls(self, gui: "viser.GuiApi") -> None:  # noqa: B027
         """Adds what it needs to the page, besides what all sources have."""

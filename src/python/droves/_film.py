@@ -1,0 +1,118 @@
+"""Turns the motion of some worlds into a video file."""
+
+import dataclasses
+import itertools
+import math
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from droves import _core
+from droves._config import ConfigWarning
+from droves._core import InputError
+from droves._exchange import numpy_view
+from droves._extras import require
+
+FRAME_RATE = 25  # Hz; it divides the usual rates of steps and of actions, so that motion looks even
+SIZE = 640, 480
+POLICY_SECONDS = 10.0
+_STEADYING = 0.25  # s; the deviation of the window over which the camera averages its aim
+_PIXELS_AT_ONCE = 8_000_000
+
+
+@dataclasses.dataclass(frozen=True)
+class Take:
+    """One world, frame by frame."""
+
+    poses: NDArray[Any]
+    """(frames, links, 7)"""
+    samples: NDArray[Any]
+    """(frames, samples)"""
+
+
+def check_target(file: Path, *, overwrite: bool) -> None:
+    """Before any long work."""
+    require("av", "video")
+    if file.suffix.lower() != ".mp4":
+        raise InputError(f"{file}: the name of a video must end in .mp4")
+    if file.is_dir() or (file.exists() and not overwrite):
+        raise InputError(f"{file} exists; pass --overwrite to replace it, or name another file")
+    nearest = next(folder for folder in file.absolute().parents if folder.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"{file} cannot be written, as {nearest} is not a folder that can be written to")
+
+
+def _aims(renderer: _core.Renderer, take: Take, *, follows: bool) -> list[_core.Subject]:
+    """The camera keeps its distance, and glides. It cuts where the subject jumps, as at a reset."""
+    seen = [renderer.subject(poses, samples) for poses, samples in zip(take.poses, take.samples, strict=True)]
+    centres, radii = np.array([each.centre for each in seen]), np.array([each.radius for each in seen])
+    if not follows:
+        middle = np.median(centres, axis=0)
+        radius = np.quantile(np.linalg.norm(centres - middle, axis=1) + radii, 0.9)
+        return [_core.Subject(middle.tolist(), float(radius))] * len(seen)
+    radius = float(np.quantile(radii, 0.9))
+    reach = round(3 * _STEADYING * FRAME_RATE)
+    window = np.exp(-0.5 * np.linspace(-3, 3, 2 * reach + 1) ** 2)
+    steps = np.diff(centres, axis=0, prepend=centres[:1])
+    jolts = np.linalg.norm(np.diff(steps, axis=0, prepend=steps[:1]), axis=1)
+    aims: list[_core.Subject] = []
+    for run in np.split(centres, np.flatnonzero((jolts > radius) & (np.linalg.norm(steps, axis=1) > radius))):
+        padded = np.pad(run, [(reach, reach), (0, 0)], "reflect", reflect_type="odd")
+        steady = np.stack([np.convolve(axis, window / window.sum(), "valid") for axis in padded.T], axis=1)
+        aims += [_core.Subject(centre, radius) for centre in steady.tolist()]
+    return aims
+
+
+def _pictures(renderer: _core.Renderer, take: Take, aims: list[_core.Subject], frames: range) -> Iterator[NDArray[Any]]:
+    """A take that has ended stays at its last frame."""
+    held = np.minimum(frames, len(aims) - 1)
+    for _, alike in itertools.groupby(held, lambda frame: take.samples[frame].tobytes()):
+        chosen = list(alike)
+        made = renderer.render(take.poses[chosen], take.samples[chosen[0]], [aims[frame] for frame in chosen])
+        yield from numpy_view(made)
+
+
+def _frames(config: _core.Config, takes: Sequence[Take], size: tuple[int, int], device: str) -> Iterator[NDArray[Any]]:
+    (width, height), columns = size, math.ceil(math.sqrt(len(takes)))
+    cell_width, cell_height = width // columns, height // math.ceil(len(takes) / columns)
+    renderer = _core.Renderer(config, cell_width, cell_height, device)
+    for message in renderer.warnings:
+        warnings.warn(message, ConfigWarning, stacklevel=1)
+    robots = [body for body in _core.bodies(config) if not body.is_object]
+    follows = not robots or any(body.floating for body in robots)
+    aims = [_aims(renderer, take, follows=follows) for take in takes]
+    length, at_once = max(map(len, aims)), max(1, _PIXELS_AT_ONCE // (width * height))
+    for first in range(0, length, at_once):
+        frames = range(first, min(first + at_once, length))
+        sheets = np.zeros((len(frames), height, width, 3), np.uint8)
+        for index, take in enumerate(takes):
+            top, left = index // columns * cell_height, index % columns * cell_width
+            for sheet, picture in zip(sheets, _pictures(renderer, take, aims[index], frames), strict=True):
+                sheet[top : top + cell_height, left : left + cell_width] = picture
+        yield from sheets
+
+
+def film(config: _core.Config, takes: Sequence[Take], file: Path, device: str, size: tuple[int, int] = SIZE) -> None:
+    """Several takes are shown side by side. The file gets its name only once it is whole."""
+    import av
+
+    takes = [Take(*(np.ascontiguousarray(part, np.float64) for part in (take.poses, take.samples))) for take in takes]
+    partial = file.with_name(f".{file.name}.partial")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with av.open(str(partial.absolute()), "w", format="mp4", options={"movflags": "faststart"}) as container:
+            stream = container.add_stream("libx264", FRAME_RATE, options={"crf": "20", "preset": "veryfast"})
+            (stream.width, stream.height), stream.pix_fmt = size, "yuv420p"
+            for picture in _frames(config, takes, size, device):
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
+            container.mux(stream.encode())
+        partial.replace(file)
+    except (OSError, av.FFmpegError) as error:
+        raise OSError(f"cannot write {file}: {error.strerror}") from None
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,26 @@
+"""Poses as the simulator gives them: a position, and then a quaternion as x y z w. They broadcast."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def _parts(pose: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    quaternion = pose[..., 3:] / np.linalg.norm(pose[..., 3:], axis=-1, keepdims=True)
+    return pose[..., :3], quaternion[..., :3], quaternion[..., 3:]
+
+
+def _rotate(axis: NDArray[Any], w: NDArray[Any], point: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray(point + 2 * np.cross(axis, np.cross(axis, point) + w * point))
+
+
+def compose(X_AB: NDArray[Any], X_BC: NDArray[Any]) -> NDArray[Any]:
+    (p_AB, u, a), (p_BC, v, b) = _parts(X_AB), _parts(X_BC)
+    w = a * b - (u * v).sum(axis=-1, keepdims=True)
+    return np.concatenate([p_AB + _rotate(u, a, p_BC), a * v + b * u + np.cross(u, v), w], axis=-1)
+
+
+def inverse(X_AB: NDArray[Any]) -> NDArray[Any]:
+    p_AB, axis, w = _parts(X_AB)
+    return np.concatenate([-_rotate(-axis, w, p_AB), -axis, w], axis=-1)
