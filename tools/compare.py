@@ -2,6 +2,7 @@
 
     python tools/compare.py --json all.json --plot all.png
     python tools/compare.py --on core cores --scenes go2 g1
+    python tools/compare.py --cameras
 
 The exit code is 1 if a measurement could not be made; the others are still printed.
 """
@@ -25,14 +26,16 @@ from comparison.workload import Workload
 from validation.engine import SHARED
 
 BATCHES = [1, 64, 1024, 4096, 16384, 65536, 262144]
+CAMERA_SCENES = ["stairs", "panda", "g1_visual"]
 
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--scenes", nargs="+", choices=SCENES, default=list(SCENES))
+    parser.add_argument("--cameras", nargs="*", choices=CAMERA_SCENES, help="time depth images instead; default: all")
     parser.add_argument("--on", nargs="+", choices=["gpu", "core", "cores"], help="default: all that this machine has")
     parser.add_argument("--engines", nargs="+", choices=ENGINES, default=list(ENGINES))
-    parser.add_argument("--worlds", nargs="+", type=int, default=BATCHES, help="the batches on the GPU")
+    parser.add_argument("--worlds", nargs="+", type=int, help="the batches on the GPU")
     parser.add_argument("--worlds-a-thread", type=int, default=64, metavar="N", help="the batch on the CPU")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--shared", type=Path, default=SHARED, metavar="DIR", help="the folder of public robots")
@@ -43,7 +46,8 @@ def make_parser() -> argparse.ArgumentParser:
 
 def check(options: argparse.Namespace) -> str | None:
     """What is wrong with them."""
-    needed = ["mujoco", *(["mujoco_warp"] * ("gpu" in options.on and "MuJoCo Warp" in options.engines))]
+    needs_warp = options.cameras is not None or ("gpu" in options.on and "MuJoCo Warp" in options.engines)
+    needed = ["mujoco", *["mujoco_warp"] * needs_warp]
     if missing := [name for name in [*needed, *["matplotlib"] * bool(options.plot)] if not find_spec(name)]:
         return f"{' and '.join(missing)} cannot be imported; run: pip install --group peers"
     if "gpu" in options.on and (reason := droves.why_no_gpu()):
@@ -77,12 +81,30 @@ def line_for(scene: str, where: str, entry: Entry, found: Measurement, workload:
     return Line(scene, entry.engine, entry.precision, found.machine, where, entry.worlds, *speeds, *costs, *contacts)
 
 
+def compare_cameras(options: argparse.Namespace) -> None:
+    from comparison import cameras
+
+    device, batches = ("cuda", options.worlds) if "gpu" in options.on else ("cpu", [options.worlds_a_thread])
+    lines = [
+        cameras.measure(scene, options.shared.resolve(), worlds, options.repeats, device)
+        for scene in options.cameras or CAMERA_SCENES
+        for worlds in batches
+    ]
+    if options.json:
+        options.json.write_text(json.dumps([dataclasses.asdict(line) for line in lines], indent=2) + "\n")
+    print(cameras.markdown(lines))
+
+
 def main() -> int:
     parser = make_parser()
     options = parser.parse_args()
     options.on = options.on or [*["gpu"] * (not droves.why_no_gpu()), "core", "cores"]
+    options.worlds = options.worlds or (BATCHES if options.cameras is None else [4096])
     if fault := check(options):
         parser.error(fault)
+    if options.cameras is not None:
+        compare_cameras(options)
+        return 0
     # Each measuring process imports this file, and MuJoCo is no part of droves' start-up.
     from comparison.prepare import prepare
 

@@ -17,7 +17,7 @@ using droves::scene::Section;
 Json entry_for(const Property& property) {
   const droves::Range& range = property.range;
   const std::size_t parts = property.parts.size();
-  const std::string type = parts == 3           ? "vector"
+  const std::string type = parts == 3           ? (range.highest == 1 ? "colour" : "vector")
                            : parts == 4         ? "quaternion"
                            : parts == 6         ? "tensor"
                            : range.highest == 1 ? "fraction"
@@ -38,7 +38,7 @@ void update(Json& schema) {
   fill("", {Section::scene});
   fill("/properties/ground/anyOf/1", {Section::ground});
   fill("/properties/light", {Section::light});
-  fill("/$defs/camera", {Section::camera});
+  fill("/$defs/sensor", {Section::camera});
   fill("/$defs/control", {Section::control});
   fill("/$defs/task/properties/pushes/anyOf/0", {Section::pushes});
   fill("/$defs/joint", {Section::joint, Section::command});

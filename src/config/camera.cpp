@@ -12,7 +12,7 @@ constexpr int longest_period = 1000;  ///< [steps]
 
 void read_size(const Value& size, Camera& camera) {
   Eigen::Array2d sides(camera.width, camera.height);
-  size.read_vector({"width", "height"}, range::finite, {sides.data(), 2});
+  size.read_vector({"x", "y"}, range::finite, {sides.data(), 2});
   if ((sides < 1 || sides > longest_side || sides != sides.floor()).any())
     size.fail("is " + short_text(sides[0]) + " by " + short_text(sides[1]) + ", expected a width and a height of 1 to " +
               std::to_string(longest_side) + " pixels, such as [64, 48]");

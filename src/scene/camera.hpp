@@ -28,7 +28,7 @@ struct Camera {
 };
 
 struct Light {
-  Eigen::Vector3d direction{-0.25, 0.45, -0.86};  ///< in which it travels
+  Eigen::Vector3d direction{-0.55, 0.05, -0.83};  ///< in which it travels
   double intensity = 0.55;
   double ambient = 0.55;
   Eigen::Vector3d sky{0.80, 0.86, 0.93};  ///< the colour where nothing is hit

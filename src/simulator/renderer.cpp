@@ -15,7 +15,7 @@ namespace {
 using Snapshot = kernels::Snapshot<float>;
 
 constexpr double narrower_fov = 0.6;  ///< across the picture's shorter side [rad]
-constexpr double room_around = 1.25;  ///< the radius that fills that side, over the subject's
+constexpr double room_around = 1.1;  ///< the radius that fills that side, over the subject's
 constexpr double usual_elevation = 0.35, usual_azimuth = -0.95;  ///< of the eye, from the subject [rad]
 
 Eigen::Isometry3d pose_at(std::span<const double> poses, std::size_t link) {

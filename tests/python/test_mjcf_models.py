@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import optics
 import pytest
 from against_mujoco import HARD_CONTACT, Twins, host, load, mujoco
 
@@ -125,3 +126,25 @@ def test_a_cheetah_settles_on_its_springs_as_in_mujoco_with_hard_contact():
     sim = load(file)
     sim.step(500)
     np.testing.assert_allclose(sim.q[0], data.qpos, atol=0.002)
+
+
+@pytest.mark.parametrize("eye", [[1.3, 0.5, 1.1], [-0.3, -0.45, 0.9]])
+def test_a_camera_sees_the_visual_meshes_as_mujocos_rays_do(eye, executable):
+    size, fov, reach = [128, 128], 1.1, 5
+    camera = {"type": "camera", "position": eye, "look_at": [0, 0, 0.7], "size": size, "fov": fov, "range": reach}
+    file = installed(next(name for name in ACCEPTED if name.endswith("g1.xml")))
+    twins = Twins(file, executable, precision="f32", scene={"sensors": [camera | {"geometry": "visual"}]})
+    model, data, sim = twins.model, twins.data, twins.sim
+    twins.draw_state(np.random.default_rng(0))
+    data.qpos[:3] = sim.q[0, :3] = 0, 0, 0.8
+    mujoco.mj_forward(model, data)
+    sim.render()
+
+    rays = optics.pixel_rays(size, fov, sim.camera_pose("camera")[0, 3:]).reshape(-1, 3)
+    visual = np.array([0, 0, 1, 0, 0, 0], np.uint8)
+    depths = np.array([mujoco.mj_ray(model, data, np.array(eye), ray, visual, True, -1, None) for ray in rays])
+    expected = np.where(depths < 0, reach, depths)
+    agrees = abs(sim.sensor("camera").ravel() - expected) < 1e-4
+    assert (expected < reach).mean() > 0.05
+    assert agrees[expected < reach].mean() > 0.995
+    assert agrees.mean() > 0.995

@@ -356,3 +356,19 @@ def test_bad_arguments_are_refused(tmp_path):
         droves.Policy(path, precision="f16")
     with pytest.raises(droves.InputError, match=r"absent\.onnx"):
         droves.Policy(tmp_path / "absent.onnx")
+
+
+@pytest.mark.parametrize(
+    ("shape", "kernel", "attributes"),
+    [
+        ((2, 9, 11), (3, 2), {"strides": [2, 1], "pads": [1, 0, 2, 1]}),
+        ((1, 8, 12), (4, 4), {"strides": [4, 4]}),
+        ((3, 7, 7), (2, 3), {"dilations": [3, 2], "auto_pad": "VALID"}),
+        ((4, 15), (5,), {"strides": [3], "pads": [2, 2]}),
+    ],
+)
+def test_convolutions(shape, kernel, attributes, device, tmp_path):
+    g = Graph(("batch", int(np.prod(shape))))
+    x = g.Conv(g.Reshape("obs", [-1, *shape]), g.random(5, shape[0], *kernel, scale=0.2), g.random(5), **attributes)
+    x = g.Conv(g.Tanh(x), g.random(8, 5, *[3] * len(kernel), scale=0.2), pads=[1] * 2 * len(kernel))
+    check(g.save(tmp_path, g.Flatten(x)), device)

@@ -74,6 +74,7 @@ train:
   critic: {observations: policy, layers: [8], activation: tanh}
   curriculum: {task.episode: {0: 1, 5: 2}, task.commands.velocity.x: {0: [0, 0.5], 5: [0, 1]}}
   start_from: earlier
+  teacher: {policy: earlier/policy.onnx, observations: policy}
   checkpoint_every: 5
   evaluate: 1
   cuda_graph: true
