@@ -21,6 +21,7 @@ CASES = {
     "anymal": ["robots/anymal_c/anymal_c_simple_description/urdf/anymal.urdf"],
     "h1": ["robots/h1/h1_description/urdf/h1.urdf"],
     "rough": [GO2, "--rough"],
+    "depth": ["rough", "--depth"],  # distils the training of that case
 }
 STEP, PIT, CLIMB_SECONDS = 0.15, 8.0, 15.0  # m, m and s
 
@@ -29,7 +30,8 @@ def train(shared: Path, folder: Path, cases: list[str], seeds: list[int]) -> Non
     for case in cases:
         robot, *options = CASES[case]
         for seed in seeds:
-            command = ["train", str(shared / robot), *options, f"--seed={seed}", f"--out={folder}/{case}-{seed}"]
+            source = folder / f"{robot}-{seed}" if robot in CASES else shared / robot
+            command = ["train", str(source), *options, f"--seed={seed}", f"--out={folder}/{case}-{seed}"]
             subprocess.run([sys.executable, "-m", "droves", *command, "--quiet"], check=True)
 
 
@@ -68,7 +70,7 @@ def report(folder: Path) -> None:
         summary = json.loads((run / "training.json").read_text())
         result = summary["evaluation"]
         times = ", ".join(f"{name} {seconds:.1f} s" for name, seconds in summary["seconds"].items())
-        trial = on_stairs(run) if run.name.startswith("rough") else in_mujoco(run)
+        trial = on_stairs(run) if run.name.startswith(("rough", "depth")) else in_mujoco(run)
         print(f"{run.name} on {summary['device']}: {times}")
         print(f"  error {result['velocity_error']:.3f} m/s, {result['falls'] / result['worlds']:.1%} fell; {trial}")
 
