@@ -80,6 +80,25 @@ class TilePainter {
     }
   }
 
+  /// Of the covers over the tile, each lane takes only those that its own ray may hit, so that lanes seldom idle.
+  DROVES_INLINE void meet(const Cover* covers, std::uint32_t over_tile, int k, Vec3<Real> direction, PixelHit<Real>& hit) const {
+    std::uint32_t bits = 0;
+    for (; over_tile != 0; over_tile &= over_tile - 1) {
+      const Cover cover = fetch(covers[lowest_bit(over_tile)]);
+      const bool is_covered = x_of(k) >= cover.left && x_of(k) <= cover.right && y_of(k) >= cover.top && y_of(k) <= cover.bottom;
+      if (is_covered && sight_.may_hit(cover.drawable, direction, hit.depth)) bits |= over_tile & (0U - over_tile);
+    }
+    while (team_.any(bits != 0)) {
+      if (bits == 0) continue;
+      const Cover cover = fetch(covers[lowest_bit(bits)]);
+      const bool is_hidden = hit.depth <= cover.nearest;  // and so are all that follow
+      bits = is_hidden ? 0 : bits & (bits - 1);
+      if (is_hidden) continue;
+      const MeshHit<Real> found = sight_.hit_drawable(cover.drawable, {{}, direction}, hit.depth);
+      if (found.distance < hit.depth) hit = {found.distance, cover.drawable, found.triangle, {}};
+    }
+  }
+
   /// Casts a ray through the same point of each pixel.
   DROVES_INLINE void trace(Real right, Real down, PixelHit<Real>* hits) const {
     for (int k = 0; k < own; ++k) hits[k] = {shot_.lens.range, Shot<Real>::nothing, none, {}};
@@ -87,16 +106,8 @@ class TilePainter {
     DROVES_DO_NOT_UNROLL
     for (int first = 0; first < count; first += 32) {
       const Cover* covers = shot_.covers.of(world_) + first;
-      DROVES_DO_NOT_UNROLL
-      for (std::uint32_t bits = covers_over(team_, tile_, covers, count - first); bits != 0; bits &= bits - 1) {
-        const Cover cover = fetch(covers[lowest_bit(bits)]);
-        for (int k = 0; k < own; ++k) {
-          const bool is_covered = x_of(k) >= cover.left && x_of(k) <= cover.right && y_of(k) >= cover.top && y_of(k) <= cover.bottom;
-          if (!is_covered || hits[k].depth <= cover.nearest) continue;
-          const MeshHit<Real> hit = sight_.hit_drawable(cover.drawable, {{}, direction_of(k, right, down)}, hits[k].depth);
-          if (hit.distance < hits[k].depth) hits[k] = {hit.distance, cover.drawable, hit.triangle, {}};
-        }
-      }
+      const std::uint32_t over_tile = covers_over(team_, tile_, covers, count - first);
+      for (int k = 0; k < own && over_tile != 0; ++k) meet(covers, over_tile, k, direction_of(k, right, down), hits[k]);
     }
     for (int k = 0; k < own; ++k) sight_.meet_ground(direction_of(k, right, down), hits[k]);
   }

@@ -36,6 +36,17 @@ class Sight {
     return {distance_to_shape(shot_.hulls, geometry_of(drawable), in_shape, range), none};
   }
 
+  /// Whether a ray from the lens enters the box around a mesh or a hull. Any other shape is as quick to try itself.
+  [[nodiscard]] DROVES_INLINE bool may_hit(int index, Vec3<Real> direction, Real range) const {
+    const Drawable<Real>& drawable = shot_.drawables[index];
+    if (drawable.shape != none && geometry_of(drawable).kind != ShapeKind::hull) return true;
+    MeshNode<Real> box{};
+    if (drawable.shape == none) box = fetch(*drawable.mesh.nodes);
+    else box.half_sizes = geometry_of(drawable).half_sizes;
+    const Placed<Real> placed = fetch(shot_.placed.of(world_)[index]);
+    return BoxRay<Real>({placed.eye, placed.R_SC * direction}, box).entry(box, range) < boundless<Real>;
+  }
+
   DROVES_INLINE void meet_ground(Vec3<Real> direction, PixelHit<Real>& hit) const {
     if (!shot_.has_ground) return;
     const GroundHit<Real> ground = hit_ground(shot_.terrain, {view_.eye, view_.R_WC * direction}, hit.depth);

@@ -65,7 +65,10 @@ DROVES_INLINE Pose<Real> pose_of_lens(const Lens<Real>& lens, Snapshot<Real> sna
       exponential<Real>({0, 0, yaw}) * exponential<Real>({0, pitch, 0}) * exponential<Real>({roll, 0, 0});
   const Pose<Real> X_BC = lens.X_BL * Pose<Real>{lens.orientation * turn, lens.position.of(samples)};
   const Pose<Real> X_OC = lens.pose == none ? X_BC : snapshot.pose(lens.pose) * X_BC;
-  return {normalized(X_OC.rotation), X_OC.position};
+  // A ray that is not finite would walk off the terrain's grid.
+  const Quat<Real> rotation = normalized(X_OC.rotation);
+  if (!within(rotation.xyz, 2) || !within(X_OC.position, boundless<Real>)) return {{{}, 1}, {}};
+  return {rotation, X_OC.position};
 }
 
 /// Writes a drawable's Placed and Shade, and returns its cover.

@@ -31,13 +31,13 @@ struct alignas(16) MeshTriangle {
   }
 };
 
-/// A box of a bounding volume hierarchy. The nodes are stored depth first, so a walk needs no stack.
+/// A box of a bounding volume hierarchy. Nodes are numbered from their root, and two siblings lie side by side.
 template <class Real>
 struct alignas(16) MeshNode {
   Vec3<Real> centre;
-  int after;  ///< the first node that is not below this one
+  int after;  ///< the next node of a depth-first walk that skips this one's children, or none; so that needs no stack
   Vec3<Real> half_sizes;
-  int triangle;  ///< of a leaf; in any other node, minus the distance to its second child
+  int content;  ///< the triangle of a leaf, or else minus the number of its first child
 };
 
 template <class Real>
@@ -65,17 +65,17 @@ class MeshWalk {
  public:
   MeshWalk() = default;
   DROVES_INLINE MeshWalk(const Meshes<Real>& meshes, int mesh)
-      : nodes_(meshes.nodes), node_(meshes.infos[mesh].root), end_(nodes_[node_].after) {}
+      : nodes_(&meshes.nodes[meshes.infos[mesh].root]), node_(0) {}
 
   /// The next triangle for all of whose boxes `matters(node)` holds, or none.
   template <class Matters>
   DROVES_INLINE int next(Matters matters) {
     DROVES_DO_NOT_UNROLL
-    while (node_ < end_) {
+    while (node_ != none) {
       const MeshNode<Real> node = fetch(nodes_[node_]);
       const bool enters = matters(node);
-      node_ = enters ? node_ + 1 : node.after;
-      if (enters && node.triangle >= 0) return node.triangle;
+      node_ = enters && node.content < 0 ? -node.content : node.after;
+      if (enters && node.content >= 0) return node.content;
     }
     return none;
   }
@@ -90,8 +90,8 @@ class MeshWalk {
   }
 
  private:
-  Table<MeshNode<Real>> nodes_;
-  int node_ = 0, end_ = 0;
+  const MeshNode<Real>* nodes_ = nullptr;
+  int node_ = none;
 };
 
 }  // namespace droves::kernels

@@ -28,16 +28,10 @@ struct Stretch {
 
   /// Keeps the distances t with rate * t <= room.
   DROVES_INLINE void keep_below(Real rate, Real room) {
-    if (rate == 0) {
-      if (room < 0) leave = -1;
-      return;
-    }
-    const Real crossing = room / rate;
-    if (rate > 0) {
-      leave = smaller(leave, crossing);
-    } else {
-      enter = larger(enter, crossing);
-    }
+    const Real parallel = room < 0 ? -1 : leave;
+    const Real crossing = rate == 0 ? parallel : room / rate;
+    leave = rate < 0 ? leave : smaller(leave, crossing);
+    enter = rate < 0 ? larger(enter, crossing) : enter;
   }
 
   /// Keeps those with |start + rate * t| <= half.
@@ -63,10 +57,22 @@ DROVES_INLINE void keep_within_hull(const Hulls<Real>& hulls, const ShapeGeometr
                                     Stretch<Real>& inside) {
   const HullInfo hull = hulls.infos[shape.hull];
   const Real size = norm(shape.half_sizes);
+  const auto keep_behind = [&](const HullFace<Real>& face) {
+    // A ray along a face counts as leaving it, very slowly.
+    const Real rate = dot(face.normal, ray.direction) + Real(1e-20);
+    const Real crossing = quick_quotient(face.offset * size - dot(face.normal, ray.origin), rate);
+    inside.leave = rate < 0 ? inside.leave : smaller(inside.leave, crossing);
+    inside.enter = rate < 0 ? larger(inside.enter, crossing) : inside.enter;
+  };
+  constexpr int at_once = 8;  // so that their loads overlap
+  const HullFace<Real>* face = &hulls.faces[hull.first_face];
+  int left = hull.faces;
   DROVES_DO_NOT_UNROLL
-  for (int f = 0; f < hull.faces && !inside.empty(); ++f) {
-    const HullFace<Real>& face = hulls.faces[hull.first_face + f];
-    inside.keep_below(dot(face.normal, ray.direction), face.offset * size - dot(face.normal, ray.origin));
+  for (; left % at_once != 0; --left) keep_behind(fetch(*face++));
+  DROVES_DO_NOT_UNROLL
+  for (; left > 0 && !inside.empty(); left -= at_once) {
+    DROVES_UNROLL
+    for (int f = 0; f < at_once; ++f) keep_behind(fetch(*face++));
   }
 }
 

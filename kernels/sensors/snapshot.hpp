@@ -18,7 +18,11 @@ struct Snapshot {
   [[nodiscard]] DROVES_INLINE std::uint32_t frame() const {
     return numbers[frame_at] > 0 && numbers[frame_at] < frames ? static_cast<std::uint32_t>(numbers[frame_at]) : 0;
   }
-  [[nodiscard]] DROVES_INLINE Vec3<Real> origin() const { return Vec3<Real>::load(numbers + origin_at); }
+  [[nodiscard]] DROVES_INLINE Vec3<Real> origin() const {
+    const Vec3<Real> point = Vec3<Real>::load(numbers + origin_at);
+    if (within(point, boundless<Real>)) return point;
+    return {};
+  }
   [[nodiscard]] DROVES_INLINE Pose<Real> pose(int index) const {
     return {Quat<Real>::load(numbers + size(index) + 3), Vec3<Real>::load(numbers + size(index))};
   }

@@ -1,3 +1,3 @@
 droves_add_room(appearance)
 target_link_libraries(droves_appearance PRIVATE droves_formats droves_scene)
-droves_optimise_lightly(droves_appearance seen_meshes.cpp)
+droves_optimise_lightly(droves_appearance seen_meshes.cpp triangles.cpp)

@@ -1,9 +1,10 @@
 #include "appearance/triangles.hpp"
 
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 #include <cmath>
 #include <numbers>
-#include <numeric>
+#include <unordered_map>
 
 #include "base/messages.hpp"
 #include "base/numbers.hpp"
@@ -133,17 +134,15 @@ Mesh surface_of(const std::vector<Eigen::Vector3d>& corners) {
 }
 
 Mesh welded(const Mesh& mesh) {
-  std::vector<std::uint32_t> order(mesh.vertices.size());
-  std::iota(order.begin(), order.end(), 0U);
-  std::ranges::sort(order, [&](std::uint32_t a, std::uint32_t b) { return mesh.vertices[a] < mesh.vertices[b]; });
-
   Mesh result{{}, mesh.triangles, mesh.colour, mesh.faceted};
-  std::vector<std::uint32_t> new_index(order.size());
-  for (const std::uint32_t old : order) {
-    if (result.vertices.empty() || result.vertices.back() != mesh.vertices[old]) {
-      result.vertices.push_back(mesh.vertices[old]);
-    }
-    new_index[old] = static_cast<std::uint32_t>(result.vertices.size() - 1);
+  const auto hash_of = [](const std::array<float, 3>& p) { return boost::hash_value(p); };
+  std::unordered_map<std::array<float, 3>, std::uint32_t, decltype(hash_of)> known(mesh.vertices.size(), hash_of);
+  std::vector<std::uint32_t> new_index;
+  new_index.reserve(mesh.vertices.size());
+  for (const std::array<float, 3>& vertex : mesh.vertices) {
+    const auto [entry, is_new] = known.try_emplace(vertex, static_cast<std::uint32_t>(result.vertices.size()));
+    if (is_new) result.vertices.push_back(vertex);
+    new_index.push_back(entry->second);
   }
   for (auto& triangle : result.triangles) {
     for (std::uint32_t& corner : triangle) corner = new_index[corner];

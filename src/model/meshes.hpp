@@ -30,9 +30,8 @@ struct FlatMeshes {
     const auto first_triangle = static_cast<int>(triangles.size());
     infos.push_back({first_node, to_real<Real>(2 / sizes_of(mesh).norm())});
     nodes.reserve(nodes.size() + mesh.nodes.size());
-    for (const auto& [centre, after, half_sizes, triangle] : mesh.nodes) {
-      nodes.push_back({converted<Real>(centre), first_node + after, converted<Real>(half_sizes),
-                       triangle < 0 ? triangle : first_triangle + triangle});
+    for (const auto& [centre, after, half_sizes, content] : mesh.nodes) {
+      nodes.push_back({converted<Real>(centre), after, converted<Real>(half_sizes), content < 0 ? content : first_triangle + content});
     }
     triangles.reserve(triangles.size() + mesh.triangles.size());
     for (const auto& [corner, normal, folds, beside] : mesh.triangles) {

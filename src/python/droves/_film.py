@@ -108,6 +108,7 @@ def film(config: _core.Config, takes: Sequence[Take], file: Path, device: str, s
         with av.open(str(partial.absolute()), "w", format="mp4", options={"movflags": "faststart"}) as container:
             stream = container.add_stream("libx264", FRAME_RATE, options={"crf": "20", "preset": "veryfast"})
             (stream.width, stream.height), stream.pix_fmt = size, "yuv420p"
+            stream.codec_context.thread_type = "AUTO"  # it then encodes while the next frames are made
             for picture in _frames(config, takes, size, device):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
             container.mux(stream.encode())
