@@ -55,8 +55,10 @@ class TilePainter {
       trace(Real(0.5), Real(0.5), hits);
       for_each_pixel([&](int k, int pixel, std::int64_t place) {
         const int drawable = hits[k].drawable;
-        if constexpr (Kind == ImageKind::depth) static_cast<Real*>(shot_.images)[place] = measured(hits[k], pixel);
-        else static_cast<std::int32_t*>(shot_.images)[place] = drawable < 0 ? drawable : shot_.drawables[drawable].link;
+        if constexpr (Kind == ImageKind::depth)
+          static_cast<Real*>(shot_.images)[place] = measured(hits[k], pixel);
+        else
+          static_cast<std::int32_t*>(shot_.images)[place] = drawable < 0 ? drawable : shot_.drawables[drawable].link;
       });
     }
   }
@@ -76,16 +78,19 @@ class TilePainter {
     const Lens<Real>& lens = shot_.lens;
     for (int k = 0; k < own; ++k) {
       const int pixel = y_of(k) * lens.width + x_of(k);
-      if (x_of(k) < lens.width && y_of(k) < lens.height) work(k, pixel, std::int64_t{world_} * lens.width * lens.height + pixel);
+      if (x_of(k) < lens.width && y_of(k) < lens.height)
+        work(k, pixel, std::int64_t{world_} * lens.width * lens.height + pixel);
     }
   }
 
   /// Of the covers over the tile, each lane takes only those that its own ray may hit, so that lanes seldom idle.
-  DROVES_INLINE void meet(const Cover* covers, std::uint32_t over_tile, int k, Vec3<Real> direction, PixelHit<Real>& hit) const {
+  DROVES_INLINE void meet(const Cover* covers, std::uint32_t over_tile, int k, Vec3<Real> direction,
+                          PixelHit<Real>& hit) const {
     std::uint32_t bits = 0;
     for (; over_tile != 0; over_tile &= over_tile - 1) {
       const Cover cover = fetch(covers[lowest_bit(over_tile)]);
-      const bool is_covered = x_of(k) >= cover.left && x_of(k) <= cover.right && y_of(k) >= cover.top && y_of(k) <= cover.bottom;
+      const bool is_covered =
+          x_of(k) >= cover.left && x_of(k) <= cover.right && y_of(k) >= cover.top && y_of(k) <= cover.bottom;
       if (is_covered && sight_.may_hit(cover.drawable, direction, hit.depth)) bits |= over_tile & (0U - over_tile);
     }
     while (team_.any(bits != 0)) {

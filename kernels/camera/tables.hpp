@@ -67,14 +67,14 @@ struct Lens {
   ImageKind kind = ImageKind::depth;
   int pose = none;  ///< in the snapshot, of the frame B that carries it; none for the world
   Pose<Real> X_BL{{{}, 1}, {}};
-  VaryingVector<Real> position{};   ///< in L
-  Quat<Real> orientation{{}, 1};    ///< in L, before the turn
-  VaryingVector<Real> turn{};       ///< roll, pitch and yaw
-  Varying<Real> fov{};              ///< between the left edge and the right [rad]
-  Real nearest = 0, range = 0;      ///< [m]
-  Real noise = 0, bias = 0;         ///< standard deviations, for each pixel and for each episode
-  Real noise_growth = 0;            ///< that of a depth d grows by this times d^2 [1/m]
-  Real holes = 0;                   ///< the probability that a pixel has no depth
+  VaryingVector<Real> position{};  ///< in L
+  Quat<Real> orientation{{}, 1};   ///< in L, before the turn
+  VaryingVector<Real> turn{};      ///< roll, pitch and yaw
+  Varying<Real> fov{};             ///< between the left edge and the right [rad]
+  Real nearest = 0, range = 0;     ///< [m]
+  Real noise = 0, bias = 0;        ///< standard deviations, for each pixel and for each episode
+  Real noise_growth = 0;           ///< that of a depth d grows by this times d^2 [1/m]
+  Real holes = 0;                  ///< the probability that a pixel has no depth
   bool shadows = false;
   bool antialias = false;
   int number = 0;  ///< among the sensors; it keys the noise
@@ -105,9 +105,9 @@ struct alignas(16) Shade {
 template <class Real>
 struct alignas(16) View {
   Mat3<Real> R_WC;
-  Vec3<Real> eye;   ///< in W
-  Mat3<Real> R_LC;  ///< the light's frame L has x towards the light
-  Real pitch;       ///< of the pixels, at a depth of 1
+  Vec3<Real> eye;     ///< in W
+  Mat3<Real> R_LC;    ///< the light's frame L has x towards the light
+  Real pitch;         ///< of the pixels, at a depth of 1
   Shade<Real> shade;  ///< around all the shadows of drawables
   int covers;
   int is_due;
@@ -136,7 +136,7 @@ struct Shot {
 
   View<Real>* views = nullptr;      ///< (worlds)
   WorldTable<Placed<Real>> placed;  ///< (drawables)
-  WorldTable<Cover> covers;   ///< (2, drawables): of those in sight, the nearest first; and room to sort them
+  WorldTable<Cover> covers;         ///< (2, drawables): of those in sight, the nearest first; and room to sort them
   WorldTable<Shade<Real>> shades;   ///< (drawables), if it has shadows
 
   void* images = nullptr;      ///< (worlds, height, width) of Real or int32, or (worlds, height, width, 3) of bytes

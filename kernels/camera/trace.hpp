@@ -23,7 +23,8 @@ class Sight {
 
   /// In C, through a point that lies so many pixels from the image's left edge and from its top.
   [[nodiscard]] DROVES_INLINE Vec3<Real> direction(Real x, Real y) const {
-    return {1, (Real(0.5) * Real(shot_.lens.width) - x) * view_.pitch, (Real(0.5) * Real(shot_.lens.height) - y) * view_.pitch};
+    return {1, (Real(0.5) * Real(shot_.lens.width) - x) * view_.pitch,
+            (Real(0.5) * Real(shot_.lens.height) - y) * view_.pitch};
   }
 
   /// The ray is in C.
@@ -41,8 +42,10 @@ class Sight {
     const Drawable<Real>& drawable = shot_.drawables[index];
     if (drawable.shape != none && geometry_of(drawable).kind != ShapeKind::hull) return true;
     MeshNode<Real> box{};
-    if (drawable.shape == none) box = fetch(*drawable.mesh.nodes);
-    else box.half_sizes = geometry_of(drawable).half_sizes;
+    if (drawable.shape == none)
+      box = fetch(*drawable.mesh.nodes);
+    else
+      box.half_sizes = geometry_of(drawable).half_sizes;
     const Placed<Real> placed = fetch(shot_.placed.of(world_)[index]);
     return BoxRay<Real>({placed.eye, placed.R_SC * direction}, box).entry(box, range) < boundless<Real>;
   }
@@ -93,7 +96,8 @@ class Sight {
     const Vec3<Real> offset = placed.R_SC * point;
     const Vec3<Real> p = placed.eye + offset;
     const RayMesh<Real> mesh = mesh_of(drawable);
-    if (mesh.nodes == nullptr) return placed.R_SC.transposed_times(normal_of_shape(shot_.hulls, geometry_of(drawable), p));
+    if (mesh.nodes == nullptr)
+      return placed.R_SC.transposed_times(normal_of_shape(shot_.hulls, geometry_of(drawable), p));
     const MeshTriangle<Real> triangle = fetch(mesh.triangles[hit.triangle]);
     Vec3<Real> normal = mesh.normals == nullptr ? triangle.normal : Vec3<Real>{};
     DROVES_UNROLL
@@ -115,10 +119,12 @@ class Sight {
     const int count = is_under(view_.shade) ? shot_.drawables.size : 0;
     DROVES_DO_NOT_UNROLL
     for (int i = 0; i < count; ++i) {
-      if (is_under(shot_.shades.of(world_)[i]) && hit_drawable(i, {point, view_.R_LC.x}, reach).distance < reach) return true;
+      if (is_under(shot_.shades.of(world_)[i]) && hit_drawable(i, {point, view_.R_LC.x}, reach).distance < reach)
+        return true;
     }
     return shot_.terrain.exists() &&
-           hit_ground(shot_.terrain, {view_.eye + view_.R_WC * point, view_.R_WC * view_.R_LC.x}, reach).distance < reach;
+           hit_ground(shot_.terrain, {view_.eye + view_.R_WC * point, view_.R_WC * view_.R_LC.x}, reach).distance <
+               reach;
   }
 
   /// Squares of 1 m in two tones, which fade into one where a pixel spans too much of them.

@@ -74,14 +74,15 @@ DROVES_INLINE Pose<Real> pose_of_lens(const Lens<Real>& lens, Snapshot<Real> sna
 /// Writes a drawable's Placed and Shade, and returns its cover.
 template <class Real>
 DROVES_INLINE Cover place(const Shot<Real>& shot, int world, const View<Real>& view, const Pose<Real>& X_OC,
-                                int index) {
+                          int index) {
   const Drawable<Real>& drawable = shot.drawables[index];
   const Real* samples = shot.samples.of(world);
   const ShapeGeometry<Real>* shape = drawable.shape == none ? nullptr : &shot.geometry.of(world)[drawable.shape];
   Real scale = drawable.scale.of(samples);
   Vec3<Real> centre{};
   Vec3<Real> half_sizes{};
-  bool is_there = drawable.variant_sample == none || static_cast<int>(samples[drawable.variant_sample]) == drawable.variant;
+  bool is_there =
+      drawable.variant_sample == none || static_cast<int>(samples[drawable.variant_sample]) == drawable.variant;
   if (shape == nullptr) {
     centre = drawable.mesh.nodes->centre * scale;
     half_sizes = drawable.mesh.nodes->half_sizes * scale;
@@ -123,7 +124,8 @@ DROVES_INLINE Shade<Real> shade_around_all(Team team, const Shade<Real>* shades,
   DROVES_UNROLL
   for (Real& side : reach) side = team.largest(side);
   if (reach[0] + reach[1] < 0) return {0, 0, -1};
-  return {(reach[0] - reach[1]) / 2, (reach[2] - reach[3]) / 2, norm(Vec3<Real>{reach[0] + reach[1], reach[2] + reach[3], 0}) / 2};
+  return {(reach[0] - reach[1]) / 2, (reach[2] - reach[3]) / 2,
+          norm(Vec3<Real>{reach[0] + reach[1], reach[2] + reach[3], 0}) / 2};
 }
 
 template <class Real>
@@ -174,7 +176,8 @@ DROVES_INLINE void set_up_view(Team team, const Shot<Real>& shot, int world) {
   for_each(team, view.covers, [&](int i) {
     const Cover cover = found[i];
     int rank = 0;
-    for (int j = 0; j < view.covers; ++j) rank += found[j].nearest < cover.nearest || (found[j].nearest == cover.nearest && j < i);
+    for (int j = 0; j < view.covers; ++j)
+      rank += found[j].nearest < cover.nearest || (found[j].nearest == cover.nearest && j < i);
     sorted[rank] = cover;
   });
   if (shot.lens.shadows) view.shade = shade_around_all(team, shot.shades.of(world), count);

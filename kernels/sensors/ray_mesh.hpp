@@ -22,7 +22,9 @@ class BoxRay {
  public:
   /// All lie within the box of `root`. Each is grown by a slack, as no ray may slip between two triangles.
   DROVES_INLINE BoxRay(const Ray<Real>& ray, const MeshNode<Real>& root)
-      : slack_(8 * epsilon<Real> * sqrt(3 * (dot(ray.origin, ray.origin) + dot(root.centre, root.centre) + dot(root.half_sizes, root.half_sizes)))),
+      : slack_(8 * epsilon<Real> *
+               sqrt(3 * (dot(ray.origin, ray.origin) + dot(root.centre, root.centre) +
+                         dot(root.half_sizes, root.half_sizes)))),
         pace_{pace_of(ray.direction.x), pace_of(ray.direction.y), pace_of(ray.direction.z)},
         start_(scaled(ray.origin, pace_)),
         stretch_{abs(pace_.x), abs(pace_.y), abs(pace_.z)},
@@ -48,7 +50,8 @@ class BoxRay {
 
 /// Where a ray meets a triangle, or comes within about `slack` of it; negative if it does not.
 template <class Real>
-DROVES_INLINE Real distance_to_triangle(const MeshTriangle<Real>& triangle, const Ray<Real>& ray, Real slack, bool only_front) {
+DROVES_INLINE Real distance_to_triangle(const MeshTriangle<Real>& triangle, const Ray<Real>& ray, Real slack,
+                                        bool only_front) {
   const Real approach = dot(ray.direction, triangle.normal);
   const Vec3<Real> start = ray.origin - triangle.corner[0];
   const Real distance = -dot(start, triangle.normal) * BoxRay<Real>::pace_of(approach);
@@ -69,7 +72,8 @@ template <class Real, class OnNodes, class OnTriangle>
 DROVES_INLINE void open_node(const MeshNode<Real>* nodes, const MeshTriangle<Real>* triangles, int content,
                              OnNodes on_nodes, OnTriangle on_triangle) {
   if constexpr (on_gpu && sizeof(MeshTriangle<Real>) == 2 * sizeof(MeshNode<Real>)) {
-    const MeshNode<Real>* from = content < 0 ? nodes - content : reinterpret_cast<const MeshNode<Real>*>(triangles + content);
+    const MeshNode<Real>* from =
+        content < 0 ? nodes - content : reinterpret_cast<const MeshNode<Real>*>(triangles + content);
     const MeshNode<Real> halves[2] = {fetch(from[0]), fetch(from[1])};
     if (content < 0) return on_nodes(halves[0], halves[1]);
     MeshTriangle<Real> triangle;

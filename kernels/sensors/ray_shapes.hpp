@@ -111,7 +111,8 @@ DROVES_INLINE Real distance_to_shape(const Hulls<Real>& hulls, const ShapeGeomet
 template <class Real>
 DROVES_INLINE Vec3<Real> normal_of_shape(const Hulls<Real>& hulls, const ShapeGeometry<Real>& shape, Vec3<Real> p) {
   const Vec3<Real> half = shape.half_sizes;
-  if (shape.kind == ShapeKind::ellipsoid) return {p.x / (half.x * half.x), p.y / (half.y * half.y), p.z / (half.z * half.z)};
+  if (shape.kind == ShapeKind::ellipsoid)
+    return {p.x / (half.x * half.x), p.y / (half.y * half.y), p.z / (half.z * half.z)};
   if (shape.kind == ShapeKind::sphere || shape.kind == ShapeKind::capsule)
     return {p.x, p.y, p.z - clamp(p.z, -half.z, half.z)};
   const Vec3<Real> beyond = Vec3<Real>{abs(p.x), abs(p.y), abs(p.z)} - half;

@@ -184,7 +184,8 @@ struct SenseJob {
     for_each(team, batch.velocity_change == nullptr ? 0 : model.nv,
              [&](int dof) { world.dv()[dof] = world.slice(batch.velocity_change, model.nv)[dof]; });
     load_state(team, model, world);
-    sense(team, model, world, sensors, {world.present() && batch.status[world.index()] == 0, steps, substep, substeps, occasion});
+    sense(team, model, world, sensors,
+          {world.present() && batch.status[world.index()] == 0, steps, substep, substeps, occasion});
   }
 };
 

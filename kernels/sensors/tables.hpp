@@ -122,7 +122,8 @@ DROVES_INLINE SensorMemory<Real> memory_of(const Model<Real>& model, const World
     delay = smaller(static_cast<std::uint32_t>(seconds * model.inverse_h + Real(0.5)), longest);
   }
   const auto slot = [&](std::uint32_t at) {
-    return memory + sensor.ring + (longest == 0 ? 0 : static_cast<int>(at / sensor.period % sensor.slots()) * sensor.width);
+    return memory + sensor.ring +
+           (longest == 0 ? 0 : static_cast<int>(at / sensor.period % sensor.slots()) * sensor.width);
   };
   return {slot(step), slot(larger(step, delay) - delay), memory + sensor.tallies};
 }

@@ -25,7 +25,9 @@ std::vector<BodyInfo> bodies(const Config& config) {
 
 struct Appearance::Parts {
   explicit Parts(Config given)
-      : config(std::move(given)), links(appearance::listed_links(config.scene())), meshes(config.scene(), /*visuals=*/true) {}
+      : config(std::move(given)),
+        links(appearance::listed_links(config.scene())),
+        meshes(config.scene(), /*visuals=*/true) {}
 
   Config config;
   std::vector<scene::LinkIndex> links;

@@ -16,7 +16,8 @@ std::optional<Colour> colour_in_file(const scene::Link& link, Surfaces& surfaces
   const std::map<std::string, scene::LinkVisuals>& visuals = surfaces.visuals_of(*link.visual_files);
   const auto own = visuals.find(link.name);
   if (own == visuals.end()) return std::nullopt;
-  const auto coloured = std::ranges::find_if(own->second.visuals, [](const scene::Visual& at) { return at.colour.has_value(); });
+  const auto coloured =
+      std::ranges::find_if(own->second.visuals, [](const scene::Visual& at) { return at.colour.has_value(); });
   return coloured == own->second.visuals.end() ? std::nullopt : coloured->colour;
 }
 
@@ -25,7 +26,8 @@ bool looks_as_it_collides(const scene::Tree& tree) {
   const auto has_mesh = [](const scene::Link& link) {
     return std::ranges::any_of(link.shapes, [](const scene::Shape& shape) { return shape.hull != nullptr; });
   };
-  return tree.is_object && !tree.is_from_mjcf && !has_mesh(tree.links.front()) && std::ranges::none_of(tree.variants, has_mesh);
+  return tree.is_object && !tree.is_from_mjcf && !has_mesh(tree.links.front()) &&
+         std::ranges::none_of(tree.variants, has_mesh);
 }
 
 void add_visuals(const scene::Scene& scene, const std::string& camera, scene::Looks& looks) {
@@ -69,7 +71,8 @@ void read_looks(scene::Scene& scene) {
       looks.push_back({own ? rgb_of(*own) : usual_colour(scene, t)});
     }
   }
-  const auto visual = std::ranges::find_if(scene.sensors, [](const scene::Sensor& sensor) { return sensor.camera.sees_visuals; });
+  const auto visual =
+      std::ranges::find_if(scene.sensors, [](const scene::Sensor& sensor) { return sensor.camera.sees_visuals; });
   if (visual != scene.sensors.end()) add_visuals(scene, visual->name, looks);
   scene.looks = std::make_shared<const scene::Looks>(std::move(looks));
 }

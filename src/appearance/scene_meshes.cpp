@@ -105,7 +105,8 @@ std::vector<Mesh> SceneMeshes::of(scene::LinkIndex link, const DrawnShapes& draw
   for (const scene::Shape& shape : drawn.shapes) {
     const Eigen::Affine3d X_LS = Eigen::Scaling(drawn.scale) * shape.X_LS;
     if (const auto mesh = hulled_.find(shape.hull.get()); mesh != hulled_.end()) {
-      if (shape.hull->part == 0) add_surface(mesh->second, X_LS * Eigen::Scaling(shape.hull->mesh_scale), colour, meshes);
+      if (shape.hull->part == 0)
+        add_surface(mesh->second, X_LS * Eigen::Scaling(shape.hull->mesh_scale), colour, meshes);
     } else {
       add_surface(surface_of(shape), X_LS, colour, meshes);
     }
@@ -120,8 +121,9 @@ std::vector<Mesh> SceneMeshes::of(scene::LinkIndex link, std::span<const double>
     for (std::size_t part = 0; part < channels.size(); ++part) {
       const kernels::Varying<double>& channel = channels.at(part);
       const bool is_nominal = samples.empty() && channel.sample != kernels::none;
-      const double level = is_nominal ? scene_.trees[link.tree].links[link.link].color.at(part).value_or(mesh.colour.at(part))
-                                      : channel.of(samples.data());
+      const double level = is_nominal
+                               ? scene_.trees[link.tree].links[link.link].color.at(part).value_or(mesh.colour.at(part))
+                               : channel.of(samples.data());
       mesh.colour.at(part) = static_cast<float>(std::clamp(level, 0.0, 1.0));
     }
   }

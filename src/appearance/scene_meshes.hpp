@@ -40,7 +40,7 @@ class SceneMeshes {
  private:
   const scene::Scene& scene_;
   std::vector<std::vector<std::vector<Mesh>>> of_files_;  ///< for each tree and link; empty for a config's object
-  std::map<const scene::Hull*, Mesh> hulled_;             ///< the meshes behind the hulls of objects, without their scale
+  std::map<const scene::Hull*, Mesh> hulled_;  ///< the meshes behind the hulls of objects, without their scale
 };
 
 }  // namespace droves::appearance

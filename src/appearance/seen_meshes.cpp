@@ -17,7 +17,9 @@ std::string_view bytes_of(const std::vector<T>& items) {
   return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
 }
 
-kernels::Vec3<float> narrowed(const Eigen::Vector3d& p) { return kernels::Vec3<float>::load(p.cast<float>().eval().data()); }
+kernels::Vec3<float> narrowed(const Eigen::Vector3d& p) {
+  return kernels::Vec3<float>::load(p.cast<float>().eval().data());
+}
 
 SeenMeshes::Seen seen_mesh(const Mesh& mesh) {
   std::vector<kernels::MeshTriangle<float>> triangles;
@@ -41,7 +43,8 @@ SeenMeshes::Seen seen_mesh(const Mesh& mesh) {
   seen.triangles.reserve(triangles.size());
   for (const int triangle : hierarchy.order) {
     seen.triangles.push_back(triangles[triangle]);
-    for (int i = 0; i < 3 && !mesh.faceted; ++i) seen.normals.push_back(narrowed(normals[corners[triangle].at(i)].normalized()));
+    for (int i = 0; i < 3 && !mesh.faceted; ++i)
+      seen.normals.push_back(narrowed(normals[corners[triangle].at(i)].normalized()));
   }
   return std::make_shared<const scene::SeenMesh>(std::move(seen));
 }
@@ -52,14 +55,17 @@ std::vector<SeenMeshes::Seen> SeenMeshes::of(const std::vector<Mesh>& meshes) {
   std::vector<const Seen*> places;
   std::vector<std::pair<const Mesh*, Seen*>> missing;
   for (const Mesh& mesh : meshes) {
-    const std::uint64_t hash = Hash().add(bytes_of(mesh.vertices)).add(bytes_of(mesh.triangles)).add(mesh.faceted ? "faceted" : "").value();
+    const std::uint64_t hash =
+        Hash().add(bytes_of(mesh.vertices)).add(bytes_of(mesh.triangles)).add(mesh.faceted ? "faceted" : "").value();
     const auto [entry, is_new] = by_hash_.try_emplace(hash);
     if (is_new) missing.emplace_back(&mesh, &entry->second);
     places.push_back(mesh.colour[3] < least_opacity ? nullptr : &entry->second);
   }
   auto next = missing.begin();
-  in_order(missing.size(), static_cast<int>(std::thread::hardware_concurrency()),
-           [&](std::size_t i) { return seen_mesh(*missing[i].first); }, [&](Seen made) { *next++->second = std::move(made); });
+  in_order(
+      missing.size(), static_cast<int>(std::thread::hardware_concurrency()),
+      [&](std::size_t i) { return seen_mesh(*missing[i].first); },
+      [&](Seen made) { *next++->second = std::move(made); });
   std::vector<Seen> seen(places.size());
   std::ranges::transform(places, seen.begin(), [](const Seen* place) { return place == nullptr ? nullptr : *place; });
   return seen;

@@ -39,7 +39,9 @@ void expect_representable(DataType type, std::span<const double> values) {
   if (type == DataType::f32 || type == DataType::f64) return;
   const std::int64_t least = type == DataType::i32 ? INT32_MIN : 0;
   const std::int64_t most = type == DataType::i32 ? INT32_MAX : type == DataType::u32 ? UINT32_MAX : UINT8_MAX;
-  const auto fits = [&](double value) { return value >= static_cast<double>(least) && value <= static_cast<double>(most); };
+  const auto fits = [&](double value) {
+    return value >= static_cast<double>(least) && value <= static_cast<double>(most);
+  };
   if (!std::ranges::all_of(values, fits)) {
     throw InputError("the values for this array must be from " + std::to_string(least) + " to " + std::to_string(most));
   }

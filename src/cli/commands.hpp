@@ -59,7 +59,8 @@ void run(const study::RunSettings& settings, bool quiet, const Program& program)
 void merge(const study::MergeSettings& settings, bool quiet, const Program& program);
 void compare(const study::CompareSettings& settings, bool quiet, const Program& program);
 /// `video` may be empty.
-void replay(const study::ReplaySettings& settings, const std::filesystem::path& video, bool quiet, const Program& program);
+void replay(const study::ReplaySettings& settings, const std::filesystem::path& video, bool quiet,
+            const Program& program);
 void bench(const BenchArguments& arguments, const Program& program);
 
 /// Becomes `python -m droves` with the same arguments. `needer` is what needs that, and `package` what pip should

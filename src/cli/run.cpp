@@ -117,7 +117,8 @@ void compare(const study::CompareSettings& settings, bool quiet, const Program& 
   show_results(outcome, settings.folder);
 }
 
-void replay(const study::ReplaySettings& settings, const std::filesystem::path& video, bool quiet, const Program& program) {
+void replay(const study::ReplaySettings& settings, const std::filesystem::path& video, bool quiet,
+            const Program& program) {
   if (!video.empty() && !settings.overwrite && std::filesystem::exists(video))
     throw InputError(video.string() + " exists; pass --overwrite to replace it, or name another file");
   const auto command = [&](const study::Hooks& hooks) { return study::replay(settings, hooks); };
@@ -129,7 +130,8 @@ void replay(const study::ReplaySettings& settings, const std::filesystem::path& 
   }
   if (video.empty()) return;
   Program filming = program;
-  filming.arguments = {"view", std::filesystem::absolute(settings.folder), "--video=" + video.string(), "--device", settings.device};
+  filming.arguments = {"view", std::filesystem::absolute(settings.folder), "--video=" + video.string(), "--device",
+                       settings.device};
   if (settings.overwrite) filming.arguments.emplace_back("--overwrite");
   if (quiet) filming.arguments.emplace_back("--quiet");
   become_python(filming, "the video", "'.[video]'");

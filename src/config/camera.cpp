@@ -7,15 +7,15 @@
 namespace droves::scene {
 namespace {
 
-constexpr int longest_side = 4096;  ///< a pixel's place is part of its random key
+constexpr int longest_side = 4096;    ///< a pixel's place is part of its random key
 constexpr int longest_period = 1000;  ///< [steps]
 
 void read_size(const Value& size, Camera& camera) {
   Eigen::Array2d sides(camera.width, camera.height);
   size.read_vector({"x", "y"}, range::finite, {sides.data(), 2});
   if ((sides < 1 || sides > longest_side || sides != sides.floor()).any())
-    size.fail("is " + short_text(sides[0]) + " by " + short_text(sides[1]) + ", expected a width and a height of 1 to " +
-              std::to_string(longest_side) + " pixels, such as [64, 48]");
+    size.fail("is " + short_text(sides[0]) + " by " + short_text(sides[1]) +
+              ", expected a width and a height of 1 to " + std::to_string(longest_side) + " pixels, such as [64, 48]");
   camera.width = static_cast<int>(sides[0]);
   camera.height = static_cast<int>(sides[1]);
 }
@@ -43,7 +43,8 @@ int read_period(const Value& rate, Scene& scene) {
     rate.fail("is one image in " + short_text(steps) + " steps, expected at most " + std::to_string(longest_period));
   const double actual = 1 / (steps * scene.timestep);
   if (std::abs(actual / asked - 1) > 0.1)
-    warn(scene.warnings, rate.place, rate.path + " becomes " + short_text(actual) + " Hz, as images are whole steps apart");
+    warn(scene.warnings, rate.place,
+         rate.path + " becomes " + short_text(actual) + " Hz, as images are whole steps apart");
   return static_cast<int>(steps);
 }
 
@@ -51,7 +52,8 @@ void refuse_keys_of_other_outputs(const Value& entry, ImageKind output) {
   for (const Value& value : entry.entries) {
     if (output != ImageKind::depth && contains({"min_range", "noise_growth", "holes"}, value.key))
       value.fail("is only for `output: depth`");
-    if (output != ImageKind::color && contains({"shadows", "antialias"}, value.key)) value.fail("is only for `output: color`");
+    if (output != ImageKind::color && contains({"shadows", "antialias"}, value.key))
+      value.fail("is only for `output: color`");
     if (output == ImageKind::segmentation && contains({"noise", "bias"}, value.key))
       value.fail("is not for `output: segmentation`, whose pixels are exact");
   }
@@ -60,8 +62,8 @@ void refuse_keys_of_other_outputs(const Value& entry, ImageKind output) {
 }  // namespace
 
 Names camera_keys() {
-  return keys_with({"link", "orientation", "look_at", "size", "range", "output", "geometry", "hide", "rate", "min_range",
-                    "noise_growth", "holes", "shadows", "antialias"},
+  return keys_with({"link", "orientation", "look_at", "size", "range", "output", "geometry", "hide", "rate",
+                    "min_range", "noise_growth", "holes", "shadows", "antialias"},
                    properties_in({Section::camera}));
 }
 
@@ -81,7 +83,8 @@ void read_camera(const Value& entry, Scene& scene) {
     camera.output = static_cast<ImageKind>(std::ranges::find(outputs, output->as_choice(outputs)) - outputs.begin());
   }
   refuse_keys_of_other_outputs(entry, camera.output);
-  if (const Value* geometry = entry.find("geometry")) camera.sees_visuals = geometry->as_choice({"collision", "visual"}) == "visual";
+  if (const Value* geometry = entry.find("geometry"))
+    camera.sees_visuals = geometry->as_choice({"collision", "visual"}) == "visual";
   if (const Value* hide = entry.find("hide")) camera.hidden = pick_all(*hide, links, "link");
   if (const Value* rate = entry.find("rate")) camera.period = read_period(*rate, scene);
   if (const Value* shadows = entry.find("shadows")) camera.shadows = shadows->as_flag();
@@ -89,7 +92,8 @@ void read_camera(const Value& entry, Scene& scene) {
 
   sensor.range = number_or(entry, "range", sensor.range, range::positive);
   camera.min_range = number_or(entry, "min_range", 0, range::not_negative);
-  if (camera.min_range >= sensor.range) entry.find("min_range")->fail("is not below the range, so no pixel would have a depth");
+  if (camera.min_range >= sensor.range)
+    entry.find("min_range")->fail("is not below the range, so no pixel would have a depth");
   camera.noise_growth = number_or(entry, "noise_growth", 0, range::not_negative);
   camera.holes = number_or(entry, "holes", 0, range::fraction);
   sensor.shape = {camera.height, camera.width};

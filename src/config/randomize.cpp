@@ -48,7 +48,8 @@ std::string why_no_effect(const Draw& draw, const Target& target, const Scene& s
       !scene.trees[quantity.tree].floating)
     return "the base is fixed";
   if (section == Section::link && link().mass == 0) return "the link has no mass; give it one under `links`";
-  if (section == Section::surface && quantity.field != Field::color && link().shapes.empty()) return "the link has no collision shapes";
+  if (section == Section::surface && quantity.field != Field::color && link().shapes.empty())
+    return "the link has no collision shapes";
   if (draw.operation != Operation::set && std::isinf(draw.nominal)) return "it is unlimited; set a limit, or draw one";
   if (draw.operation == Operation::scale && draw.nominal == 0) return "it is 0, which `scale` cannot change";
   return "";
@@ -144,7 +145,8 @@ void add_draws(const Draw& recipe, const std::vector<Target>& targets, const std
       continue;
     }
     // A colour that is moved beyond black or white saturates in the image.
-    const bool moves_colour = property_of(draw.quantity.field).parts == Names{"r", "g", "b"} && draw.operation != Operation::set;
+    const bool moves_colour =
+        property_of(draw.quantity.field).parts == Names{"r", "g", "b"} && draw.operation != Operation::set;
     bound_draw(draw, moves_colour ? range::finite : range_for_draws(target, draw.nominal, scene), place);
     if (draw.quantity.is_delay()) draw.highest = longest_delay(draw);
     if (can_start_outside_limits(draw, scene)) outside_limits.push_back(draw.name);

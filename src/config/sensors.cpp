@@ -227,7 +227,8 @@ void add_sensor(const Value& entry, Scene& scene) {
   entry.allow_keys(keys);
 
   const Value* name = entry.find("name");
-  Sensor& sensor = scene.sensors.emplace_back(Sensor{name != nullptr ? name->as_text() : type.name, static_cast<SensorKind>(kind)});
+  Sensor& sensor =
+      scene.sensors.emplace_back(Sensor{name != nullptr ? name->as_text() : type.name, static_cast<SensorKind>(kind)});
   read_subject(entry, scene, sensor);
   for (const Channel& channel : type.channels) {
     const SensorError error{deviation_of(entry.find("noise"), type, channel),

@@ -58,7 +58,8 @@ void read_ground(const Value& ground, Scene& scene) {
 void read_light(const Value& light, Scene& scene) {
   light.allow_keys(names_of(properties_in({Section::light})));
   read_properties(light, properties_in({Section::light}), scene);
-  if (scene.light.direction.norm() < range::smallest) light.find("direction")->fail("is zero, expected a direction such as [0, 0, -1]");
+  if (scene.light.direction.norm() < range::smallest)
+    light.find("direction")->fail("is zero, expected a direction such as [0, 0, -1]");
 }
 
 FrictionCombine read_friction_combine(const Value& value) {
@@ -77,7 +78,7 @@ void read_settings(const Value& config, Scene& scene) {
       {"version",    "worlds",           "seed",     "duration",     "timestep", "gravity",      "solver",  "ground",
        "terrain",    "friction_combine", "packages", "robots",       "objects",  "collisions",   "sensors", "control",
        "randomize",  "parameters",       "task",     "sampling",     "samples",  "metrics",      "failure", "success",
-       "early_stop", "measure_every",    "record",   "correlations", "meshes",   "convex_parts", "train", "light"});
+       "early_stop", "measure_every",    "record",   "correlations", "meshes",   "convex_parts", "train",   "light"});
   read_batch(config, scene);
   read_properties(config, properties_in({Section::scene}), scene);
   if (const Value* solver = config.find("solver")) read_solver(*solver, scene);

@@ -181,7 +181,8 @@ class Finder {
       add({extend_path(robot.path + ".links", links[i].name), robot.tree, static_cast<int>(i)},
           properties_in({Section::surface}), keys);
       for (Target& target : std::span(targets_).subspan(first)) {
-        target.group = extend_path(robot.path, keys[0]) + (target.is_part ? target.name.substr(target.name.rfind('.')) : "");
+        target.group =
+            extend_path(robot.path, keys[0]) + (target.is_part ? target.name.substr(target.name.rfind('.')) : "");
         target.is_shared = target.is_part;
       }
     }

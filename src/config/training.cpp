@@ -52,10 +52,10 @@ void check_schedule(const Value& schedule) {
 }  // namespace
 
 void check_training(const Value& train) {
-  train.allow_keys({"iterations", "steps",     "epochs",          "minibatches", "learning_rate",
-                    "kl",         "gamma",     "lambda",          "clip",        "entropy",
-                    "std",        "optimizer", "mixed_precision", "normalize",   "symmetry",
-                    "actor",      "critic",    "curriculum",      "start_from",  "checkpoint_every",
+  train.allow_keys({"iterations", "steps",      "epochs",          "minibatches", "learning_rate",
+                    "kl",         "gamma",      "lambda",          "clip",        "entropy",
+                    "std",        "optimizer",  "mixed_precision", "normalize",   "symmetry",
+                    "actor",      "critic",     "curriculum",      "start_from",  "checkpoint_every",
                     "evaluate",   "cuda_graph", "teacher"});
   check_each(train, {"iterations", "steps", "epochs", "minibatches"},
              [](const Value& value) { return value.as_count(); });

@@ -38,7 +38,8 @@ class Renderer {
   /// Simulator::link_poses, and `samples` its row of Simulator::samples.
   [[nodiscard]] Subject subject(std::span<const double> poses, std::span<const double> samples);
   /// (subjects, height, width, 3) on the host: one world at several instants, each with its `poses`.
-  [[nodiscard]] Array render(std::span<const double> poses, std::span<const double> samples, std::span<const Subject> subjects);
+  [[nodiscard]] Array render(std::span<const double> poses, std::span<const double> samples,
+                             std::span<const Subject> subjects);
 
   /// Of visuals that cannot be read.
   [[nodiscard]] const std::vector<std::string>& warnings() const;

@@ -31,7 +31,8 @@ struct FlatMeshes {
     infos.push_back({first_node, to_real<Real>(2 / sizes_of(mesh).norm())});
     nodes.reserve(nodes.size() + mesh.nodes.size());
     for (const auto& [centre, after, half_sizes, content] : mesh.nodes) {
-      nodes.push_back({converted<Real>(centre), after, converted<Real>(half_sizes), content < 0 ? content : first_triangle + content});
+      nodes.push_back({converted<Real>(centre), after, converted<Real>(half_sizes),
+                       content < 0 ? content : first_triangle + content});
     }
     triangles.reserve(triangles.size() + mesh.triangles.size());
     for (const auto& [corner, normal, folds, beside] : mesh.triangles) {

@@ -27,10 +27,11 @@ Slide slide_along(const Call& call, std::int64_t axis) {
   const auto entry = [&](const char* name, std::int64_t index, std::int64_t count, std::int64_t least) {
     const Shape list = call.list(name, call.node.inputs.size());
     if (list.empty()) return least;
-    if (std::ssize(list) != count || list[index] < least) throw InputError(std::string("its ") + name + " do not fit its input");
+    if (std::ssize(list) != count || list[index] < least)
+      throw InputError(std::string("its ") + name + " do not fit its input");
     return list[index];
   };
-  return {call.input().shape[2 + axis],   call.input(1).shape[2 + axis],   entry("strides", axis, axes, 1),
+  return {call.input().shape[2 + axis],      call.input(1).shape[2 + axis],    entry("strides", axis, axes, 1),
           entry("dilations", axis, axes, 1), entry("pads", axis, 2 * axes, 0), entry("pads", axes + axis, 2 * axes, 0)};
 }
 

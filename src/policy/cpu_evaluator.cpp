@@ -16,7 +16,8 @@ template <class Real>
 void multiply(const Product& product, int repeat, const Workspace<Real>& workspace) {
   using Columns = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic>;
   using Rows = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-  const Eigen::Map<const Columns> from(&workspace.view(product.from)(0, repeat * product.inputs), tile_rows, product.inputs);
+  const Eigen::Map<const Columns> from(&workspace.view(product.from)(0, repeat * product.inputs), tile_rows,
+                                       product.inputs);
   const Eigen::Map<const Rows> weights(workspace.constants() + product.weights, product.inputs,
                                        padded(product.outputs));
   Eigen::Map<Columns> to(&workspace.view(product.to)(0, repeat * product.outputs), tile_rows, product.outputs);
@@ -61,7 +62,8 @@ class CpuEvaluator final : public Evaluator {
         for (int repeat = 0; repeat < product->repeats; ++repeat) multiply(*product, repeat, workspace);
       } else if (const auto* gather = std::get_if<Gather>(&network_.steps[step])) {
         for (int column = 0; column < gather->outputs; ++column) {
-          run_gather<tile_rows>(workspace.view(gather->from), workspace.view(gather->to), workspace.constants() + gather->picks, 0, column);
+          run_gather<tile_rows>(workspace.view(gather->from), workspace.view(gather->to),
+                                workspace.constants() + gather->picks, 0, column);
         }
       } else if (const auto* pass = std::get_if<Pass>(&network_.steps[step])) {
         const int count = static_cast<int>(pass->instructions.size());

@@ -47,7 +47,8 @@ __global__ void __launch_bounds__(block_size)
 }
 
 template <class Real>
-__global__ void __launch_bounds__(block_size) gather_over(View<Real> from, View<Real> to, const Real* picks, int columns) {
+__global__ void __launch_bounds__(block_size)
+    gather_over(View<Real> from, View<Real> to, const Real* picks, int columns) {
   const Place place = place_of_thread(columns);
   run_gather<rows_of_a_thread>(from, to, picks, place.first_row, place.column);
 }
@@ -96,7 +97,8 @@ class GpuEvaluator final : public Evaluator {
         multiply(*product);
       } else if (const auto* gather = std::get_if<Gather>(&network_.steps[step])) {
         gather_over<Real><<<blocks_for(gather->outputs), block_size, 0, stream>>>(
-            workspace_.view(gather->from), workspace_.view(gather->to), workspace_.constants() + gather->picks, gather->outputs);
+            workspace_.view(gather->from), workspace_.view(gather->to), workspace_.constants() + gather->picks,
+            gather->outputs);
       } else if (const auto* pass = std::get_if<Pass>(&network_.steps[step])) {
         pass_over<Real><<<blocks_for(pass->columns), block_size, 0, stream>>>(
             workspace_.instructions(step), static_cast<int>(pass->instructions.size()), pass->columns);

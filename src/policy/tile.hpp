@@ -56,7 +56,8 @@ DROVES_INLINE void run_pass(const BoundInstruction<Real>* instructions, int coun
 
 /// Takes `rows` elements of one column through a Gather.
 template <int rows, class Real>
-DROVES_INLINE void run_gather(const View<Real>& from, const View<Real>& to, const Real* picks, int first_row, int column) {
+DROVES_INLINE void run_gather(const View<Real>& from, const View<Real>& to, const Real* picks, int first_row,
+                              int column) {
   const auto pick = static_cast<int>(picks[column]);
   DROVES_UNROLL
   for (int row = first_row; row < first_row + rows; ++row) to(row, column) = pick < 0 ? 0 : from(row, pick);

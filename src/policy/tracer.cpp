@@ -202,7 +202,8 @@ Tensor Tracer::multiply_picked(const Tensor& source, const std::vector<std::int6
   const Operand from = gather(value_of(source.elements), static_cast<int>(source.elements.size()), table.elements);
 
   const auto first_weight = static_cast<int>(network_.constants.size());
-  for (auto row = weights.elements.begin(); row != weights.elements.end(); row += outputs) add_constants({row, row + outputs});
+  for (auto row = weights.elements.begin(); row != weights.elements.end(); row += outputs)
+    add_constants({row, row + outputs});
   for (int row = inputs; row < padded(inputs); ++row) add_constants(Elements(outputs));
   const Operand to = new_value(std::int64_t{rows} * padded(outputs));
   network_.steps.emplace_back(Product{from, to, padded(inputs), padded(outputs), first_weight, true, rows});
@@ -274,7 +275,8 @@ Operand Tracer::value_of(const Elements& elements) {
   for (auto start = elements.begin(); start != elements.end() && runs <= most_copies; start = end_of_run(start)) ++runs;
   if (runs > most_copies && std::ranges::count(elements, first.value, &Element::value) == std::ssize(elements)) {
     Elements picks(elements.size());
-    std::ranges::transform(elements, picks.begin(), [](const Element& at) { return Element{static_cast<double>(at.column)}; });
+    std::ranges::transform(elements, picks.begin(),
+                           [](const Element& at) { return Element{static_cast<double>(at.column)}; });
     return gather({first.value}, network_.widths[first.value], picks);
   }
 

@@ -40,15 +40,24 @@ void bind_renderer(nb::module_& module) {
       .def_ro("centre", &Subject::centre)
       .def_ro("radius", &Subject::radius);
   nb::class_<Renderer>(module, "Renderer")
-      .def("__init__", [](Renderer* self, const Config& config, int width, int height, const std::string& device) {
+      .def(
+          "__init__",
+          [](Renderer* self, const Config& config, int width, int height, const std::string& device) {
             new (self) Renderer(config, {.width = width, .height = height, .device = device});
-          }, "config"_a, "width"_a, "height"_a, "device"_a, without_gil)
-      .def("subject", [](Renderer& self, const Numbers& poses, const Numbers& samples) {
+          },
+          "config"_a, "width"_a, "height"_a, "device"_a, without_gil)
+      .def(
+          "subject",
+          [](Renderer& self, const Numbers& poses, const Numbers& samples) {
             return self.subject(span_of(poses), span_of(samples));
-          }, "poses"_a, "samples"_a, without_gil)
-      .def("render", [](Renderer& self, const Numbers& poses, const Numbers& samples, const std::vector<Subject>& subjects) {
+          },
+          "poses"_a, "samples"_a, without_gil)
+      .def(
+          "render",
+          [](Renderer& self, const Numbers& poses, const Numbers& samples, const std::vector<Subject>& subjects) {
             return self.render(span_of(poses), span_of(samples), subjects);
-          }, "poses"_a, "samples"_a, "subjects"_a, without_gil)
+          },
+          "poses"_a, "samples"_a, "subjects"_a, without_gil)
       .def_prop_ro("warnings", &decoded_warnings<Renderer>);
 }
 

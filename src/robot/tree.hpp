@@ -114,8 +114,8 @@ struct Link {
   std::vector<Shape> shapes;
   Surface surface;
   std::array<std::optional<double>, 3> color{};  ///< red, green and blue, where the config gives them
-  bool hidden = false;  ///< stands between the joints of one link; users never see it
-  std::string owner{};  ///< as in Joint
+  bool hidden = false;                           ///< stands between the joints of one link; users never see it
+  std::string owner{};                           ///< as in Joint
   /// Of the robot that it came with; null for an object.
   std::shared_ptr<const VisualFiles> visual_files{};
 };

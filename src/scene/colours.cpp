@@ -5,8 +5,13 @@
 namespace droves::scene {
 
 Eigen::Vector3d usual_colour(const Scene& scene, int tree) {
-  static const std::array<Eigen::Vector3d, 7> palette{{{0.20, 0.50, 0.80}, {0.30, 0.66, 0.42}, {0.90, 0.76, 0.25},
-      {0.58, 0.42, 0.76}, {0.22, 0.68, 0.72}, {0.86, 0.50, 0.62}, {0.62, 0.46, 0.32}}};
+  static const std::array<Eigen::Vector3d, 7> palette{{{0.20, 0.50, 0.80},
+                                                       {0.30, 0.66, 0.42},
+                                                       {0.90, 0.76, 0.25},
+                                                       {0.58, 0.42, 0.76},
+                                                       {0.22, 0.68, 0.72},
+                                                       {0.86, 0.50, 0.62},
+                                                       {0.62, 0.46, 0.32}}};
   const Tree& own = scene.trees[tree];
   if (!own.is_object || own.is_from_mjcf) return {0.72, 0.74, 0.78};
   return own.floating ? palette.at(tree % palette.size()) : Eigen::Vector3d(0.55, 0.58, 0.62);

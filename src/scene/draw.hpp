@@ -38,7 +38,7 @@ enum class Field : int {
   tile,          ///< of the terrain; rounded down
   color,         ///< of a link
   ground_color,
-  unnamed        ///< the other rows are numbered from here on
+  unnamed  ///< the other rows are numbered from here on
 };
 
 /// One number of a scene.

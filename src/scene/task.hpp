@@ -19,10 +19,10 @@ struct Slice {
   int size = 0;
   std::vector<int> joints{};
   std::vector<int> links{};
-  std::optional<int> frame{};        ///< the link in whose axes it is, or none for the world's
-  std::vector<std::string> parts{};  ///< as the config chose them, if it did
-  std::string form{};                ///< of a rotation, if the config chose one
-  std::vector<int> ahead{};          ///< of a reference [actions]
+  std::optional<int> frame{};         ///< the link in whose axes it is, or none for the world's
+  std::vector<std::string> parts{};   ///< as the config chose them, if it did
+  std::string form{};                 ///< of a rotation, if the config chose one
+  std::vector<int> ahead{};           ///< of a reference [actions]
   std::vector<std::int64_t> image{};  ///< its axes, if it is the whole of one
 };
 

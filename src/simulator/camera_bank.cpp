@@ -49,17 +49,18 @@ std::vector<kernels::Drawable<Real>> drawables_of(const scene::Scene& scene, con
   std::vector<kernels::Drawable<Real>> drawables;
   const auto add = [&](int link, const Eigen::Vector3d& colour) -> kernels::Drawable<Real>& {
     const int tree = tree_of(link);
-    return drawables.emplace_back(kernels::Drawable<Real>{
-        .pose = flat.links[link].body,
-        .link = flat.links[link].listed,
-        .is_own = !sensor.links.empty() && tree_of(sensor.links.front()) == tree,
-        .colour = narrowed<Real>(colour_of(scene, {tree, link - starts[tree].link}, colour))});
+    return drawables.emplace_back(
+        kernels::Drawable<Real>{.pose = flat.links[link].body,
+                                .link = flat.links[link].listed,
+                                .is_own = !sensor.links.empty() && tree_of(sensor.links.front()) == tree,
+                                .colour = narrowed<Real>(colour_of(scene, {tree, link - starts[tree].link}, colour))});
   };
 
   const scene::Looks& looks = *scene.looks;
   for (int shape = 0; shape < std::ssize(flat.shapes); ++shape) {
     const int link = flat.shapes[shape].link;
-    if (!is_hidden(link) && (!sensor.camera.sees_visuals || looks[link].shows_shapes)) add(link, looks[link].colour).shape = shape;
+    if (!is_hidden(link) && (!sensor.camera.sees_visuals || looks[link].shows_shapes))
+      add(link, looks[link].colour).shape = shape;
   }
   for (int link = 0; link < std::ssize(looks) && sensor.camera.sees_visuals; ++link) {
     if (is_hidden(link)) continue;
@@ -77,7 +78,9 @@ std::vector<kernels::Drawable<Real>> drawables_of(const scene::Scene& scene, con
 
 template <class Real>
 std::size_t bytes_of_pixel(kernels::ImageKind kind) {
-  return kind == kernels::ImageKind::depth ? sizeof(Real) : kind == kernels::ImageKind::color ? 3 : sizeof(std::int32_t);
+  return kind == kernels::ImageKind::depth   ? sizeof(Real)
+         : kind == kernels::ImageKind::color ? 3
+                                             : sizeof(std::int32_t);
 }
 
 }  // namespace
@@ -113,8 +116,9 @@ void CameraBank<Real>::allocate(Storage& storage, const SensorBank<Real>& sensor
     const kernels::Lens<Real>& lens = shot.lens;
     for_each_scratch(shot, [&](auto*& data, int count) { storage.reserve(data, {count}); });
     const DataType type = lens.kind == kernels::ImageKind::depth ? data_type_of<Real> : DataType::i32;
-    arrays.images = lens.kind == kernels::ImageKind::color ? storage.reserve(DataType::byte, {lens.height, lens.width, 3})
-                                                           : storage.reserve(type, {lens.height, lens.width});
+    arrays.images = lens.kind == kernels::ImageKind::color
+                        ? storage.reserve(DataType::byte, {lens.height, lens.width, 3})
+                        : storage.reserve(type, {lens.height, lens.width});
     shot.images = arrays.images.data();
     arrays.intrinsics = storage.reserve(shot.intrinsics, {3, 3});
     arrays.poses = storage.reserve(shot.poses, {7});
@@ -125,7 +129,8 @@ void CameraBank<Real>::allocate(Storage& storage, const SensorBank<Real>& sensor
 }
 
 template <class Real>
-void CameraBank<Real>::render(const backend::Context<Real>& context, const backend::Backend<Real>& backend, bool all) const {
+void CameraBank<Real>::render(const backend::Context<Real>& context, const backend::Backend<Real>& backend,
+                              bool all) const {
   for (const Camera& camera : cameras_) {
     kernels::Shot<Real> shot = camera.shot;
     shot.hulls = context.model.hulls;

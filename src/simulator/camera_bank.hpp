@@ -14,7 +14,8 @@ struct CameraArrays {
   Array images, intrinsics, poses;
 };
 
-/// A scene's cameras in the memory of a device. Images follow from the sensors' snapshots, so they are no part of a state.
+/// A scene's cameras in the memory of a device. Images follow from the sensors' snapshots, so they are no part of a
+/// state.
 template <class Real>
 class CameraBank {
  public:

@@ -138,8 +138,10 @@ void Engine<Real>::run_as_is(const backend::Job<Real>& job) {
   const auto* const study = std::get_if<kernels::StudyJob<Real>>(&job);
   const auto* const copy = std::get_if<kernels::CopyJob>(&job);
   const bool restores = copy != nullptr && !copy->saving;
-  if (restores || std::holds_alternative<kernels::ResetJob<Real>>(job) || (sense != nullptr && sense->substep + 1 == sense->substeps) ||
-      (task != nullptr && (task->stages.commands || task->stages.renewal)) || (study != nullptr && study->instant.begins))
+  if (restores || std::holds_alternative<kernels::ResetJob<Real>>(job) ||
+      (sense != nullptr && sense->substep + 1 == sense->substeps) ||
+      (task != nullptr && (task->stages.commands || task->stages.renewal)) ||
+      (study != nullptr && study->instant.begins))
     cameras_.render(context_, *backend_, /*all=*/restores);
 }
 
@@ -155,7 +157,7 @@ void Engine<Real>::step(int steps, bool with_control, int steps_before, int step
     done += count;
     if (sensors_.tables().any())
       run_as_is(kernels::SenseJob<Real>{sensors_.tables(), count, steps_before + done - 1,
-                                            steps_before + steps + steps_after});
+                                        steps_before + steps + steps_after});
   }
 }
 

@@ -15,7 +15,7 @@ namespace {
 using Snapshot = kernels::Snapshot<float>;
 
 constexpr double narrower_fov = 0.6;  ///< across the picture's shorter side [rad]
-constexpr double room_around = 1.1;  ///< the radius that fills that side, over the subject's
+constexpr double room_around = 1.1;   ///< the radius that fills that side, over the subject's
 constexpr double usual_elevation = 0.35, usual_azimuth = -0.95;  ///< of the eye, from the subject [rad]
 
 Eigen::Isometry3d pose_at(std::span<const double> poses, std::size_t link) {
@@ -56,7 +56,8 @@ struct Renderer::Parts {
 
   void expect_sizes(std::span<const double> poses, std::span<const double> samples, std::size_t instants) const {
     const auto expect = [](const char* name, std::size_t given, std::size_t wanted) {
-      if (given != wanted) throw InputError(name + (" has " + std::to_string(given)) + " numbers, expected " + std::to_string(wanted));
+      if (given != wanted)
+        throw InputError(name + (" has " + std::to_string(given)) + " numbers, expected " + std::to_string(wanted));
     };
     expect("poses", poses.size(), instants * links.size() * Snapshot::pose_size);
     expect("samples", samples.size(), config.scene().draws.size());
@@ -79,7 +80,8 @@ struct Renderer::Parts {
       if (!made[i]) continue;
       const auto [red, green, blue, opacity] = meshes[i].colour;
       Link& link = of_links[owners[i]];
-      link.drawables.push_back({.pose = owners[i], .colour = {{{red}, {green}, {blue}}}, .mesh = placed.of(*made[i], tables)});
+      link.drawables.push_back(
+          {.pose = owners[i], .colour = {{{red}, {green}, {blue}}}, .mesh = placed.of(*made[i], tables)});
       for (const auto& [x, y, z] : meshes[i].vertices) link.box.extend(Eigen::Vector3d(x, y, z));
     }
   }
@@ -108,7 +110,8 @@ struct Renderer::Parts {
     for (int i = looks / 4; i <= looks && ground.exists(); ++i) {
       const double away = distance * i / looks;
       const Eigen::Vector3f point = (centre + away * level).cast<float>();
-      elevation = std::max(elevation, std::atan2(ground.height_at(point.x(), point.y()) + subject.radius - centre.z(), away));
+      elevation =
+          std::max(elevation, std::atan2(ground.height_at(point.x(), point.y()) + subject.radius - centre.z(), away));
     }
     const Eigen::Quaterniond R_WC = Eigen::AngleAxisd(usual_azimuth + kernels::pi<double>, Eigen::Vector3d::UnitZ()) *
                                     Eigen::AngleAxisd(elevation, Eigen::Vector3d::UnitY());
@@ -116,7 +119,8 @@ struct Renderer::Parts {
   }
 
   /// The eye is the pose after the links'.
-  [[nodiscard]] std::vector<float> snapshots_of(std::span<const double> poses, std::span<const Subject> subjects) const {
+  [[nodiscard]] std::vector<float> snapshots_of(std::span<const double> poses,
+                                                std::span<const Subject> subjects) const {
     const auto count = static_cast<int>(links.size());
     std::vector<float> numbers(subjects.size() * Snapshot::size(count + 1));
     for (std::size_t i = 0; i < subjects.size(); ++i) {
@@ -151,10 +155,11 @@ Subject Renderer::subject(std::span<const double> poses, std::span<const double>
   parts_->shape(samples);
   using Point = const Eigen::Vector3d&;
   const auto moves = [](const scene::Tree& tree, Point /*origin*/) { return tree.floating || !tree.joints.empty(); };
-  Eigen::AlignedBox3d box =
-      parts_->box_around(poses, [&](const scene::Tree& tree, Point origin) { return !tree.is_object && moves(tree, origin); });
+  Eigen::AlignedBox3d box = parts_->box_around(
+      poses, [&](const scene::Tree& tree, Point origin) { return !tree.is_object && moves(tree, origin); });
   if (box.isEmpty()) box = parts_->box_around(poses, moves);
-  if (box.isEmpty()) box = parts_->box_around(poses, [](const scene::Tree& /*tree*/, Point /*origin*/) { return true; });
+  if (box.isEmpty())
+    box = parts_->box_around(poses, [](const scene::Tree& /*tree*/, Point /*origin*/) { return true; });
   if (box.isEmpty()) return {{}, 1};
   const auto stands = [](const scene::Tree& tree) { return !tree.floating && !tree.joints.empty(); };
   if (std::ranges::any_of(parts_->config.scene().trees, stands)) {
@@ -166,7 +171,8 @@ Subject Renderer::subject(std::span<const double> poses, std::span<const double>
   return {{centre.x(), centre.y(), centre.z()}, std::max(box.sizes().norm() / 2, 1e-3)};
 }
 
-Array Renderer::render(std::span<const double> poses, std::span<const double> samples, std::span<const Subject> subjects) {
+Array Renderer::render(std::span<const double> poses, std::span<const double> samples,
+                       std::span<const Subject> subjects) {
   Parts& parts = *parts_;
   parts.expect_sizes(poses, samples, subjects.size());
   const auto [width, height] = std::pair(parts.settings.width, parts.settings.height);
@@ -192,7 +198,8 @@ Array Renderer::render(std::span<const double> poses, std::span<const double> sa
   shot.terrain = parts.placed_terrain;
   shot.has_ground = parts.config.scene().ground.has_value();
   shot.worlds = static_cast<int>(subjects.size());
-  shot.snapshots = {const_cast<float*>(storage.upload(parts.snapshots_of(poses, subjects)).data), Snapshot::size(count + 1)};
+  shot.snapshots = {const_cast<float*>(storage.upload(parts.snapshots_of(poses, subjects)).data),
+                    Snapshot::size(count + 1)};
   shot.samples.data = const_cast<float*>(storage.upload(std::vector<float>(samples.begin(), samples.end())).data);
   shot.all_due = true;
   for_each_scratch(shot, [&](auto*& data, int length) { storage.reserve(data, {length}); });

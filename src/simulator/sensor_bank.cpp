@@ -14,7 +14,8 @@ using scene::SensorKind;
 static_assert(scene::Sensor::ground == none);
 
 bool is_mounted(SensorKind kind) {
-  return kind == SensorKind::imu || kind == SensorKind::height_scan || kind == SensorKind::rays || kind == SensorKind::camera;
+  return kind == SensorKind::imu || kind == SensorKind::height_scan || kind == SensorKind::rays ||
+         kind == SensorKind::camera;
 }
 
 /// The index of the draw that gives a sensor its delay, or none.
@@ -41,7 +42,8 @@ kernels::SensorInfo<Real> describe(const scene::Sensor& sensor, const model::Fla
   kernels::SensorInfo<Real> info{};
   info.kind = sensor.kind;
   info.columns = static_cast<int>(sensor.columns.size());
-  info.width = sensor.is_camera() ? kernels::Snapshot<Real>::size(static_cast<int>(flat.bodies.size())) : static_cast<int>(sensor.width());
+  info.width = sensor.is_camera() ? kernels::Snapshot<Real>::size(static_cast<int>(flat.bodies.size()))
+                                  : static_cast<int>(sensor.width());
   info.period = sensor.camera.period;
   info.link_axes = sensor.link_axes;
   info.threshold = model::to_real<Real>(sensor.threshold);

@@ -123,7 +123,9 @@ kernels::Task<Real> place_task(const scene::Task& task, Engine<Real>& engine, St
     using enum kernels::ImageKind;
     const Array& array = engine.reading(sensor);
     readings.push_back({array.data(), static_cast<int>(array.size() / array.shape()[0]),
-                        array.type() == DataType::byte ? color : array.type() == DataType::i32 ? segmentation : depth});
+                        array.type() == DataType::byte  ? color
+                        : array.type() == DataType::i32 ? segmentation
+                                                        : depth});
   }
   placed.readings = storage.upload(readings);
   placed.samples = static_cast<int>(engine.arrays().samples.shape()[1]);

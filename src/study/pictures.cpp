@@ -35,9 +35,11 @@ Eigen::Isometry3d root_pose(const scene::Scene& scene, int t, const Row& row, st
     return draw == scene.draws.end() ? nominal_value(scene, quantity) : samples[draw - scene.draws.begin()];
   };
   using enum scene::Field;
-  Eigen::Quaterniond R_WR(number(orientation, 3), number(orientation, 0), number(orientation, 1), number(orientation, 2));
+  Eigen::Quaterniond R_WR(number(orientation, 3), number(orientation, 0), number(orientation, 1),
+                          number(orientation, 2));
   if (!tree.floating) {
-    R_WR = Eigen::AngleAxisd(number(yaw), Eigen::Vector3d::UnitZ()) * Eigen::AngleAxisd(number(pitch), Eigen::Vector3d::UnitY()) *
+    R_WR = Eigen::AngleAxisd(number(yaw), Eigen::Vector3d::UnitZ()) *
+           Eigen::AngleAxisd(number(pitch), Eigen::Vector3d::UnitY()) *
            Eigen::AngleAxisd(number(roll), Eigen::Vector3d::UnitX()) * R_WR;
   }
   return Eigen::Translation3d(number(position, 0), number(position, 1), number(position, 2)) * R_WR.normalized();
@@ -84,10 +86,12 @@ void add_pictures(analysis::Study& study, const Config& config) {
   const auto renderer = std::make_shared<std::optional<Renderer>>();
   study.picture = [&study, config, renderer](std::int64_t index) {
     if (!*renderer)
-      renderer->emplace(config, RendererSettings{.width = width, .height = height, .visuals = false, .device = "cpu", .threads = 1});
+      renderer->emplace(
+          config, RendererSettings{.width = width, .height = height, .visuals = false, .device = "cpu", .threads = 1});
     const Row row{study, index};
     std::vector<double> samples;
-    for (const scene::Draw& draw : config.scene().draws) samples.push_back(row.value(draw.name, row.value(draw.group, draw.nominal)));
+    for (const scene::Draw& draw : config.scene().draws)
+      samples.push_back(row.value(draw.name, row.value(draw.group, draw.nominal)));
     const std::vector<double> poses = final_poses(config.scene(), row, samples);
     if (!std::ranges::all_of(poses, [](double number) { return std::isfinite(number); })) return std::string();
     const Subject subject = (*renderer)->subject(poses, samples);

@@ -148,8 +148,8 @@ analysis::Study study_of(const fs::path& folder, const Manifest& manifest, Rows 
   return study;
 }
 
-Outcome write_results(const ResultFolder& folder, const std::optional<Config>& config, Gathered gathered, int threads, const Hooks& hooks,
-                      std::optional<std::uint64_t> stored_hash, Searched searched) {
+Outcome write_results(const ResultFolder& folder, const std::optional<Config>& config, Gathered gathered, int threads,
+                      const Hooks& hooks, std::optional<std::uint64_t> stored_hash, Searched searched) {
   const Manifest& manifest = folder.manifest();
   analysis::Study study = study_of(folder.home(), manifest, std::move(gathered.rows), threads);
   threads = study.threads;

@@ -22,8 +22,8 @@ struct Outcome {
 
 /// Writes the files of a finished study, and removes its chunks. `stored_hash` is what a replay should have ended with.
 /// Without the `config`, the report has no pictures.
-Outcome write_results(const ResultFolder& folder, const std::optional<Config>& config, Gathered gathered, int threads, const Hooks& hooks,
-                      std::optional<std::uint64_t> stored_hash = {}, Searched searched = {});
+Outcome write_results(const ResultFolder& folder, const std::optional<Config>& config, Gathered gathered, int threads,
+                      const Hooks& hooks, std::optional<std::uint64_t> stored_hash = {}, Searched searched = {});
 /// The outcome of a folder that was finished before, whose last chunks it removes.
 Outcome earlier_results(const ResultFolder& folder);
 

@@ -116,8 +116,8 @@ Outcome merge(const MergeSettings& settings, const Hooks& hooks) {
   Gathered gathered = gather(manifest, manifest.rows(), chunks, threads, [&] { hooks.progress(0); });
   const std::optional<Config> config = config_at_hand(chunks_of(settings.shards.front()), hooks);
   const IfUsed if_used = in_place ? IfUsed::resume : settings.overwrite ? IfUsed::overwrite : IfUsed::refuse;
-  return write_results(ResultFolder(settings.folder, manifest, if_used, {}, hooks), config, std::move(gathered), threads,
-                       hooks);
+  return write_results(ResultFolder(settings.folder, manifest, if_used, {}, hooks), config, std::move(gathered),
+                       threads, hooks);
 }
 
 Outcome replay(const ReplaySettings& settings, const Hooks& hooks) {

@@ -45,7 +45,9 @@ def box(origin, rays, sizes):
 
 
 def cylinder(origin, rays, radius, length):
-    return _entry(_quadric(origin, rays, np.array([1, 1, 0]) / radius**2), _slabs(origin, rays, [[0, 0, 1]], [length / 2]))
+    return _entry(
+        _quadric(origin, rays, np.array([1, 1, 0]) / radius**2), _slabs(origin, rays, [[0, 0, 1]], [length / 2])
+    )
 
 
 def capsule(origin, rays, radius, length):

@@ -27,7 +27,7 @@ def watched(device="cpu", worlds=1, *, scene=None, **keys):
 def assert_depths(seen, expected, reach):
     """To 0.1 mm, but for a pixel or two whose rays graze an edge."""
     expected = np.minimum(expected, reach)
-    assert 0.05 < (expected < reach).mean()
+    assert (expected < reach).mean() > 0.05
     assert np.count_nonzero(abs(seen - expected) > 1e-4) <= 2
 
 
@@ -39,7 +39,10 @@ SHAPES = {
     "ellipsoid": ({"mjcf": "egg.xml"}, lambda *ray: optics.ellipsoid(*ray, [0.2, 0.4, 0.3])),
     "hull": ({"mesh": "gem.stl"}, lambda *ray: optics.triangles(*ray, GEM)),
     "concave mesh": ({"mesh": "bowl.stl", "fixed": True}, lambda *ray: optics.triangles(*ray, 5 * CONTAINERS["bowl"])),
-    "visual mesh": ({"mesh": "bowl.stl", "meshes": "hull"}, lambda *ray: optics.triangles(*ray, 5 * CONTAINERS["bowl"])),
+    "visual mesh": (
+        {"mesh": "bowl.stl", "meshes": "hull"},
+        lambda *ray: optics.triangles(*ray, 5 * CONTAINERS["bowl"]),
+    ),
 }
 
 
@@ -74,7 +77,9 @@ def test_rough_terrain_is_seen_as_its_triangles(yaw, device):
     eye = np.array([0.2, -0.4, 0.5])
     camera = EYE | {"position": eye.tolist(), "yaw": yaw, "pitch": 0.3}
     terrain = {"heights": heights.tolist(), "cell": 0.15}
-    sim = droves.Simulator({"terrain": terrain, "objects": [BALL | {"position": [0, 0, 9]}], "sensors": [camera]}, device=device)
+    sim = droves.Simulator(
+        {"terrain": terrain, "objects": [BALL | {"position": [0, 0, 9]}], "sensors": [camera]}, device=device
+    )
     rays = optics.pixel_rays(EYE["size"], EYE["fov"], np.array(sim.camera_pose("eye"))[0, 3:])
     surface = sheet(np.stack([x, y, sim.ground_height(np.stack([x, y], axis=-1))], axis=-1))
     plane = np.where(rays[..., 2] < 0, -eye[2] / rays[..., 2], np.inf)
@@ -93,7 +98,9 @@ def test_stairs_have_vertical_faces(device):
     rays = optics.pixel_rays(EYE["size"], EYE["fov"], np.array(sim.camera_pose("eye"))[0, 3:])
     line = np.arange(0.05, 4, 0.1)
     heights = sim.ground_height(np.c_[line, 0 * line])
-    steps = [optics.box(eye, rays, [2 * x + 0.1, 2 * x + 0.1, 2 * z]) for x, z in zip(line, heights, strict=True) if z > 0]
+    steps = [
+        optics.box(eye, rays, [2 * x + 0.1, 2 * x + 0.1, 2 * z]) for x, z in zip(line, heights, strict=True) if z > 0
+    ]
     plane = np.where(rays[..., 2] < 0, -eye[2] / rays[..., 2], np.inf)
     assert_depths(image(sim)[0], np.min([*steps, plane], axis=0), 6)
 
@@ -116,7 +123,11 @@ def test_the_intrinsics_and_the_pose_turn_depth_into_points(device):
 def test_a_camera_on_a_link_moves_with_it_and_looks_out_of_it(device):
     carrier = {"name": "carrier", "box": [0.3, 0.3, 0.3], "position": [200, 300, 1], "angular_velocity": [0, 0, 1]}
     wall = {"name": "wall", "box": [0.2, 40, 40], "position": [202.1, 300, 0], "fixed": True}
-    config = {"gravity": [0, 0, 0], "objects": [carrier, wall], "sensors": [EYE | {"link": "carrier", "position": [0.1, 0, 0]}]}
+    config = {
+        "gravity": [0, 0, 0],
+        "objects": [carrier, wall],
+        "sensors": [EYE | {"link": "carrier", "position": [0.1, 0, 0]}],
+    }
     sim = droves.Simulator(config, device=device)
     sim.step(40)
     rays = optics.pixel_rays(EYE["size"], EYE["fov"], [0, 0, np.sin(0.1), np.cos(0.1)])
@@ -124,7 +135,10 @@ def test_a_camera_on_a_link_moves_with_it_and_looks_out_of_it(device):
 
 
 def test_segmentation_names_the_link_at_each_pixel(device):
-    crowd = [BALL | {"name": f"ball{i}", "sphere": 0.05, "position": [2, 0.12 * (i % 10) - 0.6, 0.3 + 0.12 * (i // 10)]} for i in range(70)]
+    crowd = [
+        BALL | {"name": f"ball{i}", "sphere": 0.05, "position": [2, 0.12 * (i % 10) - 0.6, 0.3 + 0.12 * (i // 10)]}
+        for i in range(70)
+    ]
     sim = watched(device, scene={"objects": crowd}, output="segmentation", hide=["ball3"])
     seen, rays = image(sim)[0], optics.pixel_rays(EYE["size"], EYE["fov"])
     depths = [optics.ellipsoid(np.subtract([0, 0, 0.6], each["position"]), rays, 3 * [0.05]) for each in crowd]
@@ -150,7 +164,12 @@ def test_colour_is_matt_under_one_light(device):
 
 
 def test_a_shadow_falls_along_the_light(device):
-    keys = {"scene": {"light": {"direction": [1, 0, -1]}}, "output": "color", "position": [0, 0, 2], "look_at": [3, 0, 0]}
+    keys = {
+        "scene": {"light": {"direction": [1, 0, -1]}},
+        "output": "color",
+        "position": [0, 0, 2],
+        "look_at": [3, 0, 0],
+    }
     lit, shaded = (image(watched(device, shadows=flag, **keys))[0].astype(int) for flag in (False, True))
     rays = optics.pixel_rays(EYE["size"], EYE["fov"], np.array(watched(**keys).camera_pose("eye"))[0, 3:])
     points = [0, 0, 2] - 2 * rays / rays[..., 2:]
@@ -174,7 +193,9 @@ def test_a_robot_has_the_colours_of_its_file_unless_they_are_drawn(device, tmp_p
         assert_allclose(image(watched(device, scene=scene, **keys))[0, 23, 30] / 255, [0.8, 0.2, 0.1], atol=0.003)
         drawn = watched(device, 6, scene=scene | {"randomize": {"robots.block.color": {"uniform": [0, 1]}}}, **keys)
         assert_allclose(image(drawn)[:, 23, 30] / 255, np.array(drawn.samples), atol=0.003)
-        moved = watched(device, scene=scene | {"randomize": {"robots.block.color": {"scale": {"uniform": [0.5, 0.5]}}}}, **keys)
+        moved = watched(
+            device, scene=scene | {"randomize": {"robots.block.color": {"scale": {"uniform": [0.5, 0.5]}}}}, **keys
+        )
         assert_allclose(image(moved)[0, 23, 30] / 255, [0.4, 0.1, 0.05], atol=0.003)
 
 
@@ -271,7 +292,10 @@ def test_render_looks_at_a_written_state_and_leaves_other_sensors_alone(device):
 @pytest.mark.parametrize("output", ["depth", "segmentation", "color"])
 def test_a_world_has_the_same_bits_in_any_batch(output, device, quadruped):
     camera = EYE | {"position": [1, -1, 0.8], "look_at": [0, 0, 0.2], "output": output}
-    camera |= {"depth": {"noise": 0.01, "holes": 0.1}, "color": {"noise": 0.02, "shadows": True, "antialias": True}}.get(output, {})
+    camera |= {
+        "depth": {"noise": 0.01, "holes": 0.1},
+        "color": {"noise": 0.02, "shadows": True, "antialias": True},
+    }.get(output, {})
     overrides = {"sensors": [camera], "terrain": {"levels": 1, "tiles": [{"type": "rough", "height": 0.05}]}}
 
     def images(worlds, **options):

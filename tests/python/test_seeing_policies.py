@@ -37,13 +37,23 @@ def aiming(tmp_path):
             "observations": {"policy": {"terms": {"sensor": {"sensor": "eye"}}}},
             "rewards": {"near": {"type": "signal", "weight": -1} | offset},
         },
-        "train": {"steps": 8, "gamma": 0.5, "std": 0.4, "evaluate": 0, "actor": {"layers": [32]}, "critic": {"layers": [32]}},
+        "train": {
+            "steps": 8,
+            "gamma": 0.5,
+            "std": 0.4,
+            "evaluate": 0,
+            "actor": {"layers": [32]},
+            "critic": {"layers": [32]},
+        },
     }
 
 
 def test_a_policy_learns_from_pixels_alone(aiming, device, tmp_path):
     droves.train(aiming, tmp_path / "run", worlds=128, iterations=40, device=device, quiet=True)
-    env, policy = droves.Env(aiming, 64, seed=5, device=device), droves.Policy(tmp_path / "run/policy.onnx", device=device)
+    env, policy = (
+        droves.Env(aiming, 64, seed=5, device=device),
+        droves.Policy(tmp_path / "run/policy.onnx", device=device),
+    )
     misses = np.array(policy(env.observations["policy"])) - np.array(env.sim.samples)
     assert np.sqrt(np.mean(misses**2)) < 0.2  # without sight it would be 0.58
 
@@ -57,7 +67,9 @@ def test_the_encoder_finds_each_frame_of_a_history(order, aiming):
     (found,) = images_in(env.describe()["observations"]["policy"])
     assert (found.height, found.width, found.channels, len(found.frames)) == (8, 16, 3, 3)
     for frame in found.frames:
-        np.testing.assert_allclose(255 * env.observations["policy"][:, frame], env.sim.sensor("eye").reshape(2, -1), rtol=1e-6)
+        np.testing.assert_allclose(
+            255 * env.observations["policy"][:, frame], env.sim.sensor("eye").reshape(2, -1), rtol=1e-6
+        )
 
 
 def test_a_walker_is_distilled_into_one_that_sees_depth(cli, shared, device, tmp_path):

@@ -65,7 +65,9 @@ def test_a_grid_shows_each_world_as_it_was_drawn(cli, rolling, tmp_path):
 def test_a_replay_is_filmed_and_the_report_shows_the_worst_worlds(cli, rolling, tmp_path):
     far = {"far": {"of": "position", "links": "ball", "frame": "world", "parts": "x", "above": 3}}
     cli("run", rolling(randomize={"objects.ball.velocity.x": {"grid": [1, 2, 6, 7]}}, failure=far), "--out", "study")
-    addresses = re.findall(r'<img [^>]*src="data:image/png;base64,([^"]+)"', (tmp_path / "study/report.html").read_text())
+    addresses = re.findall(
+        r'<img [^>]*src="data:image/png;base64,([^"]+)"', (tmp_path / "study/report.html").read_text()
+    )
     pictures = [np.array(Image.open(io.BytesIO(base64.b64decode(each))), int) for each in addresses]
     assert [(each.shape, is_red(each)[60, 80]) for each in pictures] == 2 * [((120, 160, 3), True)]
 
@@ -107,7 +109,9 @@ def test_the_viewer_shows_each_kind_of_image(rolling, tmp_path):
 
     eye = {"type": "camera", "position": [-1, 0, 0.1], "size": [32, 24]}
     sensors = [eye | {"name": output, "output": output} for output in ("depth", "segmentation", "color")]
-    with Player(Live(Settings(tmp_path / rolling(sensors=sensors), device="cpu"), 1), "127.0.0.1", 0, paused=False) as player:
+    with Player(
+        Live(Settings(tmp_path / rolling(sensors=sensors), device="cpu"), 1), "127.0.0.1", 0, paused=False
+    ) as player:
         handles = player._page._images._handles
         first = {name: handle.image.astype(int) for name, handle in handles.items()}
         assert is_red(first["color"])[96, 128]

@@ -185,7 +185,9 @@ def measure(name: str, shared: Path, worlds: int, repeats: int, device: str) -> 
     groups = VISUAL_GROUPS if "geometry" in scene["sensors"][0] else COLLISION_GROUPS
     peer = Peer(source, np.asarray(sim.q)[:, qpos_order(source, sim)], groups)
     settings = peer.tune()
-    turns = [(seconds_of(sim.render, sim.synchronize), seconds_of(peer.render, warp.synchronize)) for _ in range(repeats)]
+    turns = [
+        (seconds_of(sim.render, sim.synchronize), seconds_of(peer.render, warp.synchronize)) for _ in range(repeats)
+    ]
     ours, theirs = (worlds / statistics.median(column) for column in zip(*turns, strict=True))
     agreement = float(np.mean(abs(np.asarray(sim.sensor("eye")) - peer.depths()) < 0.01))
     return Line(name, sim.device_name, worlds, ours, theirs, settings, agreement)
@@ -197,5 +199,7 @@ def markdown(lines: list[Line]) -> str:
         f"| {line.droves / line.mujoco_warp:.1f} | {line.settings} | {line.agreement:.2%} |"
         for line in lines
     ]
-    heading = "| Scene | Device | Worlds | droves, frames/s | MuJoCo Warp | Ratio | Its best settings | Pixels within 1 cm |"
+    heading = (
+        "| Scene | Device | Worlds | droves, frames/s | MuJoCo Warp | Ratio | Its best settings | Pixels within 1 cm |"
+    )
     return "\n".join([heading, "|---" * 8 + "|", *rows])

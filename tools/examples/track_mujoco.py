@@ -14,9 +14,9 @@ from typing import Any
 import mujoco
 import numpy as np
 import yaml
-from play_mujoco import Numbers, Policy, Robot, Table, build_model
 
 import droves
+from play_mujoco import Numbers, Policy, Robot, Table, build_model
 
 FURTHEST = 0.25  # m; a world is lost if any tracked link's height is off by more
 

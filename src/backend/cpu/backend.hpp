@@ -28,7 +28,8 @@ struct CpuSteps {
 template <class Real>
 class CpuBackend final : public Backend<Real> {
  public:
-  CpuBackend(int threads, CpuSteps<Real> steps) : all_threads_(thread_count(threads)), threads_(all_threads_), steps_(steps) {}
+  CpuBackend(int threads, CpuSteps<Real> steps)
+      : all_threads_(thread_count(threads)), threads_(all_threads_), steps_(steps) {}
 
   [[nodiscard]] Device device() const override { return {}; }
   [[nodiscard]] std::string name() const override {

@@ -16,7 +16,7 @@ constexpr int tiles_of_a_warp = 8;
 constexpr int tiles_of_a_block = warps * tiles_of_a_warp;
 /// A ray waits for memory at each box, and more resident warps hide that.
 template <kernels::ImageKind Kind, class Real>
-constexpr int least_blocks = std::is_same_v<Real, float> && Kind != kernels::ImageKind::color ? 8 : 4;
+constexpr int least_blocks = std::is_same_v<Real, float>&& Kind != kernels::ImageKind::color ? 8 : 4;
 
 template <class Real>
 __global__ void __launch_bounds__(block_threads) set_up_views(const __grid_constant__ kernels::Shot<Real> shot) {

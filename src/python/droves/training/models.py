@@ -93,14 +93,21 @@ def _network(plan: Plan, task: Task, role: str, settings: NetworkSettings, input
 def _encoder(plan: Plan, env: Env, role: str, settings: NetworkSettings, group: str) -> Encoder:
     """A network of the user's gets the pixels themselves."""
     is_users = getattr(plan, role) is not None or settings.file is not None
-    return Encoder(env.observations[group].shape[1], [] if is_users else images_in(env.describe()["observations"][group]))
+    return Encoder(
+        env.observations[group].shape[1], [] if is_users else images_in(env.describe()["observations"][group])
+    )
 
 
 def make_models(plan: Plan, task: Task, settings: Settings, env: Env) -> tuple[Actor, Critic]:
     """On the CPU, with weights from PyTorch's seed."""
     own = group_for(env, task, "actor", settings.actor.observations, "policy")
-    full = group_for(env, task, "critic", settings.critic.observations, "critic" if "critic" in env.observations else own)
-    seen, state = _encoder(plan, env, "actor", settings.actor, own), _encoder(plan, env, "critic", settings.critic, full)
+    full = group_for(
+        env, task, "critic", settings.critic.observations, "critic" if "critic" in env.observations else own
+    )
+    seen, state = (
+        _encoder(plan, env, "actor", settings.actor, own),
+        _encoder(plan, env, "critic", settings.critic, full),
+    )
     mirrors = find_mirrors(env, task, own) if settings.symmetry else ()
     acting = _network(plan, task, "actor", settings.actor, seen.outputs, env.action_size)
     judging = _network(plan, task, "critic", settings.critic, state.outputs, 1)

@@ -40,7 +40,9 @@ def find_task(plan: Plan, folder: Folder) -> Task:
         if plan.rough:
             raise InputError("--rough is for a robot that has no task yet; give this config a `terrain` instead")
         return _task(lambda: load_config(plan.config, plan.overrides), source)
-    return _derived(plan, folder, source, legged_config.derive(source, folder.path, rough=plan.rough, overrides=plan.overrides))
+    return _derived(
+        plan, folder, source, legged_config.derive(source, folder.path, rough=plan.rough, overrides=plan.overrides)
+    )
 
 
 def _derived(plan: Plan, folder: Folder, source: Path, text: str) -> Task:

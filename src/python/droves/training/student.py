@@ -13,8 +13,8 @@ from droves import _core
 from droves._config import keys_of, load_config
 from droves._core import InputError
 from droves._env import Env
-from droves.training.folder import POLICY
 from droves._poses import compose, inverse
+from droves.training.folder import POLICY
 
 CAMERA = "depth"
 AHEAD = 1.3  # the camera aims at the ground so many times its own height before it
@@ -61,7 +61,9 @@ def derive(source: Path, folder: Path, overrides: list[str]) -> str:
     scans = {each.get("name", each["type"]) for each in config.get("sensors") or [] if each["type"] == "height_scan"}
     terms = {name: term for name, term in groups[own]["terms"].items() if (term or {}).get("sensor") not in scans}
     if len(terms) == len(groups[own]["terms"]):
-        raise InputError(f"{source}: its policy observes no height scan, which --depth would replace; train with --rough")
+        raise InputError(
+            f"{source}: its policy observes no height scan, which --depth would replace; train with --rough"
+        )
 
     camera = _camera(loaded)
     config["sensors"].append(camera)

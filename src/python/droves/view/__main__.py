@@ -45,7 +45,9 @@ def picture_size(text: str) -> tuple[int, int]:
 
 def parse_arguments(words: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        "droves view", description="Show a config, a recorded trajectory or a policy in the browser, or film it", allow_abbrev=False
+        "droves view",
+        description="Show a config, a recorded trajectory or a policy in the browser, or film it",
+        allow_abbrev=False,
     )
     add = parser.add_argument
     add("config", metavar="CONFIG", type=Path, help="the YAML file that describes the scene, or a result folder")

@@ -28,7 +28,9 @@ def visible(image: NDArray[Any]) -> NDArray[np.uint8]:
 
 class Images:
     def __init__(self, gui: viser.GuiApi, first: Frame) -> None:
-        self._handles = {name: gui.add_image(visible(image), name, format="png") for name, image in first.images.items()}
+        self._handles = {
+            name: gui.add_image(visible(image), name, format="png") for name, image in first.images.items()
+        }
         self._shown = dict(first.images)
 
     def show(self, frame: Frame) -> None:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from droves import Simulator, _core
-from droves._recorder import force_columns, joint_column, pose_columns
 from droves._poses import compose, inverse
+from droves._recorder import force_columns, joint_column, pose_columns
 from droves.view._source import Frame, Settings, Source, first_choice, images_of, set_value
 from droves.view._trajectory import Trajectory
 

@@ -40,7 +40,9 @@ class Frame:
         poses, forces, samples = (
             np.array(whole[row]) for whole in (sim.link_poses(), sim.contact_forces(), sim.samples)
         )
-        return Frame(sim.first_world + row, time, poses, forces, samples, int(sim.status[row]), None, images_of(sim, row))
+        return Frame(
+            sim.first_world + row, time, poses, forces, samples, int(sim.status[row]), None, images_of(sim, row)
+        )
 
 
 def images_of(sim: Simulator, row: int) -> dict[str, NDArray[Any]]:
