@@ -14,7 +14,8 @@ from droves.training.encoder import images_in
 pytestmark = pytest.mark.filterwarnings("ignore::droves.ConfigWarning")
 
 SLIDER = """<robot name="slider"><link name="rail"/>
-<link name="cart"><inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link>
+<link name="cart">
+<inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link>
 <joint name="slide" type="prismatic"><parent link="rail"/><child link="cart"/><axis xyz="0 1 0"/>
 <limit lower="-2" upper="2" effort="1000" velocity="100"/></joint></robot>"""
 

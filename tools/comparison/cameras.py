@@ -172,7 +172,7 @@ class Peer:
 
     def depths(self) -> Numbers:
         depths = self.context.depth_data.numpy().reshape(-1, SIDE, SIDE)
-        return np.where(depths > 0, depths, RANGE)
+        return np.asarray(np.where(depths > 0, depths, RANGE))
 
 
 def measure(name: str, shared: Path, worlds: int, repeats: int, device: str) -> Line:

@@ -53,8 +53,8 @@ def _aims(renderer: _core.Renderer, take: Take, *, follows: bool) -> list[_core.
     centres, radii = np.array([each.centre for each in seen]), np.array([each.radius for each in seen])
     if not follows:
         middle = np.median(centres, axis=0)
-        radius = np.quantile(np.linalg.norm(centres - middle, axis=1) + radii, 0.9)
-        return [_core.Subject(middle.tolist(), float(radius))] * len(seen)
+        radius = float(np.quantile(np.linalg.norm(centres - middle, axis=1) + radii, 0.9))
+        return [_core.Subject(middle.tolist(), radius)] * len(seen)
     radius = float(np.quantile(radii, 0.9))
     reach = round(3 * _STEADYING * FRAME_RATE)
     window = np.exp(-0.5 * np.linspace(-3, 3, 2 * reach + 1) ** 2)

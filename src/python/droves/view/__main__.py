@@ -128,7 +128,7 @@ def film(arguments: argparse.Namespace) -> None:
     first, count = source.worlds.index(source.sim.first_world), arguments.grid or 1
     if len(worlds := source.worlds[first : first + count]) < count:
         raise InputError(f"--grid is {count}, but from world {worlds[0]} on there are only {len(worlds)}")
-    takes = []
+    takes: list[_film.Take] = []
     for world in worlds:
         if takes:
             source.choose(world)

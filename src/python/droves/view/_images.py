@@ -29,7 +29,7 @@ def visible(image: NDArray[Any]) -> NDArray[np.uint8]:
 class Images:
     def __init__(self, gui: viser.GuiApi, first: Frame) -> None:
         self._handles = {
-            name: gui.add_image(visible(image), name, format="png") for name, image in first.images.items()
+            name: gui.add_image(visible(image), label=name, format="png") for name, image in first.images.items()
         }
         self._shown = dict(first.images)
 
