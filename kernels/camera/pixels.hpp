@@ -23,15 +23,18 @@ struct PixelTile {
   [[nodiscard]] DROVES_INLINE int y(int pixel) const { return top + pixel / width; }
 };
 
-/// Of up to 32 covers, a bit for each that overlaps the tile. All lanes call it.
-template <class Team>
-DROVES_INLINE std::uint32_t covers_over(Team team, PixelTile tile, const Cover* covers, int count) {
+/// Of up to 32 covers, a bit for each that overlaps the tile, but not for the translucent ones `to_pass`. All lanes
+/// call it.
+template <class Team, class Real>
+DROVES_INLINE std::uint32_t covers_over(Team team, PixelTile tile, const Cover* covers, int count,
+                                        const Drawable<Real>* to_pass) {
   std::uint32_t bits = 0;
   for_each(team, smaller(count, 32), [&](int i) {
     const Cover cover = fetch(covers[i]);
     const bool overlaps = cover.left < tile.left + PixelTile::width && cover.right >= tile.left &&
                           cover.top < tile.top + PixelTile::height && cover.bottom >= tile.top;
-    bits |= overlaps ? 1U << static_cast<unsigned>(i) : 0;
+    const bool is_passed = to_pass != nullptr && to_pass[cover.drawable].is_translucent;
+    bits |= overlaps && !is_passed ? 1U << static_cast<unsigned>(i) : 0;
   });
 #ifdef __CUDA_ARCH__
   return __ballot_sync(~0U, bits != 0);
@@ -52,7 +55,7 @@ class TilePainter {
       paint_colours();
     } else {
       PixelHit<Real> hits[own];
-      trace(Real(0.5), Real(0.5), hits);
+      trace(Real(0.5), Real(0.5), /*passes=*/false, hits);
       for_each_pixel([&](int k, int pixel, std::int64_t place) {
         const int drawable = hits[k].drawable;
         if constexpr (Kind == ImageKind::depth)
@@ -104,14 +107,15 @@ class TilePainter {
     }
   }
 
-  /// Casts a ray through the same point of each pixel.
-  DROVES_INLINE void trace(Real right, Real down, PixelHit<Real>* hits) const {
+  /// Casts a ray through the same point of each pixel. One that `passes` skips what is translucent.
+  DROVES_INLINE void trace(Real right, Real down, bool passes, PixelHit<Real>* hits) const {
     for (int k = 0; k < own; ++k) hits[k] = {shot_.lens.range, Shot<Real>::nothing, none, {}};
     const int count = shot_.views[world_].covers;
     DROVES_DO_NOT_UNROLL
     for (int first = 0; first < count; first += 32) {
       const Cover* covers = shot_.covers.of(world_) + first;
-      const std::uint32_t over_tile = covers_over(team_, tile_, covers, count - first);
+      const std::uint32_t over_tile =
+          covers_over(team_, tile_, covers, count - first, passes ? shot_.drawables.data : nullptr);
       for (int k = 0; k < own && over_tile != 0; ++k) meet(covers, over_tile, k, direction_of(k, right, down), hits[k]);
     }
     for (int k = 0; k < own; ++k) sight_.meet_ground(direction_of(k, right, down), hits[k]);
@@ -153,7 +157,7 @@ class TilePainter {
       const Real right = Real(0.5) + side * Real(points < 2 ? 3 : -1);
       const Real down = Real(0.5) + side * Real(points < 2 ? 1 : 3);
       PixelHit<Real> hits[own];
-      trace(right, down, hits);
+      trace(right, down, /*passes=*/points % 2 == 1, hits);
       bool differs = false;
       for (int k = 0; k < own; ++k) {
         const Vec3<Real> colour = sight_.colour(direction_of(k, right, down), hits[k]);

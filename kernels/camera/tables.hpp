@@ -44,7 +44,8 @@ struct Drawable {
   int pose = 0;  ///< in the snapshot, of the frame B that carries it
   int link = 0;  ///< as users number them
   int shape = none;
-  bool is_own = false;  ///< it belongs to the robot that carries the camera
+  bool is_translucent = false;  ///< then every other ray of a pixel passes through it, and it has no shadow
+  bool is_own = false;          ///< it belongs to the robot that carries the camera
   VaryingVector<Real> colour{};
 
   RayMesh<Real> mesh{};

@@ -106,7 +106,8 @@ DROVES_INLINE Cover place(const Shot<Real>& shot, int world, const View<Real>& v
                           {R_SC.x * half_sizes.x, R_SC.y * half_sizes.y, R_SC.z * half_sizes.z}};
   if (shot.lens.shadows) {
     const Vec3<Real> in_light = view.R_LC * box.centre;
-    shot.shades.of(world)[index] = {in_light.y, in_light.z, is_there ? norm(half_sizes) * Real(1.001) : -1};
+    shot.shades.of(world)[index] = {in_light.y, in_light.z,
+                                    is_there && !drawable.is_translucent ? norm(half_sizes) * Real(1.001) : -1};
   }
   return is_there ? cover_of(box, shot.lens, view.pitch, index) : Cover{0, -1, 0, -1, 0, index};
 }

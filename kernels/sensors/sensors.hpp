@@ -110,9 +110,9 @@ DROVES_INLINE void publish(Team team, const Model<Real>& model, const World<Real
     Real* reading = world.slice(sensors.readings[s], sensor.width);
     if (sensor.kind == SensorKind::camera) {
       for_each(team, sensor.width, [&](int i) {
-        const bool is_new = step == 0 || occasion != Occasion::step || reading[i] != truth[i];
-        if (i == Snapshot<Real>::frame_at && is_new) world.slice(sensors.due, sensors.infos.size)[s] = 1;
-        reading[i] = truth[i];
+        const bool is_asked = i == 0 && (step == 0 || occasion != Occasion::step);
+        if (is_asked || reading[i] != truth[i]) world.slice(sensors.due, sensors.infos.size)[s] = 1;
+        if (occasion != Occasion::picture) reading[i] = truth[i];
       });
     }
     if (sensor.kind == SensorKind::camera || occasion == Occasion::picture) continue;
@@ -140,9 +140,12 @@ DROVES_INLINE void read_sensors(Team team, const Model<Real>& model, const World
     if (steps_left > sensor.reach() && tallies_of(sensor.kind) == 0) continue;
     const SensorMemory<Real> memory = memory_of(model, world, sensors, sensor, step);
     if (sensor.kind == SensorKind::camera) {
-      const bool is_asked = report.occasion == Occasion::written || report.occasion == Occasion::picture;
-      if (report.advanced && (is_asked || step % sensor.period == 0))
-        take_snapshot(team, model, world, sensor, step / sensor.period, {memory.newest});
+      // A picture goes straight to the reading, so that looking changes no later image.
+      const bool is_picture = report.occasion == Occasion::picture;
+      if (report.advanced && (is_picture || report.occasion == Occasion::written || step % sensor.period == 0)) {
+        take_snapshot(team, model, world, sensor, step / sensor.period,
+                      {is_picture ? world.slice(sensors.readings[s], sensor.width) : memory.newest});
+      }
     } else if (report.occasion != Occasion::picture) {
       measure(team, model, world, sensors, sensor, report, memory);
     }

@@ -206,7 +206,7 @@ namespace {
 
 /// Reads the chosen columns from the line `first` on. `names` are for messages, and `advice` ends one about a field.
 void read_rows(std::span<const std::string_view> lines, std::size_t first, char separator, const Names& names,
-               const std::vector<std::size_t>& chosen, const std::string& advice, CsvTable& table) {
+               const std::vector<std::size_t>& chosen, const std::string& advice, bool with_gaps, CsvTable& table) {
   std::vector<std::vector<double>> columns(chosen.size());
   DecimalMark mark;
   for (std::size_t i = first; i < lines.size(); ++i) {
@@ -226,7 +226,8 @@ void read_rows(std::span<const std::string_view> lines, std::size_t first, char 
       const std::string& field = fields[chosen[c]];
       columns[c].push_back(csv_number(field).value_or(NAN));
       mark.see(field, names[chosen[c]], table.lines.size() - 1);
-      if (range::finite.holds(columns[c].back())) continue;
+      const bool is_gap = field.empty() || std::isnan(csv_number(field).value_or(0));
+      if (range::finite.holds(columns[c].back()) || (with_gaps && is_gap)) continue;
       fail(names[chosen[c]] + " is " + (field.empty() ? "empty" : quote(field)) + ", expected a finite number" +
            advice);
     }
@@ -248,7 +249,8 @@ bool are_labels(const Names& fields) {
 
 }  // namespace
 
-CsvTable read_csv_table(std::string_view text, const std::string& file, const std::vector<std::string>& ignored) {
+CsvTable read_csv_table(std::string_view text, const std::string& file, const std::vector<std::string>& ignored,
+                        bool with_gaps) {
   const std::vector<std::string_view> lines = csv_lines(text);
   const char separator = separator_of(lines);
   const std::size_t header = find_header(lines, separator, file);
@@ -256,7 +258,7 @@ CsvTable read_csv_table(std::string_view text, const std::string& file, const st
   refuse_units(lines, header, separator, table.header);
   const Names names = csv_fields(lines[header], separator);
   read_rows(lines, header + 1, separator, names, choose_columns(names, ignored, table.header),
-            "; `ignore` leaves a column out", table);
+            "; `ignore` leaves a column out", with_gaps, table);
   return table;
 }
 
@@ -284,7 +286,8 @@ CsvTable read_csv_rows(std::string_view text, const std::string& file) {
   for (std::size_t c = 0; c < width && !has_names; ++c) names[c] = "column " + std::to_string(c + 1);
   if (has_header && header.front().empty()) names.front().clear();
   if (has_names) refuse_units(lines, lines.rend() - above - 1, separator, file);
-  read_rows(lines, first - lines.begin(), separator, names, choose_columns(names, {}, file), "", table);
+  read_rows(lines, first - lines.begin(), separator, names, choose_columns(names, {}, file), "", /*with_gaps=*/false,
+            table);
   for (CsvColumn& column : table.columns) column.name.resize(has_names ? column.name.size() : 0);
   return table;
 }

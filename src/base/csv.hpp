@@ -35,8 +35,9 @@ struct CsvTable {
 };
 
 /// Finite numbers under a header, with perhaps a title above. Columns that match a pattern of `ignored` are left out,
-/// and may hold anything.
-CsvTable read_csv_table(std::string_view text, const std::string& file, const std::vector<std::string>& ignored);
+/// and may hold anything. `with_gaps`, a field may also be empty or NaN, and is then NaN.
+CsvTable read_csv_table(std::string_view text, const std::string& file, const std::vector<std::string>& ignored,
+                        bool with_gaps = false);
 /// The same for a file that need not have a header. Its columns then have empty names.
 CsvTable read_csv_rows(std::string_view text, const std::string& file);
 

@@ -270,6 +270,7 @@ void dispatch(const Program& program) {
   const std::vector<std::string>& words = program.arguments;
   if (!words.empty() && words.front() == "view") become_python(program, "the viewer", "'.[view]'");
   if (!words.empty() && words.front() == "train") become_python(program, "training", "'.[train]'");
+  if (!words.empty() && words.front() == "fit") become_python(program, "fitting", "'.[fit]'");
 
   CLI::App app("Simulates thousands of rigid-body worlds at once, on a GPU or the CPU.", "droves");
   app.set_version_flag("--version", "droves " + version());
@@ -296,6 +297,7 @@ void dispatch(const Program& program) {
   const CLI::App* const convert_command = add_convert(app, convert_arguments);
   const CLI::App* const examples_command = add_examples(app, examples_arguments);
   const CLI::App* const info_command = add_info(app, info_as_json);
+  app.add_subcommand("fit", "Find the numbers with which a model follows a recording of the real thing");
   app.add_subcommand("train", "Train a policy for a task, or a gait for a legged robot");
   app.add_subcommand("view", "Show a config, a recorded trajectory or a policy in the browser");
 

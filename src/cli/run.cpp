@@ -3,6 +3,7 @@
 #include <iostream>
 #include <optional>
 
+#include "base/names.hpp"
 #include "base/shell.hpp"
 #include "bench/report.hpp"
 #include "cli/commands.hpp"
@@ -119,6 +120,8 @@ void compare(const study::CompareSettings& settings, bool quiet, const Program& 
 
 void replay(const study::ReplaySettings& settings, const std::filesystem::path& video, bool quiet,
             const Program& program) {
+  if (!video.empty() && lower_case(video.extension().string()) != ".mp4")
+    throw InputError(video.string() + ": the name of a video must end in .mp4");
   if (!video.empty() && !settings.overwrite && std::filesystem::exists(video))
     throw InputError(video.string() + " exists; pass --overwrite to replace it, or name another file");
   const auto command = [&](const study::Hooks& hooks) { return study::replay(settings, hooks); };

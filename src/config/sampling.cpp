@@ -32,7 +32,7 @@ bool is_from_samples(const Draw& draw, const Scene& scene) {
 
 }  // namespace
 
-CsvTable read_table_file(const Value& name, const Value* ignore, const std::filesystem::path& folder) {
+CsvTable read_table_file(const Value& name, const Value* ignore, const std::filesystem::path& folder, bool with_gaps) {
   constexpr std::size_t most_mebibytes = 1024;
   Names ignored;
   if (ignore != nullptr) {
@@ -40,7 +40,7 @@ CsvTable read_table_file(const Value& name, const Value* ignore, const std::file
   }
   const std::filesystem::path file = folder / name.as_text();
   const std::string text = read_text_file(file, name.place, most_mebibytes);
-  return read_csv_table(text, file.string(), ignored);
+  return read_csv_table(text, file.string(), ignored, with_gaps);
 }
 
 void read_sampling(const Value& config, const std::filesystem::path& folder, Scene& scene) {

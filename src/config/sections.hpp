@@ -44,13 +44,20 @@ void read_collisions(const Value& collisions, Scene& scene);
 void read_sensors(const Value& list, Scene& scene);
 
 /// The CSV file that `name` gives, without the columns that match a pattern under `ignore`, which may be null.
-CsvTable read_table_file(const Value& name, const Value* ignore, const std::filesystem::path& folder);
+CsvTable read_table_file(const Value& name, const Value* ignore, const std::filesystem::path& folder,
+                         bool with_gaps = false);
 void read_control(const Value& control, const std::filesystem::path& folder, Scene& scene);
 /// Reads `sampling` and the file of `samples`.
 void read_sampling(const Value& config, const std::filesystem::path& folder, Scene& scene);
 
 /// Only checks `train`, whose defaults and meaning are those of the Python package.
 void check_training(const Value& train);
+
+/// Checks the form of `fit`, and opens no file.
+void check_fit(const Value& fit);
+/// Turns a finished scene into the one that `droves fit` simulates: its bodies alone, with the numbers to vary as one
+/// parameter, and with the recordings read.
+void make_for_fit(Scene& scene);
 
 /// Gives each object with variants the draw that picks one, at start-up.
 void add_variant_draws(Scene& scene);

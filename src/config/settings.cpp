@@ -74,11 +74,12 @@ FrictionCombine read_friction_combine(const Value& value) {
 void read_settings(const Value& config, Scene& scene) {
   // The version comes first, since another version would have other keys.
   if (const Value* version = config.find("version")) check_version(*version);
-  config.allow_keys(
-      {"version",    "worlds",           "seed",     "duration",     "timestep", "gravity",      "solver",  "ground",
-       "terrain",    "friction_combine", "packages", "robots",       "objects",  "collisions",   "sensors", "control",
-       "randomize",  "parameters",       "task",     "sampling",     "samples",  "metrics",      "failure", "success",
-       "early_stop", "measure_every",    "record",   "correlations", "meshes",   "convex_parts", "train",   "light"});
+  config.allow_keys({"version",    "worlds",        "seed",    "duration",         "timestep",  "gravity",
+                     "solver",     "ground",        "terrain", "friction_combine", "packages",  "robots",
+                     "objects",    "collisions",    "sensors", "control",          "randomize", "parameters",
+                     "task",       "sampling",      "samples", "metrics",          "failure",   "success",
+                     "early_stop", "measure_every", "record",  "correlations",     "meshes",    "convex_parts",
+                     "train",      "light",         "fit"});
   read_batch(config, scene);
   read_properties(config, properties_in({Section::scene}), scene);
   if (const Value* solver = config.find("solver")) read_solver(*solver, scene);

@@ -27,13 +27,13 @@ class Finder {
   std::vector<Target> find(Keys keys) && {
     if (keys.size() == 2 && keys[0] == "terrain" && keys[1] == "tile") return tile();
     if (keys.size() > 2 && keys[0] == "task" && keys[1] == "pushes") return in_pushes(keys.subspan(2));
-    if (keys.size() > 2 && keys[0] == "sensors" && has_key(properties_in({Section::sensor, Section::camera}), keys[2]))
-      return in_sensors(keys.subspan(1));
-    refuse_shared(keys[0], {"version", "worlds",           "seed",     "duration",     "timestep",
-                            "solver",  "friction_combine", "packages", "terrain",      "collisions",
-                            "sensors", "parameters",       "task",     "sampling",     "samples",
-                            "metrics", "failure",          "success",  "early_stop",   "measure_every",
-                            "record",  "correlations",     "meshes",   "convex_parts", "train"});
+    if (keys.size() > 2 && keys[0] == "sensors") return in_sensors(keys.subspan(1));
+    refuse_shared(
+        keys[0],
+        {"version",      "worlds",  "seed",         "duration", "timestep",   "solver",        "friction_combine",
+         "packages",     "terrain", "collisions",   "sensors",  "parameters", "task",          "sampling",
+         "samples",      "metrics", "failure",      "success",  "early_stop", "measure_every", "record",
+         "correlations", "meshes",  "convex_parts", "train",    "fit"});
     if (keys[0] == "robots" || keys[0] == "objects") {
       in_trees(keys[0], keys.subspan(1));
     } else if (keys[0] == "ground") {
@@ -77,6 +77,11 @@ class Finder {
   }
 
   std::vector<Target> in_sensors(Keys keys) {
+    if (!has_key(properties_in({Section::sensor, Section::camera}), keys[1]))
+      refuse(place_,
+             keys[1] +
+                 " is the same for all worlds, so it cannot be randomised; a sensor's delay can, and a camera's " +
+                 join(names_of(properties_in({Section::camera}))));
     const bool is_for_all = has_key(properties_in({Section::sensor}), keys[1]);
     for (const int sensor : pick_names(keys[0], names_of(scene_.sensors), "sensor", place_)) {
       if (!is_for_all && !scene_.sensors[sensor].is_camera()) continue;

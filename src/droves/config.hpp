@@ -26,6 +26,8 @@ class Config {
 
   /// A copy whose worlds are those of `droves run`. On tiles of terrain, each has the drawn sample `terrain.tile`.
   [[nodiscard]] Config as_study() const;
+  /// A copy whose worlds are those of `droves fit`. This reads the recordings.
+  [[nodiscard]] Config as_fit() const;
 
   [[nodiscard]] std::int64_t worlds() const;
   [[nodiscard]] std::uint64_t seed() const;

@@ -84,6 +84,7 @@ Scene read_scene(Value config, const std::string& file, const std::filesystem::p
   if (const Value* control = config.find("control")) read_control(*control, folder, scene);
   read_sampling(config, folder, scene);
   if (const Value* train = config.find("train")) check_training(*train);
+  if (const Value* fit = section(config, "fit")) check_fit(*fit);
   read_changeable(std::move(config), scene);
   for (const Override& change : changes) warn_if_drawn_over(change, scene);
   return scene;
@@ -125,6 +126,12 @@ Config Config::as_study() const {
   scene::add_tile_draw(study);
   std::ranges::move(std::exchange(study.study.warnings, {}), std::back_inserter(study.warnings));
   return Config(std::move(study));
+}
+
+Config Config::as_fit() const {
+  scene::Scene fitted = *scene_;
+  scene::make_for_fit(fitted);
+  return Config(std::move(fitted));
 }
 
 std::int64_t Config::worlds() const { return scene_->worlds; }

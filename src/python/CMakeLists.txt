@@ -6,8 +6,8 @@ endif()
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS
-  bind_appearance.cpp bind_array.cpp bind_controller.cpp bind_env.cpp bind_inspect.cpp bind_run.cpp bind_simulator.cpp
-  bind_state.cpp module.cpp)
+  bind_appearance.cpp bind_array.cpp bind_controller.cpp bind_env.cpp bind_fit.cpp bind_inspect.cpp bind_run.cpp
+  bind_simulator.cpp bind_state.cpp module.cpp)
 target_link_libraries(_core PRIVATE droves_appearance droves_commands droves_inspect droves_machine droves_policy)
 # PyTorch and JAX bring CUDA runtimes of their own, whose symbols must not mix with those linked in here.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)

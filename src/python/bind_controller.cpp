@@ -73,6 +73,17 @@ class PythonController final : public Controller {
   SharedObject adapter_;
 };
 
+/// What the package refuses of a user's function is bad input, and no crash of that function.
+template <class Call>
+auto with_refusals(Call call) {
+  try {
+    return call();
+  } catch (const nb::python_error& error) {
+    if (!error.matches(nb::module_::import_("droves._core").attr("InputError"))) throw;
+    throw InputError(nb::str(error.value()).c_str());
+  }
+}
+
 /// Hands each call to a `droves._terms.StudyFunctions`.
 class PythonFunctions final : public UserFunctions {
  public:
@@ -83,9 +94,11 @@ class PythonFunctions final : public UserFunctions {
     arrays["episode_steps"] = setting.episode_steps;
     arrays["terminated"] = setting.terminated;
     arrays["random"] = setting.random;
-    adapter_ = share(nb::module_::import_("droves._terms")
-                         .attr("StudyFunctions")(setting.task.customs, arrays, setting.task.command_names,
-                                                 setting.task.settings.step_duration));
+    adapter_ = share(with_refusals([&] {
+      return nb::module_::import_("droves._terms")
+          .attr("StudyFunctions")(setting.task.customs, arrays, setting.task.command_names,
+                                  setting.task.settings.step_duration);
+    }));
   }
 
   [[nodiscard]] std::vector<std::filesystem::path> files() const override {
@@ -96,7 +109,9 @@ class PythonFunctions final : public UserFunctions {
   /// The simulator owns this object, so Python gets it only for the call.
   void call(std::size_t term, const Array& values, std::int64_t first_world) override {
     const nb::gil_scoped_acquire gil;
-    adapter_->attr("call")(term, Array(values), nb::cast(simulator_, nb::rv_policy::reference), first_world);
+    with_refusals([&] {
+      adapter_->attr("call")(term, Array(values), nb::cast(simulator_, nb::rv_policy::reference), first_world);
+    });
   }
 
  private:

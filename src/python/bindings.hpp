@@ -15,6 +15,7 @@ void bind_policy(nanobind::module_& module);
 void bind_array(nanobind::module_& module);
 void bind_simulator(nanobind::module_& module);
 void bind_run(nanobind::module_& module);
+void bind_fit(nanobind::module_& module);
 void bind_inspect(nanobind::module_& module);
 
 }  // namespace droves::python

@@ -50,6 +50,7 @@ NB_MODULE(_core, module) {
   droves::python::bind_inspect(module);
   droves::python::bind_appearance(module);
   droves::python::bind_policy(module);
+  droves::python::bind_fit(module);
   module.def("version", &droves::version);
   module.def("why_no_gpu", &droves::why_no_gpu, "Why no GPU can be used, or None if one can.");
   module.attr("BAD_STATE") = droves::status::bad_state;

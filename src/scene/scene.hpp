@@ -35,6 +35,7 @@ struct LinkPair {
   LinkIndex first, second;
 };
 
+struct Fit;
 struct Value;
 
 /// A whole config, checked, with its defaults filled in.
@@ -69,6 +70,7 @@ struct Scene {
   std::optional<Task> task;
   std::shared_ptr<const MotionLibrary> motion;  ///< the last that a task has loaded
   Study study;
+  std::shared_ptr<const Fit> fit;       ///< only in a scene that is made for one
   std::shared_ptr<const Value> config;  ///< as it was read, overrides included
   std::vector<std::string> warnings;
 

@@ -14,6 +14,7 @@ namespace {
 
 using Snapshot = kernels::Snapshot<float>;
 
+constexpr float half_opaque = 0.5F;
 constexpr double narrower_fov = 0.6;  ///< across the picture's shorter side [rad]
 constexpr double room_around = 1.1;   ///< the radius that fills that side, over the subject's
 constexpr double usual_elevation = 0.35, usual_azimuth = -0.95;  ///< of the eye, from the subject [rad]
@@ -80,8 +81,10 @@ struct Renderer::Parts {
       if (!made[i]) continue;
       const auto [red, green, blue, opacity] = meshes[i].colour;
       Link& link = of_links[owners[i]];
-      link.drawables.push_back(
-          {.pose = owners[i], .colour = {{{red}, {green}, {blue}}}, .mesh = placed.of(*made[i], tables)});
+      link.drawables.push_back({.pose = owners[i],
+                                .is_translucent = opacity < half_opaque,
+                                .colour = {{{red}, {green}, {blue}}},
+                                .mesh = placed.of(*made[i], tables)});
       for (const auto& [x, y, z] : meshes[i].vertices) link.box.extend(Eigen::Vector3d(x, y, z));
     }
   }

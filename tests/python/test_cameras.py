@@ -289,6 +289,18 @@ def test_render_looks_at_a_written_state_and_leaves_other_sensors_alone(device):
     assert_array_equal(image(sim, "imu"), before)
 
 
+def test_render_has_no_delay_and_changes_no_later_image(device):
+    looked_at, left_alone, prompt = (watched(device, **keys) for keys in [{"rate": 20, "delay": 0.03}] * 2 + [{}])
+    for sim in (looked_at, left_alone, prompt):
+        sim.step(25)
+    looked_at.render()
+    assert_array_equal(image(looked_at), image(prompt))
+    for _ in range(12):
+        looked_at.step()
+        left_alone.step()
+        assert_array_equal(image(looked_at), image(left_alone))
+
+
 @pytest.mark.parametrize("output", ["depth", "segmentation", "color"])
 def test_a_world_has_the_same_bits_in_any_batch(output, device, quadruped):
     camera = EYE | {"position": [1, -1, 0.8], "look_at": [0, 0, 0.2], "output": output}

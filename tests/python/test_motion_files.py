@@ -40,6 +40,11 @@ SPELLINGS = {
     "names in another order": lambda names: text_of(
         [["Time", *ROOT, *map(str.upper, names[::-1])], *([i, *row[:7], *row[:6:-1]] for i, row in enumerate(ROWS))]
     ),
+    "names with additions, and z before y": lambda names: text_of(
+        [["root_x", "root_z", "root_y", *ROOT[3:], *(f"dof_{name}_joint" for name in names[::-1])]]
+        + [[row[0], row[2], row[1], *row[3:7], *row[:6:-1]] for row in ROWS]
+    ),
+    "numbered joints": lambda names: text_of([[*ROOT, *(f"q{i}" for i in range(len(names)))], *ROWS]),
     "w first by its name": lambda names: text_of([[*ROOT[:3], "qw", *ROOT[3:6], *names], *W_FIRST]),
 }
 
@@ -75,6 +80,11 @@ FAULTS = {
     "far beyond its limits.*radians": text_of(np.hstack([ROWS[:, :7], np.degrees(ROWS[:, 7:])])),
     "csv:2: column 28 is empty": text_of([ROWS[0], ROWS[1, :-1], *ROWS[2:]]),
     'csv:1: column 1 is "n/a"': text_of([["n/a", *ROWS[0, 1:]], *ROWS[1:]]),
+    "give positions in metres": text_of(np.hstack([100 * ROWS[:, :3], ROWS[:, 3:]])),
+    "has no joint": text_of([[*ROOT, *(letter * 3 for letter in "abcdefghijklmnopqrstu")], *ROWS]),
+    "has 60 rows a second, but `fps` is 30": text_of(
+        [["time", *ROOT, *(f"q{i}" for i in range(21))], *([i / 60, *row] for i, row in enumerate(ROWS))]
+    ),
     "is shorter than one action": text_of(ROWS[:1]),
     "is empty": "",
 }

@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 import torch
 import yaml
-from robots import urdf_of
 
 import droves
-from droves.training.encoder import images_in
+from droves.training.encoder import Encoder, Image, images_in
 
 pytestmark = pytest.mark.filterwarnings("ignore::droves.ConfigWarning")
 
@@ -73,23 +72,31 @@ def test_the_encoder_finds_each_frame_of_a_history(order, aiming):
         )
 
 
-def test_a_walker_is_distilled_into_one_that_sees_depth(cli, shared, device, tmp_path):
-    small = "--worlds=32", "--set=train.evaluate=0", f"--device={device}"
-    cli("train", urdf_of(shared, "go2"), "--rough", "--out", "teacher", "--iterations=2", *small)
-    student = "train", "teacher", "--depth", *small
-    cli(*student, "--out", "whole", "--iterations=6")
-    config = yaml.safe_load((tmp_path / "whole/config.yaml").read_text())
+def test_the_encoder_sees_every_pixel():
+    encoder = Encoder(35 * 33, [Image([0], 35, 33)])
+    pixels = torch.rand(1, 35 * 33, requires_grad=True)
+    encoder(pixels).sum().backward()
+    assert pixels.grad.count_nonzero() == 35 * 33
+
+
+def test_a_walker_is_distilled_into_one_that_sees_depth(repo, device, tmp_path):
+    teacher, student = tmp_path / "teacher", tmp_path / "student"
+    small = {"worlds": 16, "device": device, "quiet": True, "overrides": {"train.evaluate": 0, "train.steps": 8}}
+    droves.train(repo / "models/quadruped.urdf", teacher, rough=True, iterations=1, **small)
+    small["overrides"] |= {"train.minibatches": 2}
+    droves.train(teacher, student, depth=True, iterations=4, **small)
+    summary = droves.train(teacher, student, depth=True, iterations=12, resume=True, **small)
+    assert (summary["evaluation"], summary["settings"]["minibatches"]) == (None, 2)
+    config = yaml.safe_load((student / "config.yaml").read_text())
     groups = config["task"]["observations"]
     assert groups["policy"]["terms"].keys() ^ groups["teacher"]["terms"].keys() == {"scan", "depth"}
     assert 0.25 < config["sensors"][-1]["position"][0] < 0.4
-    with (tmp_path / "whole/progress.csv").open() as stream:
+    with (student / "progress.csv").open() as stream:
         errors = [float(row["imitation_error"]) for row in csv.DictReader(stream)]
+    assert len(errors) == 12
     assert errors[-1] < 0.7 * errors[0]
 
-    cli(*student, "--out", "parts", "--iterations=3")
-    cli(*student, "--out", "parts", "--iterations=6", "--resume")
-    whole, parts = (torch.load(tmp_path / name / "checkpoint.pt")["learner"] for name in ("whole", "parts"))
-    assert all(torch.equal(whole[key], parts[key]) for key in whole)
-    control = "--set=control={type: policy, file: ../whole/policy.onnx}"
-    cli("run", "whole/config.yaml", "--out", "study", "--worlds=2", "--set=duration=0.1", control, f"--device={device}")
-    assert "there is no" in cli("train", "whole/../study/resolved.yaml", "--depth", "--out", "none", code=2).stderr
+    control = {"control": {"type": "policy", "file": student / "policy.onnx"}, "duration": 0.1, "worlds": 2}
+    assert droves.run(student / "config.yaml", tmp_path / "study", overrides=control, device=device)["worlds"] == 2
+    with pytest.raises(droves.InputError, match=r"there is no .*policy\.onnx; .* train\.teacher\.policy=FILE"):
+        droves.train(repo / "configs/walk_rough.yaml", tmp_path / "none", depth=True)

@@ -88,7 +88,7 @@ def test_a_start_drops_and_settles_before_anything_counts(device):
     for action in random_actions(env, 75):
         env.step(action)
         alone.step(4)
-        assert not (host(env.reward).any() or host(env.done).any() or host(env.episode_steps).any())
+        assert not any(host(array).any() for array in (env.reward, env.done, env.episode_steps))
     np.testing.assert_array_equal(host(env.sim.q), host(alone.q))
     assert host(env.sim.q)[:, 2].max() < 0.2
     env.step(np.ones((4, 12)))
@@ -145,8 +145,6 @@ def test_readings_are_of_the_state_that_was_written_and_other_worlds_keep_theirs
         assert seen["joint_position"][0, 0] == 0.5
         assert seen["imu"][0, 3:] == pytest.approx([0, 0, -3, 0, 0, 1], abs=1e-5)
         assert seen["height_scan"][0, 0] == 2
-        assert not (
-            seen["joint_acceleration"][0].any() or seen["contact"][0].any() or seen["contact_force"][0, :3].any()
-        )
+        assert not np.r_[seen["joint_acceleration"][0], seen["contact"][0], seen["contact_force"][0, :3]].any()
         for name, values in seen.items():
             np.testing.assert_array_equal(values[1], before[name][1], err_msg=name)

@@ -138,3 +138,12 @@ def test_they_are_trained_and_an_edit_stops_a_resume(config, tmp_path, device):
 def test_a_function_that_does_not_fit_is_named(config, overrides, cause):
     with pytest.raises(droves.InputError, match=cause):
         droves.Env(config, 2, device="cpu", overrides=overrides).step(np.zeros((2, 2)))
+
+
+def test_a_study_refuses_a_missing_function_as_bad_input(cli, repo, tmp_path):
+    (tmp_path / "mine.py").write_text("def present(task): ...")
+    term = f"--set=task.rewards.mine={{file: {tmp_path / 'mine.py'}, function: absent, weight: 1}}"
+    metric = "--set=metrics.mine={mean: reward, term: mine}"
+    complaint = cli("run", repo / "configs/falls.yaml", "--worlds=2", "--out=out", term, metric, code=2).stderr
+    assert "absent" in complaint
+    assert "Traceback" not in complaint

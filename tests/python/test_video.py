@@ -51,6 +51,15 @@ def test_the_camera_follows_and_the_light_casts_a_shadow(cli, rolling, device, t
     assert abs(frames[5] - frames[7]).mean() > 1
 
 
+def test_a_fixed_object_does_not_hide_what_is_in_it(cli, rolling, tmp_path):
+    ball, cover = ROLLING["objects"][0] | {"velocity": [0, 0, 0]}, {"name": "wall", "box": [3, 0.02, 2], "fixed": True}
+    config = rolling(objects=[ball, cover | {"position": [0, -0.2, 1]}])
+    cli("view", config, "--video", "ball.mp4", "--size", "64x48", "--seconds", "0.04")
+    middle = frames_of(tmp_path / "ball.mp4")[0, 24, 32]
+    assert is_red(middle)
+    assert middle[1] > 30
+
+
 def test_a_grid_shows_each_world_as_it_was_drawn(cli, rolling, tmp_path):
     config = rolling(randomize={"objects.ball.color.g": {"grid": [0, 1]}})
     cli("view", config, "--video", "grid.mp4", "--grid", "3", "--seconds", "0.2", "--size", "128x96")

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <regex>
+#include <span>
 
 #include "base/csv.hpp"
 #include "base/file.hpp"
@@ -14,16 +16,26 @@ namespace {
 constexpr std::size_t most_clip_mebibytes = 1024;
 constexpr std::size_t root_columns = 7;
 
-bool names_joint_column(const std::string& column, const std::string& joint) {
-  const std::string own = lower_case(joint);
-  return contains({own, own + ".position", own + "_pos", own + "_dof"}, lower_case(column));
+/// Without what exporters put around a joint's name.
+std::string bare(const std::string& name) {
+  static const std::regex dressed(R"(^(?:dof_|q_|joint_)?(.+?)(?:_joint)?(?:\.position|_pos|_dof)?$)");
+  return std::regex_replace(lower_case(name), dressed, "$1", std::regex_constants::format_first_only);
+}
+
+bool names_joint_column(const std::string& column, const std::string& joint) { return bare(column) == bare(joint); }
+
+/// As in q0, q1 and so on; or they have no names.
+bool are_only_numbered(Names names) {
+  for (std::string& name : names) std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return std::ranges::adjacent_find(names, std::not_equal_to()) == names.end();
 }
 
 /// The place of each joint among a file's names.
 std::vector<std::size_t> places_of_joints(const Names& names, const Names& joints, const std::string& file) {
   std::vector<std::size_t> places;
   for (const std::string& joint : joints) {
-    const auto found = std::ranges::find_if(names, [&](const auto& name) { return names_joint_column(name, joint); });
+    auto found = std::ranges::find(names, joint);
+    if (found == names.end()) found = std::ranges::find(names, bare(joint), bare);
     if (found == names.end())
       refuse(file, "has no joint " + quote(joint) + "; its nearest name is " + quote(nearest_name(joint, names)));
     places.push_back(found - names.begin());
@@ -40,17 +52,23 @@ void expect_columns(std::size_t count, const ClipColumns& wanted, const std::str
                    (wanted.has_root ? "" : ", as its base is fixed"));
 }
 
-/// A header that names any joint says where each is. The other columns are then the root's.
+/// A header that names joints says where each is. The other columns are then the root's.
 std::vector<std::size_t> order_of_columns(const Names& names, const ClipColumns& wanted, const std::string& file) {
   std::vector<std::size_t> order(names.size());
   std::iota(order.begin(), order.end(), 0);
   std::erase_if(order, [&](std::size_t c) { return contains({"time", "t", "frame"}, lower_case(names[c])); });
-  if (std::ranges::find_first_of(names, wanted.joints, names_joint_column) != names.end()) {
+  const Names last(names.end() - std::min(std::ssize(names), std::ssize(wanted.joints)), names.end());
+  if (std::ranges::find_first_of(names, wanted.joints, names_joint_column) != names.end() ||
+      (!wanted.order_is_given && !are_only_numbered(last))) {
     const std::vector<std::size_t> joints = places_of_joints(names, wanted.joints, file);
     std::erase_if(order, [&](std::size_t c) { return std::ranges::count(joints, c) > 0; });
     order.insert(order.end(), joints.begin(), joints.end());
   }
   expect_columns(order.size(), wanted, file);
+  const auto axis_of = [&](std::size_t c) { return names[c].empty() ? ' ' : lower_case(names[c]).back(); };
+  const std::span position = std::span(order).first(wanted.has_root ? 3 : 0);
+  if (std::ranges::is_permutation(position, std::string_view("xyz"), {}, axis_of))
+    std::ranges::sort(position, {}, axis_of);
   return order;
 }
 
@@ -63,6 +81,10 @@ ClipFile read_csv_clip(const std::filesystem::path& file, const ClipColumns& wan
     for (const std::size_t c : order) clip.rows[row].push_back((*table.columns[c].numbers)[row]);
   }
   clip.has_w_first = wanted.has_root && lower_case(names[order[3]]).ends_with('w');
+  if (const auto time = std::ranges::find(names, "time", lower_case); time != names.end()) {
+    const std::vector<double>& times = *table.columns[time - names.begin()].numbers;
+    clip.timed_span = times.back() - times.front();
+  }
   return clip;
 }
 
@@ -99,6 +121,8 @@ std::vector<ClipFile> read_clips(const std::vector<std::filesystem::path>& files
                                  const std::string& place) {
   Names archives;
   for (const std::filesystem::path& file : files) {
+    if (contains({".pkl", ".npy", ".pt", ".bvh", ".fbx"}, lower_case(file.extension().string())))
+      refuse(file.string(), "is in a format that droves does not read; save the clip as CSV or NPZ");
     if (!is_npz(file)) continue;
     read_file(file, place, most_clip_mebibytes);  // so that it counts as an input
     archives.push_back(file.string());

@@ -18,6 +18,7 @@ struct ClipFile {
   std::vector<int> lines{};  ///< (frames), of a text file
   std::optional<double> fps{};
   bool has_w_first = false;
+  std::optional<double> timed_span{};  ///< from its first row to its last, by a column `time`
 
   [[nodiscard]] std::string place_of(std::size_t row) const;
 };

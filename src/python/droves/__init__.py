@@ -24,6 +24,7 @@ from droves._run import compare, replay, run
 from droves._simulator import Simulator, Status
 from droves._state import State
 from droves._terms import TaskView
+from droves.fitting import fit
 from droves.training import train
 
 if sys.executable:
@@ -46,6 +47,7 @@ __all__ = [
     "Status",
     "TaskView",
     "compare",
+    "fit",
     "replay",
     "run",
     "train",

@@ -16,6 +16,10 @@ def main() -> int:
         from droves.training.command import main as train
 
         return train(arguments[1:])
+    if arguments[:1] == ["fit"]:
+        from droves.fitting.command import main as fit
+
+        return fit(arguments[1:])
     # Python's own handler would act only once the command has returned.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)

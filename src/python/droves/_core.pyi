@@ -156,6 +156,41 @@ class Appearance:
     def shaping_samples(self, link: int) -> list[int]: ...
     def terrain_meshes(self) -> list[Mesh]: ...
 
+class FittedNumber:
+    name: str
+    kind: str
+    index: int
+    nominal: float
+
+class Unknown:
+    path: str
+    operation: str
+    low: float
+    high: float
+    numbers: list[FittedNumber]
+
+class RecordedColumn:
+    name: str
+    role: str
+    subject: int
+    part: int
+    numbers: NDArray[Any]
+
+class Recording:
+    file: str
+    columns: list[RecordedColumn]
+
+class Fit:
+    unknowns: list[Unknown]
+    recordings: list[Recording]
+    delays: list[float]
+    window: float
+    hold_out: float
+    until: float | None
+
+def as_fit(config: Config) -> tuple[Config, Fit]: ...
+def resolved_text(load: Callable[[], object]) -> str: ...
+
 class Subject:
     def __init__(self, centre: Sequence[float], radius: float) -> None: ...
     @property

@@ -3,7 +3,7 @@
 import importlib.util
 import sys
 
-_NEEDERS = {"view": "the viewer", "train": "training", "video": "a video"}
+_NEEDERS = {"view": "the viewer", "train": "training", "video": "a video", "fit": "fitting"}
 
 
 def require(package: str, extra: str) -> None:

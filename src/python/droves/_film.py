@@ -3,7 +3,6 @@
 import dataclasses
 import itertools
 import math
-import os
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -17,6 +16,7 @@ from droves._config import ConfigWarning
 from droves._core import InputError
 from droves._exchange import numpy_view
 from droves._extras import require
+from droves._jobs import expect_writable
 
 FRAME_RATE = 25  # Hz; it divides the usual rates of steps and of actions, so that motion looks even
 SIZE = 640, 480
@@ -42,9 +42,7 @@ def check_target(file: Path, *, overwrite: bool) -> None:
         raise InputError(f"{file}: the name of a video must end in .mp4")
     if file.is_dir() or (file.exists() and not overwrite):
         raise InputError(f"{file} exists; pass --overwrite to replace it, or name another file")
-    nearest = next(folder for folder in file.absolute().parents if folder.exists())
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise InputError(f"{file} cannot be written, as {nearest} is not a folder that can be written to")
+    expect_writable(file)
 
 
 def _aims(renderer: _core.Renderer, take: Take, *, follows: bool) -> list[_core.Subject]:

@@ -21,6 +21,14 @@ def compose(X_AB: NDArray[Any], X_BC: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate([p_AB + _rotate(u, a, p_BC), a * v + b * u + np.cross(u, v), w], axis=-1)
 
 
+def turn_between(R_WA: NDArray[Any], R_WB: NDArray[Any]) -> NDArray[Any]:
+    """The rotation vector, in W, from the one quaternion to the other by the short way. They may have any length."""
+    u, a, v, b = R_WB[..., :3], R_WB[..., 3:], -R_WA[..., :3], R_WA[..., 3:]
+    axis, w = a * v + b * u + np.cross(u, v), a * b - (u * v).sum(axis=-1, keepdims=True)
+    sine = np.maximum(np.linalg.norm(axis, axis=-1, keepdims=True), 1e-12)
+    return np.asarray(axis * np.copysign(2 * np.arctan2(sine, abs(w)) / sine, w))
+
+
 def inverse(X_AB: NDArray[Any]) -> NDArray[Any]:
     p_AB, axis, w = _parts(X_AB)
     return np.concatenate([-_rotate(-axis, w, p_AB), -axis, w], axis=-1)

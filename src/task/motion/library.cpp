@@ -115,6 +115,31 @@ class ClipLoader {
     }
   }
 
+  void check_height(const ClipFile& clip) const {
+    double size = 0.1;
+    for (const Eigen::Isometry3d& X_RL : link_poses(robot_, Eigen::Isometry3d::Identity(), starting_positions(robot_)))
+      size = std::max(size, X_RL.translation().norm());
+    const auto height = [](const std::vector<double>& row) { return row[2]; };
+    const auto [lowest, highest] = std::ranges::minmax_element(clip.rows, {}, height);
+    if (!reader_.scene.ground || reader_.scene.terrain) return;
+    if (height(*lowest) > 20 * size)
+      refuse(clip.file.string(),
+             "its root is never lower than " + short_text(height(*lowest)) + " m; give positions in metres");
+    if (height(*highest) < size / 20)
+      refuse(clip.file.string(),
+             "its root is never higher than " + short_text(height(*highest)) + " m; z must point up from the ground");
+  }
+
+  void check_times(const ClipFile& clip, double fps) const {
+    const auto gaps = static_cast<double>(clip.rows.size() - 1);
+    const double span = clip.timed_span.value_or(gaps);
+    // It may also count the frames, or milliseconds.
+    if (span == gaps || std::abs(span * fps / gaps - 1) < 0.05 || std::abs(span * fps / gaps - 1000) < 50) return;
+    refuse(clip.file.string(), "its column `time` has " + short_text(gaps / span) + " rows a second, but `fps` is " +
+                                   short_text(fps) +
+                                   "; correct that, or remove the column to play it at another speed");
+  }
+
   /// The joints that a file leaves out stay where they start.
   [[nodiscard]] Posture posture_in(const std::vector<double>& row, bool w_first) const {
     std::vector<double> joints = starting_positions(robot_);
@@ -135,6 +160,8 @@ class ClipLoader {
       refuse(clip.file.string(), "would have " + short_text(frames) + " frames; is `fps` right?");
     const bool w_first = robot_.floating && has_w_first(clip);
     check_limits(clip);
+    if (robot_.floating) check_height(clip);
+    check_times(clip, fps);
     std::vector<Posture> postures;
     for (int i = 0; i < static_cast<int>(frames); ++i) {
       const std::size_t row = std::min(static_cast<std::size_t>(i * rows_apart), clip.rows.size() - 2);

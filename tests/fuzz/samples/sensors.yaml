@@ -37,3 +37,13 @@ task:
   actions: {position: }
   observations: {policy: {terms: {sensor: {sensor: chip}}}}
   curriculum: {start_levels: 2, distance: 1}
+fit:
+  recording: log.csv
+  columns: {t: time}
+  ignore: [note]
+  window: 0.5
+  hold_out: 0.3
+  vary:
+    robots.bot.joints.*.damping: [0, 1]
+    robots.bot.joints.*.kp: {add: [-5, 5]}
+    robots.bot.links.*.mass: {scale: [0.5, 2], shared: true}

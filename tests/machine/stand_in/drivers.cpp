@@ -1,5 +1,5 @@
-#include "backend/cuda/kernel_table.hpp"
 #include "backend/cuda/runtime.hpp"
+#include "backend/cuda/services.hpp"
 #include "stand_in.hpp"
 #include "support/catch.hpp"
 

@@ -24,7 +24,10 @@ ROOTS = (
 
 
 def _names(arrays: Arrays, keys: tuple[str, ...]) -> list[str]:
-    return next((arrays[key].astype(str).ravel().tolist() for key in keys if key in arrays), [])
+    try:
+        return next((arrays[key].astype(str).ravel().tolist() for key in keys if key in arrays), [])
+    except ValueError:  # NumPy would have to unpickle it
+        raise FileError(f"its `{keys[0]}` holds Python objects; save it as np.array(names, str)") from None
 
 
 def _table(values: NDArray[Any], key: str, shape: tuple[int, int] | None = None) -> NDArray[np.float64]:

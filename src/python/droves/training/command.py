@@ -2,19 +2,13 @@
 
 import argparse
 import shlex
-import signal
-import sys
 import time
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
-from droves._config import ConfigWarning
-from droves._core import InputError
+from droves._jobs import as_command
 from droves.training import carry_out
 from droves.training.plan import Plan
-
-DONE, FAILURE, BAD_INPUT = range(3)
 
 
 def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
@@ -61,21 +55,4 @@ def main(words: Sequence[str]) -> int:
     # This thread has been busy since the launch. The age of the process would also count a shell before its `exec`.
     started = time.perf_counter() - time.thread_time()
     plan = Plan(**vars(parse_arguments(words)), started=started, command=shlex.join(["droves", "train", *words]))
-
-    def show_warning(message: Warning | str, *_place: object, **_more: object) -> None:
-        if plan.is_leader:
-            print(f"warning: {message}", file=sys.stderr)
-
-    warnings.simplefilter("once", ConfigWarning)
-    warnings.showwarning = show_warning
-    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    try:
-        carry_out(plan)
-    except KeyboardInterrupt:
-        # A shell stops its own loop only if the signal is what ends the process.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        signal.raise_signal(signal.SIGINT)
-    except (InputError, FloatingPointError, MemoryError, ModuleNotFoundError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return BAD_INPUT if isinstance(error, InputError) else FAILURE
-    return DONE
+    return as_command(lambda: carry_out(plan), warns=plan.is_leader)

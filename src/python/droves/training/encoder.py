@@ -1,6 +1,7 @@
 """Turns the images among a group's observations into a few features."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -41,9 +42,10 @@ def images_in(group: dict[str, Any]) -> list[Image]:
 def _convolutions(image: Image) -> nn.Sequential:
     """The first layer takes patches that do not overlap, which is cheap. The frames of a history are its channels."""
     patch = max(1, min(4, image.height // 8, image.width // 8))
+    padding = (-image.height % patch + 1) // 2, (-image.width % patch + 1) // 2  # so that no pixel is left over
     first, second, third = CHANNELS
     layers = nn.Sequential(
-        nn.Conv2d(len(image.starts) * image.channels, first, patch, patch),
+        nn.Conv2d(len(image.starts) * image.channels, first, patch, patch, padding),
         nn.SiLU(),
         nn.Conv2d(first, second, 3, 2, 1),
         nn.SiLU(),
@@ -51,7 +53,7 @@ def _convolutions(image: Image) -> nn.Sequential:
         nn.SiLU(),
         nn.Flatten(),
     )
-    places = -(-(image.height // patch) // 4) * -(-(image.width // patch) // 4)
+    places = math.ceil(image.height / (4 * patch)) * math.ceil(image.width / (4 * patch))
     return layers.extend(nn.Sequential(nn.Linear(third * places, FEATURES), nn.SiLU()))
 
 

@@ -6,6 +6,7 @@ import shutil
 from contextlib import suppress
 
 from droves._core import InputError
+from droves._jobs import write_whole
 from droves.training.plan import Plan
 
 CHECKPOINT, POLICY, CONFIG = "checkpoint.pt", "policy.onnx", "config.yaml"
@@ -65,18 +66,8 @@ class Folder:
                 raise InputError(f"{self.path / name} exists; {advice}--overwrite to replace it, or another --out")
 
     def write(self, name: str, contents: bytes | str) -> None:
-        if self._lock is None:
-            return
-        file, partial = self.path / name, self.path / f".{name}.partial"
-        try:
-            with partial.open("wb") as stream:
-                stream.write(contents.encode(errors="replace") if isinstance(contents, str) else contents)
-                stream.flush()
-                os.fsync(stream.fileno())
-            partial.replace(file)
-        except OSError as error:
-            partial.unlink(missing_ok=True)
-            raise OSError(f"cannot write {file}: {error.strerror}") from None
+        if self._lock is not None:
+            write_whole(self.path / name, contents)
 
     def remove(self, *names: str) -> None:
         for name in names if self._lock is not None else ():

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from droves._pages import whole_page
 from droves.training.folder import REPORT, SUMMARY, TABLE, Folder
 
 WIDTH, HEIGHT, LEFT, BOTTOM = 320, 150, 58, 20
@@ -25,16 +26,6 @@ TITLES = {
     "value_loss": "Loss of the critic",
     "steps_per_second": "Environment steps per second",
 }
-STYLE = """
-:root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif; }
-body { max-width: 1080px; margin: 28px auto; padding: 0 16px; overflow-wrap: anywhere; }
-.cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(300px, 100%), 1fr)); gap: 12px; }
-figure { margin: 0; padding: 12px 14px; border: 1px solid #8885; border-radius: 10px; }
-strong { display: block; font-size: 32px; color: #3b78e0; }
-text { fill: #888; font-size: 11px; text-anchor: end; dominant-baseline: middle; }
-path { fill: none; stroke: #8885; }
-polyline { fill: none; stroke: #3b78e0; stroke-width: 1.5; }
-"""
 
 
 def _curve(title: str, history: list[dict[str, float]], column: str, note: str = "") -> str:
@@ -78,18 +69,15 @@ def page(summary: dict[str, Any], history: list[dict[str, float]]) -> str:
     notes = {name: f" <small>({rate:.3g} in the evaluation)</small>" for name, rate in rates.items()}
     terms = "".join(_curve(name, history, f"reward/{name}", notes.get(name, "")) for name in names)
     curves = "".join(_curve(title, history, column) for column, title in TITLES.items() if column in history[0])
-    return f"""<!doctype html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>A training with droves</title><style>{STYLE}</style>
-<h1>A training with droves</h1><p><code>{escape(summary["command"])}</code></p>
+    body = f"""<p><code>{escape(summary["command"])}</code></p>
 <p>It made {summary["iterations"]:,} iterations and {summary["steps"]:,} steps in {history[-1]["seconds"]:.1f} s, on
 {escape(summary["device"])}.</p>
 <h2>Evaluation</h2>{_evaluation(summary["evaluation"])}
 <h2>Learning</h2><div class="cards">{curves}</div>
 <h2>Reward terms</h2><p>Each curve is a term's weighted reward per second, with exploration.</p>
 <div class="cards">{terms}</div>
-<h2>Settings</h2><pre>{escape(json.dumps(summary["settings"], indent=2))}</pre></html>
-"""
+<h2>Settings</h2><pre>{escape(json.dumps(summary["settings"], indent=2))}</pre>"""
+    return whole_page("A training with droves", body)
 
 
 def write(folder: Folder, summary: dict[str, Any], history: list[dict[str, float]]) -> None:

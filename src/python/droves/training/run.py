@@ -3,17 +3,17 @@
 import dataclasses
 import math
 import signal
-import threading
 import warnings
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from typing import Any
 
 import torch
 
+from droves._core import InputError
 from droves._env import Env
 from droves._film import film
+from droves._jobs import deferred_signals
 from droves.training import checkpoint, machine, report
 from droves.training.board import Board
 from droves.training.checkpoint import Checkpoint
@@ -29,19 +29,6 @@ from droves.training.source import Task
 from droves.training.trainer import Trainer
 
 SAVING_RESERVE = 0.5  # s of a time limit, until a save has been timed
-
-
-@contextmanager
-def deferred_signals() -> Iterator[list[int]]:
-    """Ctrl-C, SIGTERM and SIGHUP are added to the list, and do not act. One that is being ignored stays so."""
-    caught: list[int] = []
-    with ExitStack() as stack:
-        for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
-            former = signal.getsignal(number)
-            if threading.current_thread() is threading.main_thread() and former not in (signal.SIG_IGN, None):
-                stack.callback(signal.signal, number, former)
-                signal.signal(number, lambda number, _frame: caught.append(number))
-        yield caught
 
 
 class Run:
@@ -219,6 +206,8 @@ def run(plan: Plan, task: Task, folder: Folder, console: Console) -> dict[str, A
         worlds, seed = origin["keys"]["worlds"], origin["keys"]["seed"]
         threads = machine.cores(ranks) if ranks.is_group else 0
         options: dict[str, Any] = {"device": ranks.device, "threads": threads, "first_world": ranks.rank * worlds}
+        if (plan.grid or 1) > worlds:
+            raise InputError(f"--grid is {plan.grid}, but there are only {worlds} worlds")
         env = Env(task.config, worlds, seed=seed, terms=plan.terms, **options)
         code = [(each.name, zlib.crc32(each.read_bytes())) for each in env._files]  # with all that they import
         checkpoint.check_same(file, origin | {"inputs": origin.setdefault("code", code)}, origin["keys"], code)

@@ -32,8 +32,10 @@ def find_task(plan: Plan, folder: Folder) -> Task:
     source = Path(plan.config) if isinstance(plan.config, str | os.PathLike) else None
     if plan.depth and source is not None and source.is_dir():
         source /= CONFIG
-    if plan.depth and (source is None or not legged_config.is_config(source) or not legged_config.has_task(source)):
-        raise InputError("--depth needs the folder of a finished training, or the config that stands beside its policy")
+    if plan.depth and not (
+        source and source.is_file() and legged_config.is_config(source) and legged_config.has_task(source)
+    ):
+        raise InputError(f"{source or 'the config'} is not the file of a task; {student.ADVICE}")
     if source is not None and plan.depth:
         return _derived(plan, folder, source, student.derive(source, folder.path, plan.overrides))
     if source is None or (legged_config.is_config(source) and legged_config.has_task(source)):

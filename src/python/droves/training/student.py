@@ -16,6 +16,7 @@ from droves._env import Env
 from droves._poses import compose, inverse
 from droves.training.folder import POLICY
 
+ADVICE = "--depth takes the folder of a training with --rough, or a config with --set train.teacher.policy=FILE"
 CAMERA = "depth"
 AHEAD = 1.3  # the camera aims at the ground so many times its own height before it
 REACH = 8  # its range, in the same unit
@@ -33,8 +34,10 @@ def _camera(config: _core.Config) -> dict[str, Any]:
     for link in range(robot.first_link, robot.first_link + robot.links):
         for mesh in appearance.collision_meshes(link, []):
             corners = np.hstack([mesh.vertices, np.tile([0, 0, 0, 1], (len(mesh.vertices), 1))])
-            x, y, z = compose(compose(inverse(X_WB), poses[link]), corners)[:, :3].T
-            front = max(front, x[np.hypot(y, z) < 0.25 * height].max(initial=0))
+            in_base = compose(compose(inverse(X_WB), poses[link]), corners)[:, :3]
+            low, high = in_base.min(axis=0), in_base.max(axis=0)
+            if (np.maximum(low, -high)[1:] < 0.1 * height).all():  # it lies on the way ahead
+                front = max(front, high[0])
     return {
         "name": CAMERA,
         "type": "camera",
@@ -51,12 +54,14 @@ def _camera(config: _core.Config) -> dict[str, Any]:
 
 def derive(source: Path, folder: Path, overrides: list[str]) -> str:
     """`source` is the teacher's config, with its policy beside it, and `folder` is where the text will stand."""
-    teacher = source.with_name(POLICY)
-    if not teacher.is_file():
-        raise InputError(f"--depth needs the folder of a finished training, but there is no {teacher}")
-    loaded = load_config(source, overrides)
+    of_student = [each for each in overrides if each.startswith("train.") and not each.startswith("train.teacher")]
+    loaded = load_config(source, [each for each in overrides if each not in of_student])
     config = copy.deepcopy(keys_of(loaded))
     train, groups = config.get("train") or {}, config["task"]["observations"]
+    named = (train.get("teacher") or {}).get("policy")
+    teacher = loaded.folder / named if named else source.with_name(POLICY)
+    if not teacher.is_file():
+        raise InputError(f"there is no {teacher}; {ADVICE}")
     own = (train.get("actor") or {}).get("observations") or ("policy" if "policy" in groups else next(iter(groups)))
     scans = {each.get("name", each["type"]) for each in config.get("sensors") or [] if each["type"] == "height_scan"}
     terms = {name: term for name, term in groups[own]["terms"].items() if (term or {}).get("sensor") not in scans}
@@ -84,5 +89,7 @@ def derive(source: Path, folder: Path, overrides: list[str]) -> str:
         "std": 0.2,
     }
     config = {"folder": os.path.relpath(loaded.folder.resolve(), folder.resolve())} | config
+    if of_student:
+        config["set"] = of_student
     heading = "# A student that sees depth, and learns to act as its teacher does with a height scan.\n"
     return heading + yaml.safe_dump(config, sort_keys=False, default_flow_style=None, width=120)
