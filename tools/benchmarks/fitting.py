@@ -68,7 +68,10 @@ def arm_in(folder: Path) -> Config:
 
 def made_log(arm: Config, truth: Config, seed: int, seconds: float = 12) -> dict[str, Numbers]:
     """By column. Its positions have white noise of 1 mrad, and as much again that is correlated over 0.1 s."""
-    sim, random = droves.Simulator(arm | {"sensors": [{"type": "joint_torque"}]}, overrides=truth, device="cpu"), np.random.default_rng(seed)
+    sim, random = (
+        droves.Simulator(arm | {"sensors": [{"type": "joint_torque"}]}, overrides=truth, device="cpu"),
+        np.random.default_rng(seed),
+    )
     times = np.arange(round(seconds / sim.timestep)) * sim.timestep
     rates, phases = np.array([0.23, 0.71, 1.9, 4.3]), random.uniform(0, 2 * np.pi, (2, 4))
     targets = 0.2 * np.sin(2 * np.pi * rates * times[:, None, None] + phases).sum(axis=2)
@@ -85,7 +88,9 @@ def made_log(arm: Config, truth: Config, seed: int, seconds: float = 12) -> dict
         row += random.normal(0, [[0.001], [0.02], [0.05]], (3, 2))
         row[0] += drift
     columns = {"target": targets, "position": measured[:, 0], "velocity": measured[:, 1], "torque": measured[:, 2]}
-    return {"time": times} | {f"{joint}.{role}": both[:, index] for role, both in columns.items() for index, joint in enumerate(JOINTS)}
+    return {"time": times} | {
+        f"{joint}.{role}": both[:, index] for role, both in columns.items() for index, joint in enumerate(JOINTS)
+    }
 
 
 def write_log(file: Path, log: dict[str, Numbers], roles: tuple[str, ...] = ("time", "target", "position")) -> str:
@@ -108,13 +113,21 @@ def real_config(name: str, shared: Path) -> tuple[Path, Config]:
     """An example, and the overrides that lead it to the public files."""
     urdf = "recordings/cube.urdf" if name == "cube" else "robots/go2/go2_description/urdf/go2_description.urdf"
     recording = "cube_tosses.csv" if name == "cube" else "go2_hanging.csv"
-    return EXAMPLES / f"{name}.yaml", {"robots.*.urdf": shared / urdf, "fit.recording": shared / "recordings" / recording}
+    return EXAMPLES / f"{name}.yaml", {
+        "robots.*.urdf": shared / urdf,
+        "fit.recording": shared / "recordings" / recording,
+    }
 
 
 def error_in_one_go(config: Path, overrides: Config, log: Path, after: float) -> float:
     """The root mean square over the late rows, when the whole log is replayed from its first."""
-    table, sim = np.genfromtxt(log, delimiter=",", names=True, deletechars=""), droves.Simulator(config, 1, overrides=overrides, device="cpu")
-    targets, positions = (np.transpose([table[f"{name}.{role}"] for name in sim.joint_names]) for role in ("target", "position"))
+    table, sim = (
+        np.genfromtxt(log, delimiter=",", names=True, deletechars=""),
+        droves.Simulator(config, 1, overrides=overrides, device="cpu"),
+    )
+    targets, positions = (
+        np.transpose([table[f"{name}.{role}"] for name in sim.joint_names]) for role in ("target", "position")
+    )
     sim.q, simulated = positions[0], []
     for target in targets:
         simulated.append(np.array(sim.q[0]))
@@ -128,13 +141,19 @@ class MujocoTosses(Player):
 
     SUBSTEPS = 2  # its soft contact needs shorter steps
 
-    def trace(self, values: Numbers) -> dict[str, Numbers]:
+    def trace(self, values: Numbers, nudges: Numbers) -> dict[str, Numbers]:
         import mujoco
         from mujoco import rollout
 
         from validation.mujoco_model import scene_spec
 
-        spec = scene_spec({"ground": {}, "timestep": self.timestep / self.SUBSTEPS, "robots": [{"urdf": self.urdf, "base": "floating"}]})
+        spec = scene_spec(
+            {
+                "ground": {},
+                "timestep": self.timestep / self.SUBSTEPS,
+                "robots": [{"urdf": self.urdf, "base": "floating"}],
+            }
+        )
         spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
         model, paths = spec.compile(), []
         q, v = self._start
@@ -156,7 +175,11 @@ class MujocoTosses(Player):
 def tosses_in_mujoco(shared: Path) -> tuple[dict[str, Numbers], Numbers]:
     """The held-out errors and the values, by the same windows, cost and search."""
     file, overrides = real_config("cube", shared)
-    stand_ins = {"ground.friction": [0.05, 1], "ground.torsional_friction": [0.0035, 0.03], "ground.rolling_friction": [0.1, 2]}
+    stand_ins = {
+        "ground.friction": [0.05, 1],
+        "ground.torsional_friction": [0.0035, 0.03],
+        "ground.rolling_friction": [0.1, 2],
+    }
     config, fit = _core.as_fit(load_config(file, overrides | {"fit.vary": stand_ins}))
     probe = droves.Simulator(config, 1, device="cpu")
     fitted, held_out = split(fit, probe)
@@ -180,22 +203,36 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if given.case == "coverage":
-            errors, covered = np.array([trial(folder, seed, given.device) for seed in range(given.seeds)]).transpose(1, 2, 0)
+            errors, covered = np.array([trial(folder, seed, given.device) for seed in range(given.seeds)]).transpose(
+                1, 2, 0
+            )
             for path, own, holds in zip(TRUTH, errors, covered, strict=True):
-                print(f"{path}: off by {abs(own).mean():.2%} on average and {abs(own).max():.2%} at most; covered in {holds.mean():.0%}")
+                print(
+                    f"{path}: off by {abs(own).mean():.2%} on average and {abs(own).max():.2%} at most; covered in {holds.mean():.0%}"
+                )
             return
         if given.shared is None:
             parser.error("this case needs the folder of public robots and recordings")
         file, overrides = real_config("go2" if given.case == "go2" else "cube", given.shared.resolve())
         summary = droves.fit(file, folder, overrides=overrides, device=given.device)
         if given.case == "go2":
-            before, after = (error_in_one_go(*each, overrides["fit.recording"], 15) for each in ((file, overrides), (folder / "fitted.yaml", {})))
-            print(f"replayed in one go, the rows after 15 s are missed by {after:.4f} rad, and by {before:.4f} before the fit")
+            before, after = (
+                error_in_one_go(*each, overrides["fit.recording"], 15)
+                for each in ((file, overrides), (folder / "fitted.yaml", {}))
+            )
+            print(
+                f"replayed in one go, the rows after 15 s are missed by {after:.4f} rad, and by {before:.4f} before the fit"
+            )
             return
         ours = {kind: error["after"] for kind, error in summary["held_out"]["errors"].items()}
         theirs, values = tosses_in_mujoco(given.shared.resolve())
-        for engine, errors in (("droves", ours), (f"MuJoCo with {values.round(4)}", {kind: each[0] for kind, each in theirs.items()})):
-            print(f"{engine}: {errors['position'] / CUBE_WIDTH:.2%} of the width, and {np.degrees(errors['rotation']):.2f} degrees")
+        for engine, errors in (
+            ("droves", ours),
+            (f"MuJoCo with {values.round(4)}", {kind: each[0] for kind, each in theirs.items()}),
+        ):
+            print(
+                f"{engine}: {errors['position'] / CUBE_WIDTH:.2%} of the width, and {np.degrees(errors['rotation']):.2f} degrees"
+            )
 
 
 if __name__ == "__main__":

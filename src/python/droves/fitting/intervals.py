@@ -5,11 +5,11 @@ import dataclasses
 import numpy as np
 from scipy.special import stdtrit
 
-from droves.fitting.search import Slopes
+from droves.fitting.slopes import Slopes
 from droves.fitting.unknowns import Numbers
 
 LEVEL = 0.95
-FEWEST_BLOCKS, MOST_BLOCKS = 8, 20
+MOST_BLOCKS = 20
 FLAT = 1e-5  # a curvature that is so much less than the unknowns' own is only the error of the differences
 LOOSEST = 0.25  # an unknown that is no better fixed even with all others known is not excited
 ALIKE = 0.995  # the correlation from which two effects cannot be told apart
@@ -24,14 +24,6 @@ class Intervals:
     partners: list[list[int]]  # for each, those whose effect together is nearly its own
 
 
-def blocks_of(window_of_row: Numbers) -> Numbers:
-    """Runs of rows whose errors count as independent: whole windows, if there are enough."""
-    windows = window_of_row[-1] + 1
-    if windows >= FEWEST_BLOCKS:
-        return np.asarray(window_of_row * min(windows, MOST_BLOCKS) // windows)
-    return np.arange(len(window_of_row)) * FEWEST_BLOCKS // len(window_of_row)
-
-
 def _inverse(curvature: Numbers) -> Numbers:
     """With the bounds as a weak prior, which is all that is known along a flat direction."""
     scales = np.sqrt(curvature.diagonal().clip(0) + 1)
@@ -41,15 +33,18 @@ def _inverse(curvature: Numbers) -> Numbers:
 
 
 def intervals_around(best: Numbers, slopes: Slopes) -> Intervals:
-    """A jackknife over the blocks, to first order, so errors within a block may be correlated in any way."""
-    curvature, blocks = slopes.curvatures.sum(axis=0), len(slopes.curvatures)
-    gradients = slopes.gradients - slopes.gradients.mean(axis=0)  # the mean is 0 unless a bound holds the fit back
-    shifts = np.array(
-        [_inverse(curvature - own) @ each for own, each in zip(slopes.curvatures, gradients, strict=True)]
+    """A jackknife over blocks of windows, to first order, so errors within a block may be correlated in any way."""
+    blocks = min(len(slopes.curvatures), MOST_BLOCKS)
+    curvatures, gradients = (
+        np.array([part.sum(axis=0) for part in np.array_split(each, blocks)])
+        for each in (slopes.curvatures, slopes.gradients)
     )
+    curvature = curvatures.sum(axis=0)
+    gradients -= gradients.mean(axis=0)  # the mean is 0 unless a bound holds the fit back
+    shifts = np.array([_inverse(curvature - own) @ each for own, each in zip(curvatures, gradients, strict=True)])
     inverse = _inverse(curvature)
     variances = (blocks - 1) / blocks * (shifts**2).sum(axis=0) + (inverse @ inverse).diagonal()
-    reach = stdtrit(blocks - 1, (1 + LEVEL) / 2) * np.sqrt(variances)
+    reach = stdtrit(blocks - 1, (1 + LEVEL) / 2) * np.sqrt(variances) if blocks > 1 else np.ones(len(best))
 
     unexcited = curvature.diagonal() * LOOSEST**2 < 1
     inflation = inverse.diagonal() * (curvature.diagonal() + 1)

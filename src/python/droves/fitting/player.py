@@ -70,7 +70,11 @@ def _held(values: Numbers, before: Numbers) -> Numbers:
 
 
 class Player:
-    """A world for each window of each candidate. A candidate is a row of values for `unknowns.numbers`."""
+    """A world for each window of each candidate.
+
+    A candidate is a row of values for `unknowns.numbers`. It may also have nudges, (windows, 2, joints), which are added
+    to the positions and the velocities with which the joints start.
+    """
 
     def __init__(
         self,
@@ -95,6 +99,8 @@ class Player:
         self._past = math.ceil(max(self._of_joints("delay", np.array(limits)).max(initial=0), 0) / self.timestep) + 1
         self._commands = self._sample_commands(probe)
         self._in_q = np.array([probe.joint(name).q_index for name in probe.joint_names], int)
+        self._in_v = np.array([probe.joint(name).v_index for name in probe.joint_names], int)
+        self.no_nudges = np.zeros((len(windows), 2, len(self._in_q)))
         self._start = np.array([each.q for each in windows]), np.array([each.v for each in windows])
         width = probe.q.shape[1] + 2 * probe.v.shape[1]
         self.batch = max(1, min(candidates, MOST_NUMBERS // (len(windows) * (self.steps + 1) * width)))
@@ -127,7 +133,7 @@ class Player:
                 table[:, number.index] = column
         return table
 
-    def trace(self, values: Numbers) -> dict[str, Numbers]:
+    def trace(self, values: Numbers, nudges: Numbers) -> dict[str, Numbers]:
         """By source, (steps + 1, candidates, windows, numbers), for a whole batch, and as the encoders read.
 
         A delay between two whole steps blends their commands, so that the result changes smoothly with it.
@@ -138,9 +144,10 @@ class Player:
             sim.parameter("fit")[...] = written.repeat(len(self.windows), axis=0)
         sim.reset()
         offsets = self._of_joints("encoder_offset", values)[:, None].astype(np.float32)
-        q = np.tile(self._start[0], (self.batch, 1, 1))
-        q[..., self._in_q] -= offsets
-        sim.q, sim.v = q.reshape(sim.worlds, -1), np.tile(self._start[1], (self.batch, 1))
+        q, v = (np.tile(start, (self.batch, 1, 1)) for start in self._start)
+        q[..., self._in_q] += nudges[:, :, 0] - offsets
+        v[..., self._in_v] += nudges[:, :, 1]
+        sim.q, sim.v = q.reshape(sim.worlds, -1), v.reshape(sim.worlds, -1)
         fraction, whole = np.modf(self._of_joints("delay", values) / self.timestep + 1e-9)
         fraction, back, joints = (
             fraction[..., None].astype(np.float32),
@@ -171,9 +178,11 @@ class Player:
             traces["q"][..., self._in_q] += offsets
         return traces
 
-    def simulated(self, values: Numbers) -> dict[str, Numbers]:
+    def simulated(self, values: Numbers, nudges: Numbers | None = None) -> dict[str, Numbers]:
         """By kind, (rows, candidates, names, parts) at the rows' times, for at most a batch of candidates."""
-        traces, found = self.trace(values[np.minimum(np.arange(self.batch), len(values) - 1)]), {}
+        padded = np.minimum(np.arange(self.batch), len(values) - 1)
+        nudges = np.array([self.no_nudges] * len(values)) if nudges is None else nudges
+        traces, found = self.trace(values[padded], nudges[padded]), {}
         for kind, quantity in self.quantities.items():
             after, before = (
                 traces[quantity.source][self._step_of_row - back, : len(values), self.window_of_row][
@@ -185,9 +194,10 @@ class Player:
             found[kind] = after if kind == "joint_torque" else after + self._earlier * (before - after)
         return found
 
-    def residuals(self, values: Numbers) -> dict[str, Numbers]:
+    def residuals(self, values: Numbers, nudges: Numbers | None = None) -> dict[str, Numbers]:
         """The same, less what was measured, and 0 in gaps. That of a rotation is a rotation vector."""
-        batches = [self.simulated(values[first : first + self.batch]) for first in range(0, len(values), self.batch)]
+        parts = [slice(first, first + self.batch) for first in range(0, len(values), self.batch)]
+        batches = [self.simulated(values[part], None if nudges is None else nudges[part]) for part in parts]
         found = {}
         for kind, quantity in self.quantities.items():
             simulated = np.concatenate([batch[kind] for batch in batches], axis=1)

@@ -1,5 +1,6 @@
 """What a fit has found, in words and as a page."""
 
+import itertools
 from html import escape
 from typing import Any
 
@@ -31,7 +32,9 @@ def findings(summary: dict[str, Any]) -> list[str]:
         f"held-out {kind.replace('_', ' ')} error: {_change(error)}"
         for kind, error in summary["held_out"]["errors"].items()
     ]
-    for name, entry in summary["parameters"].items():
+    for _, tied in itertools.groupby(summary["parameters"].items(), lambda item: item[1]):
+        (name, entry), *others = tied
+        name += f" and {len(others)} more" * bool(others)
         low, high = entry["interval"]
         lines.append("; ".join([f"  {name} = {entry['value']:.4g} ({low:.4g} to {high:.4g})", *_remarks(entry)]))
     return lines

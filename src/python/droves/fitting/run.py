@@ -18,7 +18,7 @@ from droves._queries import whole_number
 from droves._simulator import Simulator
 from droves.fitting import report
 from droves.fitting.fitted_config import fitted_text
-from droves.fitting.intervals import LEVEL, ON_BOUND, Intervals, blocks_of, intervals_around
+from droves.fitting.intervals import LEVEL, ON_BOUND, Intervals, intervals_around
 from droves.fitting.player import UNITS, Player
 from droves.fitting.search import Search, population_for
 from droves.fitting.unknowns import Numbers, Unknowns
@@ -33,13 +33,14 @@ def estimate(search: Search, seed: int) -> Intervals:
     unknowns = search.unknowns
     search.explore(seed)
     search.refine(np.ones(len(unknowns), bool))
-    found = intervals_around(search.best, search.slopes(blocks_of(search.player.window_of_row)))
+    found = intervals_around(search.best, search.slopes())
     if found.unexcited.any():
         search.move(np.where(found.unexcited, unknowns.start, search.best), only_if_harmless=True)
     place, rounded = unknowns.with_whole_delays(search.best, search.player.timestep)
     if rounded.any():
         search.move(place)
         search.refine(~rounded & ~found.unexcited)
+    # Rounding the delays has moved the others a little.
     low, high = np.minimum(found.low, search.best), np.maximum(found.high, search.best)
     return Intervals(low, high, found.unexcited, found.partners)
 
@@ -135,7 +136,6 @@ def run(
             "recordings": [recording.file for recording in fit.recordings],
             "device": player.sim.device_name,
             "seed": seed,
-            "rollouts": search.rollouts,
         }
         if failed := player.failed_windows + judge.failed_windows:
             warnings.warn(f"{failed} windows fail numerically under the fitted values", RuntimeWarning, stacklevel=1)
