@@ -192,6 +192,31 @@ def tosses_in_mujoco(shared: Path) -> tuple[dict[str, Numbers], Numbers]:
     return judge.errors(judge.residuals(values[None])), values
 
 
+def show_coverage(folder: Path, seeds: int, device: str) -> None:
+    errors, covered = np.array([trial(folder, seed, device) for seed in range(seeds)]).transpose(1, 2, 0)
+    for path, own, holds in zip(TRUTH, abs(errors), covered, strict=True):
+        print(f"{path}: off by {own.mean():.2%} on average and {own.max():.2%} at most; covered in {holds.mean():.0%}")
+
+
+def show_go2(folder: Path, shared: Path, device: str) -> None:
+    file, overrides = real_config("go2", shared)
+    droves.fit(file, folder, overrides=overrides, device=device)
+    for when, config in (("before", (file, overrides)), ("after", (folder / "fitted.yaml", {}))):
+        error = error_in_one_go(*config, overrides["fit.recording"], 15)
+        print(f"{when} the fit, a replay in one go misses the rows after 15 s by {error:.4f} rad")
+
+
+def show_tosses(folder: Path, shared: Path, device: str) -> None:
+    def show(engine: str, position: float, rotation: float) -> None:
+        print(f"{engine}: {position / CUBE_WIDTH:.2%} of the width, and {np.degrees(rotation):.2f} degrees")
+
+    file, overrides = real_config("cube", shared)
+    ours = droves.fit(file, folder, overrides=overrides, device=device)["held_out"]["errors"]
+    show("droves", ours["position"]["after"], ours["rotation"]["after"])
+    theirs, values = tosses_in_mujoco(shared)
+    show(f"MuJoCo with {values.round(4)}", theirs["position"][0], theirs["rotation"][0])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("case", choices=["coverage", "go2", "tosses"])
@@ -200,39 +225,13 @@ def main() -> None:
     parser.add_argument("--device", default="auto")
     given = parser.parse_args()
     warnings.simplefilter("ignore", droves.ConfigWarning)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    with tempfile.TemporaryDirectory() as folder:
         if given.case == "coverage":
-            errors, covered = np.array([trial(folder, seed, given.device) for seed in range(given.seeds)]).transpose(
-                1, 2, 0
-            )
-            for path, own, holds in zip(TRUTH, errors, covered, strict=True):
-                print(
-                    f"{path}: off by {abs(own).mean():.2%} on average and {abs(own).max():.2%} at most; covered in {holds.mean():.0%}"
-                )
-            return
-        if given.shared is None:
+            show_coverage(Path(folder), given.seeds, given.device)
+        elif given.shared is None:
             parser.error("this case needs the folder of public robots and recordings")
-        file, overrides = real_config("go2" if given.case == "go2" else "cube", given.shared.resolve())
-        summary = droves.fit(file, folder, overrides=overrides, device=given.device)
-        if given.case == "go2":
-            before, after = (
-                error_in_one_go(*each, overrides["fit.recording"], 15)
-                for each in ((file, overrides), (folder / "fitted.yaml", {}))
-            )
-            print(
-                f"replayed in one go, the rows after 15 s are missed by {after:.4f} rad, and by {before:.4f} before the fit"
-            )
-            return
-        ours = {kind: error["after"] for kind, error in summary["held_out"]["errors"].items()}
-        theirs, values = tosses_in_mujoco(given.shared.resolve())
-        for engine, errors in (
-            ("droves", ours),
-            (f"MuJoCo with {values.round(4)}", {kind: each[0] for kind, each in theirs.items()}),
-        ):
-            print(
-                f"{engine}: {errors['position'] / CUBE_WIDTH:.2%} of the width, and {np.degrees(errors['rotation']):.2f} degrees"
-            )
+        else:
+            (show_go2 if given.case == "go2" else show_tosses)(Path(folder), given.shared.resolve(), given.device)
 
 
 if __name__ == "__main__":

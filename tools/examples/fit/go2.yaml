@@ -12,5 +12,5 @@ fit:
   vary:
     robots.go2.joints.*.armature: [0, 0.1]
     robots.go2.joints.*.damping: [0, 1]
-    robots.go2.joints.*.friction: [0, 1]
+    robots.go2.joints.*.friction: [0, 2]
     robots.go2.delay: [0, 0.03]

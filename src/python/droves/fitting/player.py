@@ -72,8 +72,8 @@ def _held(values: Numbers, before: Numbers) -> Numbers:
 class Player:
     """A world for each window of each candidate.
 
-    A candidate is a row of values for `unknowns.numbers`. It may also have nudges, (windows, 2, joints), which are added
-    to the positions and the velocities with which the joints start.
+    A candidate is a row of values for `unknowns.numbers`. It may also have nudges, (windows, 2, joints), which are
+    added to the positions and the velocities with which the joints start.
     """
 
     def __init__(
