@@ -61,7 +61,7 @@ enum { DROVES_F32 = 0, DROVES_F64 = 1, DROVES_U32 = 2, DROVES_U8 = 3, DROVES_I32
 typedef struct DrovesArray {
   void* data;  ///< a host pointer or a CUDA device pointer, as `device` says
   DrovesDevice device;
-  int32_t type;  ///< DROVES_F32, DROVES_F64, DROVES_U32 or DROVES_U8
+  int32_t type;  ///< one of the constants above
   int32_t rank;  ///< the number of axes
   int64_t shape[DROVES_MAX_RANK];
 } DrovesArray;

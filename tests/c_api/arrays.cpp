@@ -39,7 +39,7 @@ TEST_CASE("a wrong description of an array is refused") {
     return droves_read(&changed, values.data(), 2);
   };
   REFUSED(read_changed([](DrovesArray& a) { a.data = nullptr; }), "array.data is null");
-  REFUSED(read_changed([](DrovesArray& a) { a.type = 4; }), "array.type is 4");
+  REFUSED(read_changed([](DrovesArray& a) { a.type = 6; }), "array.type is 6");
   REFUSED(read_changed([](DrovesArray& a) { a.rank = 0; }), "array.rank is 0");
   REFUSED(read_changed([](DrovesArray& a) { a.rank = DROVES_MAX_RANK + 1; }), "array.rank is 7");
   REFUSED(read_changed([](DrovesArray& a) { a.shape[0] = -1; }), "impossible size -1");

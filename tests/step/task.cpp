@@ -61,8 +61,9 @@ std::vector<Values> exercise_task(const Config& config, std::unique_ptr<backend:
 Config each_task() {
   const std::string name = GENERATE("walk", "walk_rough", "lift", "track", "turn_cube");
   UNSCOPED_INFO(name);
-  std::vector<std::string> overrides{"task.episode=0.06", "task.observations.policy.history=2",
-                                     "parameters=[ground.friction]"};
+  std::vector<std::string> overrides{
+      "task.episode=0.06", "task.observations.policy.history=2",
+      name == "turn_cube" ? "parameters=[objects.cube.friction]" : "parameters=[ground.friction]"};
   if (name == "walk") overrides.emplace_back("task.pushes.every=0.02");
   if (name == "walk_rough") overrides.emplace_back("terrain.tile_size=3");
   return load_ours(name, overrides);
