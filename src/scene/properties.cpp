@@ -1,6 +1,8 @@
 #include "scene/properties.hpp"
 
+#include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "scene/colours.hpp"
 
@@ -43,13 +45,12 @@ std::nullptr_t find(std::nullptr_t none, int /*part*/) { return none; }
   }
 #define DROVES_AT(member) DROVES_IN(at.member, at.member)
 
-Properties table() {
+Properties of_motion() {
   using enum Section;
   using namespace derived;
   using range::fraction, range::not_negative, range::not_negative_limit, range::positive, range::positive_limit;
   const Names xyz{"x", "y", "z"};
   const Names rgb{"r", "g", "b"};
-  constexpr Range angle_of_view{1e-3, 3.1, "an angle from 0.001 to 3.1 rad"};
   constexpr Field other = Field::unnamed;
   constexpr unsigned sizes = inertias | shapes | bounds;
   // clang-format off
@@ -109,6 +110,20 @@ Properties table() {
     {joint, "stall_torque", DROVES_AT(joint->stall_torque), positive_limit, settings, "", Field::stall_torque},
     {command, "delay", DROVES_AT(joint->delay), not_negative, settings, "Until a command acts [s].", Field::delay},
 
+    {nowhere, "tile", DROVES_IN(Slot{}, nullptr), not_negative, placements, "", Field::tile},
+  };
+  // clang-format on
+}
+
+Properties of_sensing() {
+  using enum Section;
+  using derived::nothing, range::fraction, range::not_negative;
+  const Names xyz{"x", "y", "z"};
+  const Names rgb{"r", "g", "b"};
+  constexpr Range angle_of_view{1e-3, 3.1, "an angle from 0.001 to 3.1 rad"};
+  constexpr Field other = Field::unnamed;
+  // clang-format off
+  return {
     {sensor, "delay", DROVES_IN(at.sensor->delay, nullptr), not_negative, nothing, "", Field::sensor_delay},
     {camera, "position", DROVES_IN(at.sensor->camera.position, nullptr), range::finite, nothing, "[m]", other, xyz},
     {camera, "roll", DROVES_IN(at.sensor->camera.roll, nullptr), range::finite, nothing, "[rad]"},
@@ -120,10 +135,14 @@ Properties table() {
     {light, "intensity", DROVES_IN(at.scene.light.intensity, nullptr), not_negative, nothing, ""},
     {light, "ambient", DROVES_IN(at.scene.light.ambient, nullptr), not_negative, nothing, ""},
     {light, "sky", DROVES_IN(at.scene.light.sky, nullptr), fraction, nothing, "The colour where nothing is hit.", other, rgb},
-
-    {nowhere, "tile", DROVES_IN(Slot{}, nullptr), not_negative, placements, "", Field::tile},
   };
   // clang-format on
+}
+
+Properties table() {
+  Properties all = of_motion();
+  std::ranges::move(of_sensing(), std::back_inserter(all));
+  return all;
 }
 
 Slot slot_of(Scene& scene, const Quantity& quantity) {

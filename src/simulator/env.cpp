@@ -200,7 +200,7 @@ std::vector<Env::Clip> Env::clips() const {
       if (has_root) std::copy_n(numbers + of_root, root_size, std::back_inserter(values));
       std::copy_n(numbers + kernels::Motion::link_size + of_joints, motion.joints, std::back_inserter(values));
     }
-    const Array array = Array::zeros(DataType::f64, {clip.frames, std::ssize(values) / clip.frames}, {});
+    Array array = Array::zeros(DataType::f64, {clip.frames, std::ssize(values) / clip.frames}, {});
     array.assign(values);
     return array;
   };

@@ -122,7 +122,7 @@ def test_the_public_clips_load_and_are_refused_with_w_first(shared, tmp_path):
 
 def test_a_fixed_arm_has_only_joints_and_its_follower_follows(shared, tmp_path):
     urdf = shared / "robots/panda/example-robot-data/robots/panda_description/urdf/panda.urdf"
-    robots = [{"urdf": urdf, "joints": {"*": {"kp": 100}, "*4": {"position": -1}}}]
+    robots = [{"urdf": urdf, "base": "fixed", "joints": {"*": {"kp": 100}, "*4": {"position": -1}}}]
     rows = np.linspace([0, 0.5, 0, -1.5, 0, 1, 0, 0.04], [1, 0.5, 0, -1, 0, 1, 0, 0.01], 11)
     np.savetxt(tmp_path / "arm.csv", rows, delimiter=",")
     motion = {"files": str(tmp_path / "arm.csv"), "fps": 10, "noise": {"joints": 0.1}}

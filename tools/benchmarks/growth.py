@@ -46,14 +46,14 @@ def draws(folder: Path, count: int) -> str:
 
 
 def mesh(folder: Path, count: int) -> str:
-    """Points on a ball, so that all are on the hull."""
+    """Points on a ball, so that all are on the hull. Its triangles form no surface that could be cut into parts."""
     numbers = random.Random(0)
     with (folder / "ball.stl").open("wb") as file:
         file.write(bytes(80) + struct.pack("<I", count // 3))
         for _ in range(count // 3):
             corners = [[numbers.gauss(0, 1) for _ in range(3)] for _ in range(3)]
             file.write(struct.pack("<12x9f2x", *(x / math.hypot(*corner) for corner in corners for x in corner)))
-    return "objects: [{name: ball, mesh: ball.stl, scale: 0.05}]\n"
+    return "meshes: hull\nobjects: [{name: ball, mesh: ball.stl, scale: 0.05}]\n"
 
 
 def terrain(folder: Path, count: int) -> str:

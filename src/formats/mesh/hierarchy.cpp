@@ -78,8 +78,8 @@ std::size_t split_by_area(std::span<Item> items, const Box& centres) {
     const Bins bins{axis, centres.min()[axis], Bins::count / centres.sizes()[axis]};
     if (const auto border = best_border(items, bins); border < best) std::tie(best, chosen) = std::pair(border, bins);
   }
-  return items.size() -
-         std::ranges::partition(items, [&](const Item& item) { return chosen.of(item) < best.second; }).size();
+  const auto is_first = [&](const Item& item) { return chosen.of(item) < best.second; };
+  return static_cast<std::size_t>(std::partition(items.begin(), items.end(), is_first) - items.begin());
 }
 
 /// Fills in the node `own`, which has its `after`, and adds those below it.

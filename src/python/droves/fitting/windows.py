@@ -138,9 +138,11 @@ def _check_coverage(stretches: list[Stretch], sim: Simulator) -> None:
             f"{stretches[0].label}: has no pose of the floating robot {min(lost)!r}, so no window can start from its "
             "state; add its columns, or set `base: fixed` if it was held"
         )
-    measured = [np.isfinite(each.joints["position"]).any(axis=0) for each in stretches if "position" in each.joints]
+    measured = [np.isfinite(each.joints["position"]) for each in stretches if "position" in each.joints]
     missing += [
-        name for index, name in enumerate(sim.joint_names) if measured and not any(each[index] for each in measured)
+        name
+        for index, name in enumerate(sim.joint_names)
+        if measured and not any(each[:, index].any() for each in measured)
     ]
     if missing:
         message = f"no position of {', '.join(missing)} was recorded; a window starts it at its target, or as usual"
