@@ -120,7 +120,7 @@ def test_the_report_gives_the_answer_and_keeps_names_as_text(folder, summary, op
     assert f"{100 * summary['failure']['rate']:.3g}%" in answer
     assert "depends most on ground.friction" in answer
     assert NAME in answer
-    assert page.locator("img, script").count() == 0
+    assert page.locator("img:not([src^='data:image/png;']), script").count() == 0
 
     curves = page.locator("section", has_text="Failure against each parameter").locator("figure")
     assert curves.count() == 3
