@@ -85,7 +85,7 @@ def test_a_walker_is_distilled_into_one_that_sees_depth(repo, device, tmp_path):
     droves.train(repo / "models/quadruped.urdf", teacher, rough=True, iterations=1, **small)
     small["overrides"] |= {"train.minibatches": 2}
     droves.train(teacher, student, depth=True, iterations=4, **small)
-    summary = droves.train(teacher, student, depth=True, iterations=12, resume=True, **small)
+    summary = droves.train(teacher, student, depth=True, iterations=40, resume=True, **small)
     assert (summary["evaluation"], summary["settings"]["minibatches"]) == (None, 2)
     config = yaml.safe_load((student / "config.yaml").read_text())
     groups = config["task"]["observations"]
@@ -93,8 +93,8 @@ def test_a_walker_is_distilled_into_one_that_sees_depth(repo, device, tmp_path):
     assert 0.25 < config["sensors"][-1]["position"][0] < 0.4
     with (student / "progress.csv").open() as stream:
         errors = [float(row["imitation_error"]) for row in csv.DictReader(stream)]
-    assert len(errors) == 12
-    assert errors[-1] < 0.7 * errors[0]
+    assert len(errors) == 40
+    assert np.mean(errors[-10:]) < 0.7 * np.mean(errors[:10])  # single iterations of 16 worlds are noisy
 
     control = {"control": {"type": "policy", "file": student / "policy.onnx"}, "duration": 0.1, "worlds": 2}
     assert droves.run(student / "config.yaml", tmp_path / "study", overrides=control, device=device)["worlds"] == 2
