@@ -15,16 +15,19 @@ def _rotate(axis: NDArray[Any], w: NDArray[Any], point: NDArray[Any]) -> NDArray
     return np.asarray(point + 2 * np.cross(axis, np.cross(axis, point) + w * point))
 
 
+def _product(u: NDArray[Any], a: NDArray[Any], v: NDArray[Any], b: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Of the quaternions (u, a) and (v, b), as its axis and its w."""
+    return a * v + b * u + np.cross(u, v), a * b - (u * v).sum(axis=-1, keepdims=True)
+
+
 def compose(X_AB: NDArray[Any], X_BC: NDArray[Any]) -> NDArray[Any]:
     (p_AB, u, a), (p_BC, v, b) = _parts(X_AB), _parts(X_BC)
-    w = a * b - (u * v).sum(axis=-1, keepdims=True)
-    return np.concatenate([p_AB + _rotate(u, a, p_BC), a * v + b * u + np.cross(u, v), w], axis=-1)
+    return np.concatenate([p_AB + _rotate(u, a, p_BC), *_product(u, a, v, b)], axis=-1)
 
 
 def turn_between(R_WA: NDArray[Any], R_WB: NDArray[Any]) -> NDArray[Any]:
     """The rotation vector, in W, from the one quaternion to the other by the short way. They may have any length."""
-    u, a, v, b = R_WB[..., :3], R_WB[..., 3:], -R_WA[..., :3], R_WA[..., 3:]
-    axis, w = a * v + b * u + np.cross(u, v), a * b - (u * v).sum(axis=-1, keepdims=True)
+    axis, w = _product(R_WB[..., :3], R_WB[..., 3:], -R_WA[..., :3], R_WA[..., 3:])
     sine = np.maximum(np.linalg.norm(axis, axis=-1, keepdims=True), 1e-12)
     return np.asarray(axis * np.copysign(2 * np.arctan2(sine, abs(w)) / sine, w))
 

@@ -14,9 +14,10 @@ import numpy as np
 
 from droves import ConfigWarning, InputError, _film
 from droves._extras import require
+from droves._jobs import BAD_INPUT, DONE, FAILURE
 from droves.view._source import Settings, Source
 
-DONE, FAILURE, BAD_INPUT, INTERRUPTED = 0, 1, 2, 128 + signal.SIGINT
+INTERRUPTED = 128 + signal.SIGINT
 
 
 def whole_number(lowest: int) -> Callable[[str], int]:
