@@ -1,4 +1,4 @@
-"""Maltreats Go2, G1 and a grasp for billions of steps, and counts the episodes that end with a status bit.
+"""Maltreats Go2, G1 and a grasp, on flat and rough ground, for billions of steps, and counts the episodes that end with a status bit.
 
     python tools/benchmarks/soak.py --steps 1e10
 
@@ -27,6 +27,7 @@ from validation.engine import SHARED, Scene
 
 PUSHES = 4  # in an episode
 STEPS_BETWEEN_PUSHES = 100
+NAMED = 3  # of the worlds that fail in one episode
 GROWTH_ALLOWED = 32  # MiB, for the allocators' own habits
 
 
@@ -49,7 +50,7 @@ def hardened(scene: Scene) -> Scene:
         draws |= {"objects.*.mass": {"log_uniform": [0.02, 2]}, "objects.*.friction": uniform(0.1, 2)}
     else:
         draws |= {"robots.*.position.z": {"add": uniform(0, 1)}, "robots.*.orientation": {"add": uniform(-1, 1)}}
-    return scene | {"randomize": draws}
+    return scene | {"randomize": scene.get("randomize", {}) | draws}
 
 
 def ask_driver(query: str) -> list[list[str]]:
@@ -89,6 +90,9 @@ def run_episodes(sim: droves.Simulator, numbers: np.random.Generator, tally: Tal
     tally.episodes += sim.worlds
     tally.not_finite += int(np.count_nonzero(~np.isfinite(np.hstack([sim.q, sim.v])).all(axis=1)))
     tally.statuses.update(str(droves.Status(int(bits)).name) for bits in status[status != 0])
+    for world in np.flatnonzero(status)[:NAMED]:
+        episode = tally.episodes // sim.worlds
+        print(f"world {world} ends its episode {episode} as {droves.Status(int(status[world])).name}", file=sys.stderr)
 
 
 def soak(sim: droves.Simulator, steps: float) -> Tally:
@@ -105,7 +109,7 @@ def soak(sim: droves.Simulator, steps: float) -> Tally:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--steps", type=float, default=1e10, help="of all scenes together")
-    parser.add_argument("--scenes", nargs="+", choices=SCENES, default=["go2", "g1", "grasp"])
+    parser.add_argument("--scenes", nargs="+", choices=SCENES, default=["go2", "g1", "g1_full", "rough", "grasp"])
     parser.add_argument("--worlds", type=int, default=65536)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--device", default="auto")

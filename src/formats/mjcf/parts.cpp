@@ -1,6 +1,8 @@
 #include "formats/mjcf/parts.hpp"
 
 #include <algorithm>
+#include <boost/archive/iterators/binary_from_base64.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 
 #include "base/file.hpp"
 #include "base/names.hpp"
@@ -29,6 +31,35 @@ Friction friction_in(const json& list) {
 }
 
 std::pair<int, int> pair_in(const json& list) { return std::minmax({list.at(0).get<int>(), list.at(1).get<int>()}); }
+
+/// From Base64. Rows of three numbers need no padding in it.
+template <class Number>
+std::vector<std::array<Number, 3>> rows_in(const json& packed) {
+  namespace iterators = boost::archive::iterators;
+  using Bytes = iterators::transform_width<iterators::binary_from_base64<const char*>, 8, 6>;
+  constexpr std::size_t letters_in_row = 4 * sizeof(Number);
+  const auto& text = packed.get_ref<const std::string&>();
+  expect(!text.empty() && text.size() % letters_in_row == 0);
+  std::vector<std::array<Number, 3>> rows(text.size() / letters_in_row);
+  try {
+    std::copy(Bytes(text.data()), Bytes(text.data() + text.size()), reinterpret_cast<char*>(rows.data()));
+  } catch (const iterators::dataflow_exception&) {
+    throw Damaged();
+  }
+  return rows;
+}
+
+std::vector<Eigen::Vector3d> corners_in(const json& mesh) {
+  const auto vertices = rows_in<double>(mesh.at("vertices"));
+  std::vector<Eigen::Vector3d> corners;
+  for (const auto& face : rows_in<std::uint32_t>(mesh.at("faces"))) {
+    for (const std::uint32_t vertex : face) {
+      expect(vertex < vertices.size());
+      expect((corners.emplace_back(vertices[vertex].data()).array().abs() <= range::largest).all());
+    }
+  }
+  return corners;
+}
 
 Joint joint_in(const json& given, const json& start, std::size_t joints) {
   Joint joint;
@@ -144,16 +175,7 @@ ShapeSource ModelReader::shape(const json& shape) {
   }
   const int number = index_in(shape.at("mesh"), model_.at("meshes").size());
   const json& mesh = model_.at("meshes").at(number);
-  if (!meshes_.contains(number)) {
-    const json& numbers = mesh.at("vertices");
-    std::vector<Eigen::Vector3d> corners;
-    for (const json& vertex : mesh.at("faces")) {
-      const std::size_t at = 3 * static_cast<std::size_t>(index_in(vertex, numbers.size() / 3));
-      corners.emplace_back(number_in(numbers.at(at)), number_in(numbers.at(at + 1)), number_in(numbers.at(at + 2)));
-    }
-    expect(!corners.empty() && corners.size() % 3 == 0);
-    meshes_[number] = std::make_shared<const std::vector<Eigen::Vector3d>>(std::move(corners));
-  }
+  if (!meshes_.contains(number)) meshes_[number] = std::make_shared<const std::vector<Eigen::Vector3d>>(corners_in(mesh));
   source.mesh = mesh.at("name");
   expect(!source.mesh.empty());
   source.corners = meshes_[number];

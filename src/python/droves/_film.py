@@ -5,6 +5,7 @@ import itertools
 import math
 import warnings
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from droves._config import ConfigWarning
 from droves._core import InputError
 from droves._exchange import numpy_view
 from droves._extras import require
-from droves._jobs import expect_writable
+from droves._jobs import expect_writable, whole_file
 
 FRAME_RATE = 25  # Hz; it divides the usual rates of steps and of actions, so that motion looks even
 SIZE = 640, 480
@@ -75,43 +76,53 @@ def _pictures(renderer: _core.Renderer, take: Take, aims: list[_core.Subject], f
         yield from numpy_view(made)
 
 
-def _frames(config: _core.Config, takes: Sequence[Take], size: tuple[int, int], device: str) -> Iterator[NDArray[Any]]:
-    (width, height), columns = size, math.ceil(math.sqrt(len(takes)))
-    cell_width, cell_height = width // columns, height // math.ceil(len(takes) / columns)
-    renderer = _core.Renderer(config, cell_width, cell_height, device)
-    for message in renderer.warnings:
-        warnings.warn(message, ConfigWarning, stacklevel=1)
-    robots = [body for body in _core.bodies(config) if not body.is_object]
-    follows = not robots or any(body.floating for body in robots)
-    aims = [_aims(renderer, take, follows=follows) for take in takes]
-    length, at_once = max(map(len, aims)), max(1, _PIXELS_AT_ONCE // (width * height))
-    for first in range(0, length, at_once):
-        frames = range(first, min(first + at_once, length))
-        sheets = np.zeros((len(frames), height, width, 3), np.uint8)
-        for index, take in enumerate(takes):
-            top, left = index // columns * cell_height, index % columns * cell_width
-            for sheet, picture in zip(sheets, _pictures(renderer, take, aims[index], frames), strict=True):
-                sheet[top : top + cell_height, left : left + cell_width] = picture
-        yield from sheets
+class Studio:
+    """Films `count` takes side by side. It loads the scene's visual meshes while its caller makes those takes."""
 
+    def __init__(self, config: _core.Config, count: int, device: str, size: tuple[int, int] = SIZE) -> None:
+        self._size, self._columns = size, math.ceil(math.sqrt(count))
+        self._cell = size[0] // self._columns, size[1] // math.ceil(count / self._columns)
+        robots = [body for body in _core.bodies(config) if not body.is_object]
+        self._follows = not robots or any(body.floating for body in robots)
+        loader = ThreadPoolExecutor(1)
+        self._renderer = loader.submit(_core.Renderer, config, *self._cell, device)
+        loader.shutdown(wait=False)
 
-def film(config: _core.Config, takes: Sequence[Take], file: Path, device: str, size: tuple[int, int] = SIZE) -> None:
-    """Several takes are shown side by side. The file gets its name only once it is whole."""
-    import av
+    def film(self, takes: Sequence[Take], file: Path) -> None:
+        import av
 
-    takes = [Take(*(np.ascontiguousarray(part, np.float64) for part in (take.poses, take.samples))) for take in takes]
-    partial = file.with_name(f".{file.name}.partial")
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with av.open(str(partial.absolute()), "w", format="mp4", options={"movflags": "faststart"}) as container:
+        takes = [Take(*(np.ascontiguousarray(part, np.float64) for part in (take.poses, take.samples))) for take in takes]
+        with whole_file(file) as partial:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                self._encode(takes, partial)
+            except av.FFmpegError as error:
+                raise OSError(error.errno, error.strerror) from None
+
+    def _encode(self, takes: Sequence[Take], file: Path) -> None:
+        import av
+
+        with av.open(str(file.absolute()), "w", format="mp4", options={"movflags": "faststart"}) as container:
             stream = container.add_stream("libx264", FRAME_RATE, options={"crf": "20", "preset": "veryfast"})
-            (stream.width, stream.height), stream.pix_fmt = size, "yuv420p"
-            stream.codec_context.thread_type = "AUTO"  # it then encodes while the next frames are made
-            for picture in _frames(config, takes, size, device):
+            codec = stream.codec_context
+            (codec.width, codec.height), codec.pix_fmt = self._size, "yuv420p"
+            codec.thread_type = "AUTO"  # it then encodes while the next frames are made
+            for picture in self._frames(takes):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
             container.mux(stream.encode())
-        partial.replace(file)
-    except (OSError, av.FFmpegError) as error:
-        raise OSError(f"cannot write {file}: {error.strerror}") from None
-    finally:
-        partial.unlink(missing_ok=True)
+
+    def _frames(self, takes: Sequence[Take]) -> Iterator[NDArray[Any]]:
+        (width, height), (cell_width, cell_height) = self._size, self._cell
+        renderer = self._renderer.result()
+        for message in renderer.warnings:
+            warnings.warn(message, ConfigWarning, stacklevel=1)
+        aims = [_aims(renderer, take, follows=self._follows) for take in takes]
+        length, at_once = max(map(len, aims)), max(1, _PIXELS_AT_ONCE // (width * height))
+        for first in range(0, length, at_once):
+            frames = range(first, min(first + at_once, length))
+            sheets = np.zeros((len(frames), height, width, 3), np.uint8)
+            for index, take in enumerate(takes):
+                top, left = index // self._columns * cell_height, index % self._columns * cell_width
+                for sheet, picture in zip(sheets, _pictures(renderer, take, aims[index], frames), strict=True):
+                    sheet[top : top + cell_height, left : left + cell_width] = picture
+            yield from sheets

@@ -57,15 +57,21 @@ def expect_writable(file: Path) -> None:
         raise InputError(f"{file} cannot be written, as {nearest} is not a folder that can be written to")
 
 
-def write_whole(file: Path, contents: bytes | str) -> None:
-    """The file gets its name only once it is whole."""
+@contextmanager
+def whole_file(file: Path) -> Iterator[Path]:
+    """Gives a path to write to. The file gets its name only once it is whole."""
     partial = file.with_name(f".{file.name}.partial")
     try:
-        with partial.open("wb") as stream:
-            stream.write(contents.encode(errors="replace") if isinstance(contents, str) else contents)
-            stream.flush()
-            os.fsync(stream.fileno())
+        yield partial
+        with partial.open("rb") as written:
+            os.fsync(written.fileno())
         partial.replace(file)
     except OSError as error:
-        partial.unlink(missing_ok=True)
         raise OSError(f"cannot write {file}: {error.strerror}") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_whole(file: Path, contents: bytes | str) -> None:
+    with whole_file(file) as partial:
+        partial.write_bytes(contents.encode(errors="replace") if isinstance(contents, str) else contents)

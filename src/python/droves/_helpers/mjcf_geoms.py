@@ -1,5 +1,8 @@
 """The geoms of an MJCF model, as collision shapes and as visuals."""
 
+import base64
+from typing import Any
+
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +36,11 @@ def _height_field(heights: Vector, size: Vector) -> tuple[Vector, NDArray[np.int
 
 def _friction(coefficients: Vector) -> list[float]:
     return [float(coefficient) for coefficient in coefficients]
+
+
+def _packed(rows: NDArray[Any], layout: str) -> str:
+    """As decimals, a robot's meshes would take longer to write and to read than to compile."""
+    return base64.b64encode(rows.astype(layout).tobytes()).decode()
 
 
 class Geoms:
@@ -123,8 +131,8 @@ class Geoms:
                 {
                     "name": self._model.name("hfield" if is_field else "mesh", asset),
                     "is_surface": is_field,
-                    "vertices": vertices.ravel().tolist(),
-                    "faces": faces.ravel().tolist(),
+                    "vertices": _packed(vertices, "<f8"),
+                    "faces": _packed(faces, "<u4"),
                 }
             )
         return self._mesh_numbers[is_field, asset]

@@ -12,7 +12,7 @@ import torch
 
 from droves._core import InputError
 from droves._env import Env
-from droves._film import film
+from droves._film import Studio
 from droves._jobs import deferred_signals
 from droves.training import checkpoint, machine, report
 from droves.training.board import Board
@@ -177,7 +177,8 @@ class Run:
         self.console.say(f"wrote {self.folder.path / REPORT}")
         if plan.video is not None and not self.caught and plan.is_leader:
             self.console.doing = "filming"
-            film(env.sim._config, record(env, trainer.actor, plan.grid or 1), plan.video, env.sim.device)
+            count = plan.grid or 1
+            Studio(env.sim._config, count, env.sim.device).film(record(env, trainer.actor, count), plan.video)
             self.console.say(f"wrote {plan.video}")
         return summary
 

@@ -129,13 +129,14 @@ def film(arguments: argparse.Namespace) -> None:
     first, count = source.worlds.index(source.sim.first_world), arguments.grid or 1
     if len(worlds := source.worlds[first : first + count]) < count:
         raise InputError(f"--grid is {count}, but from world {worlds[0]} on there are only {len(worlds)}")
+    studio = _film.Studio(source.sim._config, count, arguments.device, arguments.size or _film.SIZE)
     takes: list[_film.Take] = []
     for world in worlds:
         if takes:
             source.choose(world)
         frames = source.frames(1 / _film.FRAME_RATE, arguments.seconds or source.duration)
         takes.append(_film.Take(*map(np.array, zip(*((frame.poses, frame.samples) for frame in frames), strict=True))))
-    _film.film(source.sim._config, takes, arguments.video, arguments.device, arguments.size or _film.SIZE)
+    studio.film(takes, arguments.video)
     if not arguments.quiet:
         print(f"wrote {arguments.video}")
 

@@ -14,7 +14,7 @@ _LONGEST_TICK = 0.25  # [s]; after a longer hitch the time that was lost is not 
 class Player(Served):
     def __init__(self, source: Source, host: str, port: int | None, *, paused: bool) -> None:
         self._source = source
-        self._frame = source.frame()
+        self._frame = source.frame_with_images()
         self._server = Server(host, port, "droves")
         self._page = Page(self._server, source.sim, source.worlds, self._frame, paused=paused)
         self._owed = 0.0  # simulated time [s]
@@ -47,7 +47,7 @@ class Player(Served):
         elif not page.pause.value:
             changed = self._play(seconds * page.speed)
         if source.read_controls() or changed:
-            self._frame = source.frame()
+            self._frame = source.frame_with_images()
         page.show(self._frame)
 
     def _step(self) -> None:

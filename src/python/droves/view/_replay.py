@@ -11,7 +11,7 @@ import numpy as np
 from droves import Simulator, _core
 from droves._poses import compose, inverse
 from droves._recorder import force_columns, joint_column, pose_columns
-from droves.view._source import Frame, Settings, Source, first_choice, images_of, set_value
+from droves.view._source import Frame, Settings, Source, first_choice, set_value
 from droves.view._trajectory import Trajectory
 
 if TYPE_CHECKING:
@@ -82,9 +82,12 @@ class Replay(Source):
         for body, recorded in zip(self._fixed_bodies, self._fixed_poses, strict=True):
             links = poses[body.first_link : body.first_link + body.links]
             links[:] = compose(compose(recorded[now], inverse(links[0])), links)  # from the config's place to its own
+        return Frame(self.sim.first_world, float(self._times[now]), poses, self._forces[now], self._samples[now])
+
+    def frame_with_images(self) -> Frame:
+        frame = self.frame()
         self.sim.render()
-        time, images = float(self._times[now]), images_of(self.sim, 0)
-        return Frame(self.sim.first_world, time, poses, self._forces[now], self._samples[now], images=images)
+        return frame.with_images(self.sim)
 
     @property
     def duration(self) -> float:

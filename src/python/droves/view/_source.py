@@ -2,7 +2,7 @@
 
 import abc
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,15 +40,13 @@ class Frame:
         poses, forces, samples = (
             np.array(whole[row]) for whole in (sim.link_poses(), sim.contact_forces(), sim.samples)
         )
-        return Frame(
-            sim.first_world + row, time, poses, forces, samples, int(sim.status[row]), None, images_of(sim, row)
-        )
+        return Frame(sim.first_world + row, time, poses, forces, samples, int(sim.status[row]))
 
-
-def images_of(sim: Simulator, row: int) -> dict[str, NDArray[Any]]:
-    """Only that row leaves the device."""
-    rows = {name: sim._native.sensor(name).rows(row, 1).copy_to_host() for name in sim.camera_names}
-    return {name: np.array(numpy_view(image)[0]) for name, image in rows.items()}
+    def with_images(self, sim: Simulator) -> "Frame":
+        """Only its own world's leave the device."""
+        row = self.world - sim.first_world
+        rows = {name: sim._native.sensor(name).rows(row, 1).copy_to_host() for name in sim.camera_names}
+        return replace(self, images={name: np.array(numpy_view(image)[0]) for name, image in rows.items()})
 
 
 def set_value(control: Any, value: float) -> None:
@@ -117,6 +115,9 @@ class Source(abc.ABC):
 
     @abc.abstractmethod
     def frame(self) -> Frame: ...
+
+    def frame_with_images(self) -> Frame:
+        return self.frame().with_images(self.sim)
 
     @property
     def duration(self) -> float:

@@ -30,7 +30,7 @@ class Viewer(Served):
         if not (isinstance(world, int | np.integer) and 0 <= world < sim.worlds):
             raise InputError(f"world is {world!r}, expected a whole number from 0 to {sim.worlds - 1}")
         self._sim = sim
-        self._frame = Frame.of(sim, int(world), None)
+        self._frame = Frame.of(sim, int(world), None).with_images(sim)
         self._server = Server(host, port, "droves")
         worlds = range(sim.first_world, sim.first_world + sim.worlds)
         self._page = Page(self._server, sim, worlds, self._frame, paused=False)
@@ -73,6 +73,6 @@ class Viewer(Served):
     def _draw(self, *, anew: bool) -> None:
         world = self._page.world
         if anew or world != self._frame.world:
-            self._frame = Frame.of(self._sim, world - self._sim.first_world, self._time)
+            self._frame = Frame.of(self._sim, world - self._sim.first_world, self._time).with_images(self._sim)
             self._drawn = monotonic()
         self._page.show(self._frame)
