@@ -48,8 +48,6 @@ void check_bounds(const Value& entry, Fit::Unknown& unknown, const Number& numbe
     if (value < lowest || value > highest)
       entry.fail("lets " + number.name + " be " + short_text(value) + ", which it cannot be; narrow the bounds");
   }
-  if (unknown.operation == "scale" && number.nominal == 0)
-    entry.fail("scales " + number.name + ", which is 0; give bounds for its value");
 }
 
 /// The fit applies delays and offsets to the recording itself. It writes any other number to the simulator.
@@ -92,6 +90,10 @@ bool names_one_value(const Value& entry, const std::vector<Number>& numbers) {
 void add_unknowns(const Value& entry, Scene& scene, Fit& fit) {
   auto [unknown, shared] = read_entry(entry);
   const std::vector<Number> numbers = numbers_of(entry, unknown, scene);
+  const bool scales_inertias = unknown.operation == "scale" && entry.key.ends_with(".inertia");
+  const auto zero = std::ranges::find(numbers, 0, &Number::nominal);
+  if (unknown.operation == "scale" && !scales_inertias && zero != numbers.end())
+    entry.fail("scales " + zero->name + ", which is 0; give bounds for its value");
   for (const Fit::Unknown& earlier : fit.unknowns) {
     const auto again = std::ranges::find_first_of(numbers, earlier.numbers, {}, &Number::name, &Number::name);
     if (again != numbers.end()) entry.fail("varies " + again->name + ", as an earlier entry does");
@@ -100,8 +102,13 @@ void add_unknowns(const Value& entry, Scene& scene, Fit& fit) {
     fit.unknowns.emplace_back(unknown).numbers = numbers;
     return;
   }
-  for (const Number& number : numbers)
-    fit.unknowns.push_back({number.name, unknown.operation, unknown.low, unknown.high, {number}});
+  for (const Number& number : numbers) {
+    // As in a draw, all parts of an inertia have one factor.
+    const std::string path = scales_inertias ? number.name.substr(0, number.name.rfind('.')) : number.name;
+    if (fit.unknowns.empty() || fit.unknowns.back().path != path)
+      fit.unknowns.push_back({path, unknown.operation, unknown.low, unknown.high});
+    fit.unknowns.back().numbers.push_back(number);
+  }
 }
 
 /// Leaves what moves the bodies.
@@ -117,10 +124,22 @@ void strip(Scene& scene) {
   scene.study = {};
 }
 
+/// The robots are held where they start, clear of the ground.
+void put_on_stand(Scene& scene) {
+  scene.ground.reset();
+  scene.terrain.reset();
+  for (Tree& tree : scene.trees) {
+    if (tree.is_object) continue;
+    tree.floating = false;
+    tree.velocity = tree.angular_velocity = Eigen::Vector3d::Zero();
+  }
+}
+
 }  // namespace
 
 void check_fit(const Value& fit) {
-  fit.allow_keys({"recording", "vary", "columns", "ignore", "window", "hold_out", "until"});
+  fit.allow_keys({"recording", "vary", "columns", "ignore", "window", "hold_out", "until", "on_stand"});
+  if (const Value* on_stand = fit.find("on_stand")) static_cast<void>(on_stand->as_flag());
   for (const Value& file : one_or_many(required(fit, "recording"))) static_cast<void>(file.as_text());
   if (required(fit, "vary").as_map().empty()) fit.find("vary")->fail("is empty, expected paths with their bounds");
   std::ranges::for_each(fit.find("vary")->entries, read_entry);
@@ -136,6 +155,7 @@ void make_for_fit(Scene& scene) {
   if (std::ranges::any_of(scene.trees, [](const Tree& tree) { return !tree.variants.empty(); }))
     given->fail("needs one scene, but an object has `variants`; give it the shape that was recorded");
   strip(scene);
+  if (const Value* on_stand = given->find("on_stand"); on_stand != nullptr && on_stand->as_flag()) put_on_stand(scene);
   Fit fit;
   for (const Value& entry : given->find("vary")->entries) add_unknowns(entry, scene, fit);
   fit.recordings = read_recordings(*given, scene);
@@ -149,7 +169,10 @@ void make_for_fit(Scene& scene) {
     std::ranges::copy(parameter.columns, std::back_inserter(all.columns));
   scene.parameters.assign(all.columns.empty() ? 0 : 1, all);
   for (Tree& tree : scene.trees) {
-    for (Joint& joint : tree.joints) fit.delays.push_back(std::exchange(joint.delay, 0));
+    for (Joint& joint : tree.joints) {
+      fit.joints.push_back(
+          {std::exchange(joint.delay, 0), joint.kp, joint.kind == JointKind::prismatic, joint.mimic.has_value()});
+    }
   }
   const auto has_torque = [](const Fit::Recording& recording) {
     return std::ranges::count(recording.columns, "torque", &Fit::Column::role) > 0;

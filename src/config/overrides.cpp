@@ -162,7 +162,8 @@ void warn_if_drawn_over(const Override& change, Scene& scene) {
     return is_number_or_vector && std::equal(change.path.begin(), change.path.end(), path.begin(), picks);
   };
   for (const Draw& draw : scene.draws) {
-    if (draw.operation != Draw::Operation::set) continue;
+    const bool is_only_writable = draw.lowest == draw.highest && draw.highest == draw.nominal;
+    if (draw.operation != Draw::Operation::set || is_only_writable) continue;
     if (!names(draw.name) && (draw.group.empty() || !names(draw.group))) continue;
     warn(scene.warnings, change.value.place, "this has no effect on " + draw.name + ", which `randomize` draws");
     return;

@@ -1,6 +1,7 @@
 #include "config/recording.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "base/file.hpp"
 #include "base/messages.hpp"
@@ -150,15 +151,25 @@ Fit::Recording recording_of(const CsvTable& table, const Value& fit, const Scene
 std::vector<Fit::Recording> read_recordings(const Value& fit, const Scene& scene) {
   std::vector<Fit::Recording> recordings;
   const Value& given = required(fit, "recording");
+  std::set<std::filesystem::path> read;  // patterns may overlap
+  Names headers;
   for (Value name : one_or_many(given)) {
     const std::vector<std::filesystem::path> files = matching_files(scene.folder, name.as_text());
     if (files.empty()) name.fail("matches no file");
     for (const std::filesystem::path& file : files) {
       name.text = file.string();
-      recordings.push_back(recording_of(read_table_file(name, fit.find("ignore"), {}, /*with_gaps=*/true), fit, scene));
+      const CsvTable table = read_table_file(name, fit.find("ignore"), {}, /*with_gaps=*/true);
+      if (!read.insert(std::filesystem::canonical(file)).second) continue;
+      for (const auto& [header, numbers] : table.columns) headers.push_back(lower_case(header));
+      recordings.push_back(recording_of(table, fit, scene));
     }
   }
   if (recordings.empty()) given.fail("is empty, expected a CSV file");
+  if (const Value* columns = fit.find("columns")) {
+    for (const Value& entry : columns->as_map()) {
+      if (!contains(headers, lower_case(entry.key))) entry.fail("names no column that is read from any recording");
+    }
+  }
   return recordings;
 }
 

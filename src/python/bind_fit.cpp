@@ -42,10 +42,15 @@ void bind_fit(nb::module_& module) {
   nb::class_<Fit::Recording>(module, "Recording")
       .def_ro("file", &Fit::Recording::file)
       .def_ro("columns", &Fit::Recording::columns, nb::rv_policy::copy);
+  nb::class_<Fit::Joint>(module, "FittedJoint")
+      .def_ro("delay", &Fit::Joint::delay)
+      .def_ro("kp", &Fit::Joint::kp)
+      .def_ro("slides", &Fit::Joint::slides)
+      .def_ro("follows", &Fit::Joint::follows);
   nb::class_<Fit>(module, "Fit")
       .def_ro("unknowns", &Fit::unknowns, nb::rv_policy::copy)
       .def_ro("recordings", &Fit::recordings, nb::rv_policy::copy)
-      .def_ro("delays", &Fit::delays)
+      .def_ro("joints", &Fit::joints, nb::rv_policy::copy)
       .def_ro("window", &Fit::window)
       .def_ro("hold_out", &Fit::hold_out)
       .def_ro("until", &Fit::until);

@@ -42,9 +42,16 @@ struct Fit {
     std::vector<Column> columns;
   };
 
+  struct Joint {
+    double delay = 0;  ///< which the fit applies in the scene's place [s]
+    double kp = 0;
+    bool slides = false;
+    bool follows = false;  ///< as a mimic
+  };
+
   std::vector<Unknown> unknowns;
   std::vector<Recording> recordings;
-  std::vector<double> delays;   ///< of each joint, which the fit applies in the scene's place [s]
+  std::vector<Joint> joints;
   double window = 1;            ///< [s]
   double hold_out = 0.2;        ///< the fraction of the data
   std::optional<double> until;  ///< what is later than this in its trial is held out instead [s]

@@ -1,5 +1,6 @@
 """`droves fit`, on logs of a made arm whose numbers are known, and on real recordings."""
 
+import functools
 import json
 import re
 import signal
@@ -9,15 +10,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from made_logs import DAMPING, NOISE, damped_log, damping_of, fit_arm, held_out_error, written
 
 import droves
 from benchmarks.fitting import CUBE_WIDTH, TRUTH, VARY, arm_in, error_in_one_go, made_log, real_config, write_log
 
 pytest.importorskip("cmaes")
-
-DAMPING = "robots.arm.joints.shoulder.damping"
-# Of the logs. A held-out window also starts from a noisy row, so its error is up to twice that.
-NOISE = {"position": 0.0014, "velocity": 0.02, "torque": 0.05}
 
 
 @pytest.fixture
@@ -26,26 +24,18 @@ def arm(tmp_path):
 
 
 @pytest.fixture
-def fit(arm, tmp_path):
-    def call(recording, vary=None, device="cpu", **keys):
-        config = arm | {"fit": {"recording": recording, "vary": vary or {DAMPING: [0, 2]}, **keys}}
-        return droves.fit(config, tmp_path / "out", device=device, overwrite=True, quiet=True)
-
-    return call
+def fit(tmp_path):
+    return functools.partial(fit_arm, tmp_path)
 
 
 @pytest.fixture
-def damped(arm):
-    return made_log(arm, {DAMPING: 0.8}, seed=1, seconds=5)
+def damped(tmp_path):
+    return damped_log(tmp_path)
 
 
 @pytest.fixture
 def log_file(damped, tmp_path):
     return write_log(tmp_path / "log.csv", damped)
-
-
-def damping_of(summary):
-    return summary["parameters"][DAMPING]["value"]
 
 
 def test_it_recovers_masses_friction_armature_damping_and_delay(arm, fit, tmp_path, device):
@@ -72,7 +62,7 @@ def test_the_fitted_config_replays_the_log_and_offers_its_intervals(arm, fit, tm
 def test_other_measurements_are_compared_too(fit, damped, tmp_path, role):
     summary = fit(write_log(tmp_path / "log.csv", damped, ("time", "target", "position", role)))
     assert damping_of(summary) == pytest.approx(0.8, rel=0.02)
-    assert summary["held_out"]["errors"][f"joint_{role}"]["after"] < 2 * NOISE[role]
+    assert held_out_error(summary, role) < 1.5 * NOISE[role]
 
 
 def test_an_encoder_offset_is_found(fit, damped, tmp_path):
@@ -104,50 +94,70 @@ def test_tied_numbers_share_one_value(fit, log_file):
     assert 0 < found[DAMPING]["value"] == found["robots.arm.joints.elbow.damping"]["value"] < 0.8
 
 
+def test_an_unlimited_number_leaves_the_summary_valid(fit, log_file, tmp_path):
+    effort = "robots.arm.joints.elbow.effort"
+    assert fit(log_file, {DAMPING: [0, 2], effort: [1, 100]})["parameters"][effort]["before"] is None
+    assert "Infinity" not in (tmp_path / "out/fit.json").read_text()
+
+
+def test_a_delay_is_rounded_within_its_bounds(fit, tmp_path):
+    log, delay = written(tmp_path, damped_log(tmp_path, {"robots.arm.delay": 0.02})), "robots.arm.joints.elbow.delay"
+    found = fit(log, {DAMPING: [0, 2], "robots.arm.delay": [0, 0.014]})["parameters"][delay]
+    assert (found["value"], found["unrounded"], found["on_bound"]) == (pytest.approx(0.01), pytest.approx(0.014), True)
+    with pytest.raises(droves.InputError, match=r"whole steps of 0\.005 s"):
+        fit(log, {"robots.arm.delay": [0.011, 0.014]})
+
+
+@pytest.mark.parametrize(("delay", "is_between"), [(0.0125, True), (0.015, False)])
+def test_a_delay_between_two_steps_is_named(fit, tmp_path, delay, is_between):
+    fine = damped_log(tmp_path, TRUTH | {"timestep": 0.0025, "robots.arm.delay": delay}, seconds=10)
+    summary = fit(written(tmp_path, {name: column[::2] for name, column in fine.items()}), VARY)
+    assert summary["timestep_too_long"] == is_between
+
+
+def test_a_tilted_base_is_found_and_written_as_an_orientation(fit, tmp_path):
+    tilt = [0, np.sin(0.15), 0, np.cos(0.15)]
+    log = written(tmp_path, damped_log(tmp_path, {"robots.arm.orientation": tilt}))
+    found = fit(log, {DAMPING: [0, 2], "robots.arm.pitch": [-0.5, 0.5]})["parameters"]
+    assert found["robots.arm.pitch"]["value"] == pytest.approx(0.3, abs=0.01)
+    assert error_in_one_go(tmp_path / "out/fitted.yaml", {}, Path(log), 2) < 0.002
+
+
+def test_an_inertia_is_fitted_as_it_stands_beside_its_mass(fit, tmp_path):
+    link = "robots.arm.links.lower"
+    log = written(tmp_path, damped_log(tmp_path, {link: {"mass": 0.5, "inertia": [0.002, 0.02, 0.02]}}))
+    vary = {DAMPING: [0, 2], f"{link}.mass": [0.2, 2], f"{link}.inertia": {"scale": [0.5, 4]}}
+    assert fit(log, vary)["parameters"][f"{link}.inertia.yy"]["value"] == pytest.approx(0.02, rel=0.05)
+    assert error_in_one_go(tmp_path / "out/fitted.yaml", {}, Path(log), 2) < 0.002
+
+
+def test_a_draw_that_would_hide_a_fitted_value_is_named(fit, log_file):
+    with pytest.warns(droves.ConfigWarning, match="damping from a range without the fitted value"):
+        fit(log_file, scene={"randomize": {DAMPING: {"uniform": [0, 0.1]}}})
+
+
+def test_a_robot_from_a_stand_is_trained_on_the_ground_with_all_its_numbers(repo, tmp_path):
+    legged_config = pytest.importorskip("droves.training.legged_config")
+    knee = "robots.dog.joints.front_left_calf_joint"
+    overrides = {knee: {"effort": 11}, "robots.dog.position.z": 0.35, "ground.friction": 0.4}
+    found = droves.fit(repo / "configs/fit.yaml", tmp_path, overrides=overrides, device="cpu", quiet=True)["parameters"]
+    truth = {"armature": 0.015, "damping": 0.1, "friction": 0.2, "delay": 0.01}
+    for name, entry in found.items():
+        assert entry["value"] == pytest.approx(truth[name.rpartition(".")[2]], rel=0.05)
+    derived = yaml.safe_load(legged_config.derive(tmp_path / "fitted.yaml", tmp_path, rough=False))
+    joint = derived["robots"][0]["joints"]["front_left_calf_joint"]
+    assert joint == pytest.approx({"effort": 11} | {key: found[f"{knee}.{key}"]["value"] for key in truth})
+    assert derived["randomize"]["ground.friction"] == {"uniform": [0.2, 0.6]}
+    assert derived["worlds"] > 1000
+    assert len(droves.Simulator(tmp_path / "fitted.yaml", 1, device="cpu").free_bodies) == 1
+
+
 def test_held_out_rows_do_not_move_the_fit(fit, damped, log_file, tmp_path):
     clean = fit(log_file, until=3)
     damped["shoulder.position"][damped["time"] > 3.1] += 0.3
     spoilt = fit(write_log(tmp_path / "spoilt.csv", damped), until=3)
     assert spoilt["parameters"] == clean["parameters"]
     assert spoilt["held_out"]["errors"]["joint_position"]["after"] > 0.1
-
-
-def test_gaps_uneven_times_and_other_names(fit, damped, tmp_path):
-    random = np.random.default_rng(0)
-    damped["elbow.position"][random.random(1000) < 0.2] = np.nan
-    kept = (random.random(1000) < 0.97) & (abs(damped["time"] - 2.3) > 0.2)
-    log = {name: column[kept] for name, column in damped.items()}
-    log["Stamp"], log["volts"] = log.pop("time") + 1.7e9, log["elbow.torque"]
-    file = Path(write_log(tmp_path / "log.csv", log, ("Stamp", "volts", "target", "position")))
-    file.write_text(file.read_text().replace("nan", ""))
-    assert damping_of(fit(str(file), columns={"stamp": "time"}, ignore="volts")) == pytest.approx(0.8, rel=0.03)
-
-
-def test_trials_in_one_file_are_like_several_files(arm, fit, tmp_path):
-    logs = [made_log(arm, {DAMPING: 0.8}, seed, seconds=2) for seed in range(3)]
-    for index, log in enumerate(logs):
-        write_log(tmp_path / f"part{index}.csv", log)
-    joined = {name: np.concatenate([log[name] for log in logs]) for name in logs[0]}
-    joined["trial"] = np.repeat(range(3), 400)
-    whole = fit(write_log(tmp_path / "all.csv", joined, ("trial", "time", "target", "position")))
-    assert whole["parameters"] == fit(str(tmp_path / "part*.csv"))["parameters"]
-    assert damping_of(whole) == pytest.approx(0.8, rel=0.02)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        ("elbow.position", "volts", r"log\.csv:1: the column .volts. matches nothing"),
-        ("elbow.position", "elbo.position", r"log\.csv:1: .*elbo"),
-        ("\n0.050000,", "\n0.020000,", r"log\.csv:12: time runs backwards"),
-        ("\n0.050000,", "\n,", r"log\.csv:12: has no time"),
-    ],
-)
-def test_a_bad_recording_is_refused_with_its_line(fit, log_file, tmp_path, old, new, message):
-    Path(log_file).write_text(Path(log_file).read_text().replace(old, new))
-    with pytest.raises(droves.InputError, match=message):
-        fit(log_file)
-    assert not (tmp_path / "out/fit.json").exists()
 
 
 @pytest.mark.parametrize(
@@ -173,6 +183,9 @@ def test_ctrl_c_keeps_the_best_so_far_and_a_second_fit_keeps_out(arm, cli, execu
     error = summary["fitted"]["errors"]["joint_position"]
     assert (process.returncode, summary["finished"]) == (-signal.SIGINT, False)
     assert error["after"] < error["before"]
+    assert all(entry["interval"] == entry["bounds"] for entry in summary["parameters"].values())
+    text = (tmp_path / "out/fitted.yaml").read_text()
+    assert ("stopped early" in text, "uniform" in text) == (True, False)
     assert re.search(r"fit\.json exists.*--overwrite", cli(*words, code=2).stderr)
 
 

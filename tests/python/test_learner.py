@@ -11,7 +11,8 @@ from robots import urdf_of
 
 import droves
 import play_mujoco
-from droves._config import keys_of, load_config
+from droves._config import load_config
+from droves._keys import keys_of
 from droves.training import legged_config
 from droves.training.export import policy_bytes
 from droves.training.mirror import find_mirrors

@@ -76,11 +76,14 @@ def test_long_commands_have_their_files_and_options(executable, page):
 
 
 def test_the_readme_runs_in_small(cli):
-    small = {"run": ["--worlds=8"], "init": [], "replay": []}
-    commands = [words[1:] for words in commands_in("README.md") if words[0] == "droves" and words[1] in small]
-    assert {words[0] for words in commands} == set(small)
-    for words in commands:
-        cli(*words, *small[words[0]])
+    for package in ("av", "cmaes", "torch"):
+        pytest.importorskip(package)
+    small = {"run": ["--worlds=8"], "train": ["--worlds=8", "--iterations=1"], "view": ["--seconds=0.2"]}
+    commands = [words[1:] for words in commands_in("README.md") if words[0] == "droves"]
+    assert {words[0] for words in commands} >= {"init", "fit", "train", "run", "compare", "view"}
+    for words in commands[1:]:  # the examples are there already
+        if words[0] != "view" or "--video" in words:
+            cli(*words, *small.get(words[0], []))
 
 
 def test_the_packages_to_install_are_those_of_the_scripts():

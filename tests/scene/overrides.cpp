@@ -75,6 +75,7 @@ TEST_CASE("an override that a draw would hide gets a warning") {
   CHECK(with({"objects.left.mass=2"}).warnings ==
         Strings{"--set objects.left.mass=2: this has no effect on objects.left.mass, which `randomize` draws"});
   CHECK(with({"objects.left.sphere=2"}).warnings.empty());
+  CHECK(with({"gravity.z=-2", "parameters=[gravity]"}).warnings.empty());
 }
 
 TEST_CASE("a faulty override is named in the message") {

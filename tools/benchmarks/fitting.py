@@ -2,11 +2,11 @@
 
 python tools/benchmarks/fitting.py coverage --seeds 50
 python tools/benchmarks/fitting.py go2 SHARED
+python tools/benchmarks/fitting.py go2_in_mujoco SHARED
 python tools/benchmarks/fitting.py tosses SHARED
 """
 
 import argparse
-import os
 import sys
 import tempfile
 import warnings
@@ -16,13 +16,7 @@ from typing import Any
 import numpy as np
 
 import droves
-from droves import _core
-from droves._config import load_config
-from droves.fitting.player import Player
-from droves.fitting.run import estimate
-from droves.fitting.search import Search, population_for
 from droves.fitting.unknowns import Numbers
-from droves.fitting.windows import split
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
@@ -99,10 +93,12 @@ def write_log(file: Path, log: dict[str, Numbers], roles: tuple[str, ...] = ("ti
     return str(file)
 
 
-def trial(folder: Path, seed: int, device: str) -> tuple[Numbers, Numbers]:
+def trial(folder: Path, seed: int, seconds: float, device: str) -> tuple[Numbers, Numbers]:
     """For each true value, the relative error of the fit, and whether its interval holds it."""
     arm = arm_in(folder)
-    config = arm | {"fit": {"recording": write_log(folder / "log.csv", made_log(arm, TRUTH, seed)), "vary": VARY}}
+    config = arm | {
+        "fit": {"recording": write_log(folder / "log.csv", made_log(arm, TRUTH, seed, seconds)), "vary": VARY}
+    }
     found = droves.fit(config, folder / "fit", seed=seed, device=device, overwrite=True, quiet=True)["parameters"]
     values, lows, highs = np.array([[found[name]["value"], *found[name]["interval"]] for name in TRUTH]).T
     truth = np.array(list(TRUTH.values()))
@@ -136,64 +132,8 @@ def error_in_one_go(config: Path, overrides: Config, log: Path, after: float) ->
     return float(np.sqrt(np.mean((np.array(simulated) - positions)[table["time"] >= after] ** 2)))
 
 
-class MujocoTosses(Player):
-    """Its unknowns stand for MuJoCo's friction, and for the time constant and the damping ratio of its contact."""
-
-    SUBSTEPS = 2  # its soft contact needs shorter steps
-
-    def trace(self, values: Numbers, nudges: Numbers) -> dict[str, Numbers]:
-        import mujoco
-        from mujoco import rollout
-
-        from validation.mujoco_model import scene_spec
-
-        spec = scene_spec(
-            {
-                "ground": {},
-                "timestep": self.timestep / self.SUBSTEPS,
-                "robots": [{"urdf": self.urdf, "base": "floating"}],
-            }
-        )
-        spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
-        model, paths = spec.compile(), []
-        q, v = self._start
-        w_first = q[:, [6, 3, 4, 5]]
-        spins = np.zeros((len(q), 3))  # in the cube's axes
-        for spin, in_world, quaternion in zip(spins, v[:, 3:], w_first, strict=True):
-            mujoco.mju_rotVecQuat(spin, in_world, quaternion * [1, -1, -1, -1])
-        starts = np.c_[np.zeros(len(q)), q[:, :3], w_first, v[:, :3], spins]
-        for friction, time_constant, damping_ratio in values:
-            model.geom_friction[:, 0], model.geom_solref[:] = friction, (time_constant, damping_ratio)
-            datas = [mujoco.MjData(model) for _ in os.sched_getaffinity(0)]
-            states = rollout.rollout(model, datas, starts, nstep=self.steps * self.SUBSTEPS)[0]
-            paths.append(np.concatenate([starts[:, None], states[:, self.SUBSTEPS - 1 :: self.SUBSTEPS]], axis=1))
-        return {"q": np.array(paths, np.float32)[..., [1, 2, 3, 5, 6, 7, 4]].transpose(2, 0, 1, 3)}
-
-    urdf: Path
-
-
-def tosses_in_mujoco(shared: Path) -> tuple[dict[str, Numbers], Numbers]:
-    """The held-out errors and the values, by the same windows, cost and search."""
-    file, overrides = real_config("cube", shared)
-    stand_ins = {
-        "ground.friction": [0.05, 1],
-        "ground.torsional_friction": [0.0035, 0.03],
-        "ground.rolling_friction": [0.1, 2],
-    }
-    config, fit = _core.as_fit(load_config(file, overrides | {"fit.vary": stand_ins}))
-    probe = droves.Simulator(config, 1, device="cpu")
-    fitted, held_out = split(fit, probe)
-    player = MujocoTosses(config, fit, fitted, probe, population_for(len(stand_ins)), "cpu")
-    judge = MujocoTosses(config, fit, held_out, probe, 1, "cpu")
-    player.urdf = judge.urdf = overrides["robots.*.urdf"]
-    search = Search(player, lambda _stage, _errors: True)
-    estimate(search, config.seed)
-    values = player.unknowns.values(search.best)
-    return judge.errors(judge.residuals(values[None])), values
-
-
-def show_coverage(folder: Path, seeds: int, device: str) -> None:
-    errors, covered = np.array([trial(folder, seed, device) for seed in range(seeds)]).transpose(1, 2, 0)
+def show_coverage(folder: Path, seeds: int, seconds: float, device: str) -> None:
+    errors, covered = np.array([trial(folder, seed, seconds, device) for seed in range(seeds)]).transpose(1, 2, 0)
     for path, own, holds in zip(TRUTH, abs(errors), covered, strict=True):
         print(f"{path}: off by {own.mean():.2%} on average and {own.max():.2%} at most; covered in {holds.mean():.0%}")
 
@@ -206,30 +146,42 @@ def show_go2(folder: Path, shared: Path, device: str) -> None:
         print(f"{when} the fit, a replay in one go misses the rows after 15 s by {error:.4f} rad")
 
 
+def show_go2_in_mujoco(shared: Path) -> None:
+    import fitting_in_mujoco
+
+    error = fitting_in_mujoco.joints(*real_config("go2", shared))
+    print(f"after its own fit, MuJoCo's replay in one go misses the rows after 15 s by {error:.4f} rad")
+
+
 def show_tosses(folder: Path, shared: Path, device: str) -> None:
+    import fitting_in_mujoco
+
     def show(engine: str, position: float, rotation: float) -> None:
         print(f"{engine}: {position / CUBE_WIDTH:.2%} of the width, and {np.degrees(rotation):.2f} degrees")
 
     file, overrides = real_config("cube", shared)
     ours = droves.fit(file, folder, overrides=overrides, device=device)["held_out"]["errors"]
     show("droves", ours["position"]["after"], ours["rotation"]["after"])
-    theirs, values = tosses_in_mujoco(shared)
+    theirs, values = fitting_in_mujoco.tosses(file, overrides)
     show(f"MuJoCo with {values.round(4)}", theirs["position"][0], theirs["rotation"][0])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("case", choices=["coverage", "go2", "tosses"])
+    parser.add_argument("case", choices=["coverage", "go2", "go2_in_mujoco", "tosses"])
     parser.add_argument("shared", type=Path, nargs="?", help="the folder of public robots and recordings")
     parser.add_argument("--seeds", type=int, default=50)
+    parser.add_argument("--seconds", type=float, default=12, help="of each made-up log")
     parser.add_argument("--device", default="auto")
     given = parser.parse_args()
     warnings.simplefilter("ignore", droves.ConfigWarning)
     with tempfile.TemporaryDirectory() as folder:
         if given.case == "coverage":
-            show_coverage(Path(folder), given.seeds, given.device)
+            show_coverage(Path(folder), given.seeds, given.seconds, given.device)
         elif given.shared is None:
             parser.error("this case needs the folder of public robots and recordings")
+        elif given.case == "go2_in_mujoco":
+            show_go2_in_mujoco(given.shared.resolve())
         else:
             (show_go2 if given.case == "go2" else show_tosses)(Path(folder), given.shared.resolve(), given.device)
 

@@ -1,4 +1,4 @@
-"""Maltreats Go2, G1 and a grasp, on flat and rough ground, for billions of steps, and counts the episodes that end with a status bit.
+"""Maltreats public robots for billions of steps, and counts the episodes that end with a status bit.
 
     python tools/benchmarks/soak.py --steps 1e10
 
@@ -25,6 +25,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from comparison.scenes import SCENES
 from validation.engine import SHARED, Scene
 
+# Of the steps. Go2 takes most, as a step of the others costs up to twenty times as much.
+SHARES = {"go2": 6, "g1": 1, "g1_full": 1, "rough": 1, "grasp": 1}
 PUSHES = 4  # in an episode
 STEPS_BETWEEN_PUSHES = 100
 NAMED = 3  # of the worlds that fail in one episode
@@ -109,7 +111,7 @@ def soak(sim: droves.Simulator, steps: float) -> Tally:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--steps", type=float, default=1e10, help="of all scenes together")
-    parser.add_argument("--scenes", nargs="+", choices=SCENES, default=["go2", "g1", "g1_full", "rough", "grasp"])
+    parser.add_argument("--scenes", nargs="+", choices=SCENES, default=list(SHARES))
     parser.add_argument("--worlds", type=int, default=65536)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--device", default="auto")
@@ -119,11 +121,11 @@ def main() -> int:
 
     print("| Scene | Device | Steps | Episodes | With a status bit | Not finite | Growth, MiB | Seconds |")
     print("|---|---|---|---|---|---|---|---|")
-    passed = True
-    for name in options.scenes:
+    passed, shares = True, {name: SHARES.get(name, 1) for name in options.scenes}
+    for name, share in shares.items():
         config, start = hardened(SCENES[name](options.shared.resolve())), time.perf_counter()
         sim = droves.Simulator(config, options.worlds, seed=options.seed, device=options.device)
-        tally = soak(sim, options.steps / len(options.scenes))
+        tally = soak(sim, options.steps * share / sum(shares.values()))
         cells = [name, sim.device_name, f"{tally.steps:,}", f"{tally.episodes:,}", dict(tally.statuses) or 0]
         cells += [tally.not_finite, f"{tally.growth:.0f}", f"{time.perf_counter() - start:.0f}"]
         print("|", " | ".join(map(str, cells)), "|", flush=True)

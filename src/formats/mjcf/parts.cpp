@@ -175,7 +175,8 @@ ShapeSource ModelReader::shape(const json& shape) {
   }
   const int number = index_in(shape.at("mesh"), model_.at("meshes").size());
   const json& mesh = model_.at("meshes").at(number);
-  if (!meshes_.contains(number)) meshes_[number] = std::make_shared<const std::vector<Eigen::Vector3d>>(corners_in(mesh));
+  if (!meshes_.contains(number))
+    meshes_[number] = std::make_shared<const std::vector<Eigen::Vector3d>>(corners_in(mesh));
   source.mesh = mesh.at("name");
   expect(!source.mesh.empty());
   source.corners = meshes_[number];

@@ -26,12 +26,6 @@ def load_config(source: ConfigSource, overrides: Overrides) -> Config:
     return Config.from_file(file, assignments) if text is None else Config.from_text(text, ".", assignments)
 
 
-def keys_of(config: Config) -> dict[str, Any]:
-    """What was written in the config, with the overrides applied."""
-    keys: dict[str, Any] = json.loads(os.fsdecode(config.json())) or {}
-    return keys
-
-
 def file_or_text(source: ConfigSource) -> tuple[str | os.PathLike[str], str | None]:
     """A file and None, or no name and the YAML of a dict."""
     if isinstance(source, Mapping):

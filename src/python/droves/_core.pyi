@@ -180,10 +180,16 @@ class Recording:
     file: str
     columns: list[RecordedColumn]
 
+class FittedJoint:
+    delay: float
+    kp: float
+    slides: bool
+    follows: bool
+
 class Fit:
     unknowns: list[Unknown]
     recordings: list[Recording]
-    delays: list[float]
+    joints: list[FittedJoint]
     window: float
     hold_out: float
     until: float | None

@@ -91,7 +91,9 @@ class Studio:
     def film(self, takes: Sequence[Take], file: Path) -> None:
         import av
 
-        takes = [Take(*(np.ascontiguousarray(part, np.float64) for part in (take.poses, take.samples))) for take in takes]
+        takes = [
+            Take(*(np.ascontiguousarray(part, np.float64) for part in (take.poses, take.samples))) for take in takes
+        ]
         with whole_file(file) as partial:
             file.parent.mkdir(parents=True, exist_ok=True)
             try:

@@ -25,6 +25,14 @@ def compose(X_AB: NDArray[Any], X_BC: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate([p_AB + _rotate(u, a, p_BC), *_product(u, a, v, b)], axis=-1)
 
 
+def turned(R_WB: NDArray[Any], angles: NDArray[Any]) -> NDArray[Any]:
+    """One quaternion, turned about the world's x, y and z, in that order."""
+    axis, w = R_WB[:3], R_WB[3:]
+    for direction, angle in zip(np.eye(3), angles, strict=True):
+        axis, w = _product(direction * np.sin(angle / 2), np.cos([angle / 2]), axis, w)
+    return np.concatenate([axis, w])
+
+
 def turn_between(R_WA: NDArray[Any], R_WB: NDArray[Any]) -> NDArray[Any]:
     """The rotation vector, in W, from the one quaternion to the other by the short way. They may have any length."""
     axis, w = _product(R_WB[..., :3], R_WB[..., 3:], -R_WA[..., :3], R_WA[..., 3:])

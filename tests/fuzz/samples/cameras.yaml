@@ -28,4 +28,4 @@ randomize:
 task:
   actions: {position: }
   observations: {policy: {terms: {sensor: {sensor: camera}}}}
-fit: {recording: [a.csv], until: 2, vary: {ground.friction: {set: [0, 1]}}}
+fit: {recording: [a.csv], until: 2, on_stand: true, vary: {ground.friction: {set: [0, 1]}}}

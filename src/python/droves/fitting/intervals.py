@@ -32,21 +32,28 @@ def _inverse(curvature: Numbers) -> Numbers:
     return np.asarray(np.linalg.inv(axes * np.where(values < FLAT, 0, values) @ axes.T + np.eye(len(scales))))
 
 
-def intervals_around(best: Numbers, slopes: Slopes) -> Intervals:
-    """A jackknife over blocks of windows, to first order, so errors within a block may be correlated in any way."""
+def intervals_around(best: Numbers, slopes: Slopes, idle: Numbers | bool = False) -> Intervals:
+    """A jackknife over blocks of windows, to first order, so errors within a block may be correlated in any way.
+
+    `idle` are those that were already found to be unexcited.
+    """
     blocks = min(len(slopes.curvatures), MOST_BLOCKS)
     curvatures, gradients = (
         np.array([part.sum(axis=0) for part in np.array_split(each, blocks)])
         for each in (slopes.curvatures, slopes.gradients)
     )
     curvature = curvatures.sum(axis=0)
-    gradients -= gradients.mean(axis=0)  # the mean is 0 unless a bound holds the fit back
+    # Where impacts make the cost jagged, the search may have ended in a dip beside the valley's bottom.
+    is_inside = np.minimum(best, 1 - best) > ON_BOUND
+    aside = np.zeros(len(best))
+    aside[is_inside] = _inverse(curvature[np.ix_(is_inside, is_inside)]) @ gradients.sum(axis=0)[is_inside]
+    gradients -= gradients.mean(axis=0)
     shifts = np.array([_inverse(curvature - own) @ each for own, each in zip(curvatures, gradients, strict=True)])
     inverse = _inverse(curvature)
-    variances = (blocks - 1) / blocks * (shifts**2).sum(axis=0) + (inverse @ inverse).diagonal()
+    variances = (blocks - 1) / blocks * (shifts**2).sum(axis=0) + (inverse @ inverse).diagonal() + aside**2
     reach = stdtrit(blocks - 1, (1 + LEVEL) / 2) * np.sqrt(variances) if blocks > 1 else np.ones(len(best))
 
-    unexcited = curvature.diagonal() * LOOSEST**2 < 1
+    unexcited = (curvature.diagonal() * LOOSEST**2 < 1) | idle
     inflation = inverse.diagonal() * (curvature.diagonal() + 1)
     correlations = abs(inverse) / np.sqrt(np.outer(inverse.diagonal(), inverse.diagonal()))
     np.fill_diagonal(correlations, 0)

@@ -1,6 +1,7 @@
 """What a fit has found, in words and as a page."""
 
 import itertools
+import math
 from html import escape
 from typing import Any
 
@@ -8,11 +9,13 @@ import numpy as np
 
 from droves._pages import whole_page
 from droves._poses import turn_between
-from droves.fitting.player import UNITS, Player
+from droves.fitting.player import Player
 from droves.fitting.unknowns import Numbers
 
 WIDTH, HEIGHT, LEFT, BOTTOM = 320, 150, 58, 20
 MOST_WINDOWS, MOST_POINTS = 6, 120  # in a plot, and in a window
+LOOSE = 0.8  # an interval, as a fraction of the bounds
+WORSE = 1.05  # an error, over that before the fit
 
 
 def _change(error: dict[str, Any]) -> str:
@@ -20,21 +23,38 @@ def _change(error: dict[str, Any]) -> str:
 
 
 def _remarks(entry: dict[str, Any]) -> list[str]:
-    remarks = ["the recording does not excite it"] * (not entry["excited"]) + ["it ends on a bound"] * entry["on_bound"]
-    return remarks + [f"it cannot be told apart from {', '.join(entry['confounded_with'])}"] * bool(
-        entry["confounded_with"]
+    is_loose = entry["excited"] and np.ptp(entry["interval"]) > LOOSE * np.ptp(entry["bounds"])
+    remarks = {
+        "the recording does not excite it": not entry["excited"],
+        "it ends on a bound": entry["on_bound"],
+        f"it cannot be told apart from {', '.join(entry['confounded_with'])}": entry["confounded_with"],
+        "it could be nearly anything within its bounds": is_loose and not entry["confounded_with"],
+    }
+    return [remark for remark, holds in remarks.items() if holds]
+
+
+def _cautions(summary: dict[str, Any]) -> list[str]:
+    errors = summary["held_out"]["errors"].values()
+    is_worse = math.prod(error["after"] for error in errors) > WORSE * math.prod(error["before"] for error in errors)
+    stopped = "the search was stopped, so these are the best values so far, and they have no intervals"
+    worse = "the fit is worse than the config on the held-out part, so the model or the recording lacks something"
+    strained = (
+        "a delay lies between two whole steps, and the other values make up for its rounding; "
+        "for truer ones, shorten `timestep`, or read `unrounded` in fit.json"
     )
+    return [stopped] * (not summary["finished"]) + [worse] * is_worse + [strained] * summary["timestep_too_long"]
 
 
 def findings(summary: dict[str, Any]) -> list[str]:
-    lines = ["the search was stopped, and these are the best values so far"] * (not summary["finished"])
+    lines = _cautions(summary)
     lines += [
         f"held-out {kind.replace('_', ' ')} error: {_change(error)}"
         for kind, error in summary["held_out"]["errors"].items()
     ]
-    for _, tied in itertools.groupby(summary["parameters"].items(), lambda item: item[1]):
+    for _, tied in itertools.groupby(summary["parameters"].items(), lambda item: item[1]["unknown"]):
         (name, entry), *others = tied
-        name += f" and {len(others)} more" * bool(others)
+        is_alike = all(other["value"] == entry["value"] for _, other in others)
+        name = entry["unknown"] if is_alike else f"{name} and {len(others)} more"
         low, high = entry["interval"]
         lines.append("; ".join([f"  {name} = {entry['value']:.4g} ({low:.4g} to {high:.4g})", *_remarks(entry)]))
     return lines
@@ -62,17 +82,15 @@ def _plot(title: str, pieces: list[tuple[Numbers, Numbers]]) -> str:
     )
 
 
-def _plots(player: Player, values: Numbers) -> str:
-    before, after = (player.simulated(each[None]) for each in (player.unknowns.nominal, values))
+def _plots(player: Player, simulated: dict[str, Numbers]) -> str:
     chosen = np.unique(np.linspace(0, len(player.windows) - 1, MOST_WINDOWS).round().astype(int))
     times, plots = np.concatenate([window.times for window in player.windows]), []
-    runs = [
-        rows[:: len(rows) // MOST_POINTS + 1]
-        for rows in (np.flatnonzero(player.window_of_row == index) for index in chosen)
-    ]
     for kind, quantity in player.quantities.items():
         for index, name in enumerate(quantity.names):
-            lines = np.array([quantity.measured[:, index], before[kind][:, 0, index], after[kind][:, 0, index]])
+            known = [np.flatnonzero((player.window_of_row == at) & player.known(kind)[:, index]) for at in chosen]
+            if not (runs := [rows[:: len(rows) // MOST_POINTS + 1] for rows in known if len(rows)]):
+                continue
+            lines = np.array([quantity.measured[:, index], simulated[kind][:, 1, index], simulated[kind][:, 0, index]])
             parts = ["x", "y", "z"] if kind == "position" else [kind.removeprefix("joint_")]
             pieces = [lines[:, rows] for rows in runs]
             if kind == "rotation":
@@ -80,11 +98,13 @@ def _plots(player: Player, values: Numbers) -> str:
                 pieces = [np.linalg.norm(turn_between(each[2, 0], each), axis=2, keepdims=True) for each in pieces]
             for column, part in enumerate(parts):
                 drawn = [(times[rows], each[..., column]) for rows, each in zip(runs, pieces, strict=True)]
-                plots.append(_plot(f"{name}: {part}, {UNITS[kind]}", drawn))
+                plots.append(_plot(f"{name}: {part}, {quantity.units[index]}", drawn))
     return "".join(plots)
 
 
-def page(summary: dict[str, Any], held_out: Player, values: Numbers) -> str:
+def page(summary: dict[str, Any], held_out: Player, simulated: dict[str, Numbers]) -> str:
+    """`simulated` is of the held-out windows, after the fit and before it."""
+
     def cards(part: str) -> str:
         return "".join(
             f"<figure>Error of the {kind.replace('_', ' ')}<strong>{error['after']:.4g} {error['unit']}</strong>"
@@ -94,17 +114,18 @@ def page(summary: dict[str, Any], held_out: Player, values: Numbers) -> str:
 
     rows = "".join(
         f"<tr><td>{escape(name)}</td><td>{entry['value']:.4g}</td><td>{entry['interval'][0]:.4g} to "
-        f"{entry['interval'][1]:.4g}</td><td>{entry['before']:.4g}</td>"
+        f"{entry['interval'][1]:.4g}</td>"
+        f"<td>{'none' if entry['before'] is None else format(entry['before'], '.4g')}</td>"
         f"<td>{escape('; '.join(_remarks(entry)))}</td></tr>"
         for name, entry in summary["parameters"].items()
     )
-    stopped = "" if summary["finished"] else " The search was stopped early, and these are the best values until then."
+    cautions = "".join(f" {escape(caution.capitalize())}." for caution in _cautions(summary))
     body = f"""<p>The model was fitted to {escape(", ".join(summary["recordings"]))},
-on {escape(summary["device"])}.{stopped}</p>
+on {escape(summary["device"])}.{cautions}</p>
 <h2>On the {summary["held_out"]["windows"]} windows that were held out</h2><div class="cards">{cards("held_out")}</div>
 <h2>On the {summary["fitted"]["windows"]} that were fitted</h2><div class="cards">{cards("fitted")}</div>
 <h2>Values</h2><table><tr><th>Parameter</th><th>Value</th><th>95% interval</th><th>Before</th><th></th></tr>
 {rows}</table>
 <h2>Measured and simulated</h2><p>Each plot has some held-out windows side by side. Grey is the recording, orange the
-model before the fit, and blue the model after it.</p><div class="cards">{_plots(held_out, values)}</div>"""
+model before the fit, and blue the model after it.</p><div class="cards">{_plots(held_out, simulated)}</div>"""
     return whole_page("A fit with droves", body)

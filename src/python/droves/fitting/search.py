@@ -13,6 +13,7 @@ from droves.fitting.unknowns import Numbers
 GENERATIONS, MOST_ITERATIONS = 30, 25
 FIRST_SPREAD, LAST_SPREAD = 0.25, 0.01  # of CMA-ES, as fractions of the bounds
 LEAST_GAIN = 1e-4  # by which an iteration must lower the errors, as a fraction of them
+CHANCE = 4  # a fall of the log-likelihood that noise may explain
 DAMPINGS = np.geomspace(1e-7, 10, 9)
 
 
@@ -32,6 +33,7 @@ class Search:
         self._counts = {kind: player.known(kind).sum() * (3 if kind in OF_BODIES else 1) for kind in player.quantities}
         self.best, self._nudges, self.cost = self.unknowns.start, player.no_nudges, np.inf
         self._errors: dict[str, float] = {}
+        self.is_stopped = False
         self._try(self.best[None])
 
     def _try(self, places: Numbers, nudges: Numbers | None = None, allowance: float = 0) -> Numbers:
@@ -45,6 +47,10 @@ class Search:
             self._errors = {kind: float(each[best]) for kind, each in errors.items()}
         return np.asarray(costs)
 
+    def _shall_go_on(self, stage: str) -> bool:
+        self.is_stopped = self.is_stopped or not self._goes_on(stage, self._errors)
+        return not self.is_stopped
+
     def explore(self, seed: int) -> None:
         # It needs two dimensions. The bounds are mirrors, which unlike walls leave no plateau beyond them.
         size = len(self.unknowns)
@@ -55,13 +61,13 @@ class Search:
             asked = np.array([strategy.ask() for _ in range(strategy.population_size)])
             places = abs((asked[:, :size] + 1) % 2 - 1)
             strategy.tell(list(zip(asked, self._try(places), strict=True)))
-            if not self._goes_on(f"CMA-ES {generation + 1}", self._errors) or places.std(axis=0).max() < LAST_SPREAD:
+            if not self._shall_go_on(f"CMA-ES {generation + 1}") or places.std(axis=0).max() < LAST_SPREAD:
                 return
 
     def refine(self, free: Numbers) -> None:
         """Levenberg-Marquardt within the bounds, with several dampings tried at once."""
         for iteration in range(MOST_ITERATIONS if free.any() else 0):
-            if not self._goes_on(f"Gauss-Newton {iteration + 1}", self._errors):
+            if not self._shall_go_on(f"Gauss-Newton {iteration + 1}"):
                 return
             slopes, cost = self.slopes(), self.cost
             curvature, gradient = slopes.curvatures.sum(axis=0)[np.ix_(free, free)], slopes.gradients.sum(axis=0)[free]
@@ -76,8 +82,20 @@ class Search:
             if cost - self.cost < LEAST_GAIN:
                 return
 
-    def move(self, place: Numbers, *, only_if_harmless: bool = False) -> None:
-        self._try(place[None], allowance=LEAST_GAIN if only_if_harmless else np.inf)
+    def move(self, place: Numbers) -> None:
+        self._try(place[None], allowance=np.inf)
+
+    def settle(self, idle: Numbers) -> None:
+        """Gives those unknowns the config's values, except where the recording speaks against that."""
+        allowance = max(LEAST_GAIN, CHANCE / sum(self._counts.values()))
+        kept = self.best, self._nudges, self.cost, self._errors
+        self.move(np.where(idle, self.unknowns.start, self.best))
+        self.refine(~idle)
+        if self.cost < kept[2] + allowance:
+            return
+        self.best, self._nudges, self.cost, self._errors = kept
+        for only in np.diag(idle)[idle]:
+            self._try(np.where(only, self.unknowns.start, self.best)[None], allowance=allowance)
 
     def slopes(self) -> Slopes:
         return slopes_at(self.player, self.best, self._nudges, self._errors)

@@ -11,6 +11,8 @@ LEAST_ERROR = 1e-6  # f32 cannot tell smaller ones apart
 DIFFERENCE = 0.02  # as a fraction of a value
 ROUGH_DIFFERENCE = 0.05  # as a fraction of the bounds, since impacts make a body's path jagged in its parameters
 NUDGES = 1e-3, 2e-2  # of a joint's position and velocity
+START_ITERATIONS = 2
+GUESSED = 0.5, 5.0  # by how much those may be off if its position was not recorded
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,6 +41,34 @@ def _weighted(residuals: dict[str, Numbers], errors: dict[str, float], rows: Num
     return np.hstack(parts), np.sum(costs, axis=0)
 
 
+def _tried_starts(player: Player, nudges: Numbers, errors: dict[str, float]) -> tuple[Numbers, Numbers, Numbers]:
+    """The nudges with each number moved in turn, the sizes of those steps, and the weights that hold each near 0.
+
+    A measured start is as noisy as any other row, and a joint with little damping would carry that error along.
+    """
+    count = nudges[0].size if errors.keys().isdisjoint(OF_BODIES) else 0
+    moved = np.eye(count, nudges[0].size).reshape(count, 1, *nudges.shape[1:]) * np.array(NUDGES)[:, None]
+    noise = errors.get("joint_position", 0) + LEAST_ERROR
+    spreads = np.where(player.has_position, [[noise], [noise / player.timestep + 0.1]], np.array(GUESSED)[:, None])
+    return nudges + moved, np.repeat(NUDGES, count // 2), spreads.ravel()[:count] ** -2.0
+
+
+def fitted_starts(player: Player, values: Numbers) -> Numbers:
+    """The nudges with which those values follow the windows best, by Gauss-Newton."""
+    nudges = player.no_nudges.copy()
+    for _ in range(START_ITERATIONS):
+        tried = np.concatenate([[nudges], _tried_starts(player, nudges, {})[0]])
+        residuals = player.residuals(np.tile(values, (len(tried), 1)), tried)
+        errors = {kind: float(each[0]) for kind, each in player.errors(residuals).items()}
+        _, steps, prior = _tried_starts(player, nudges, errors)
+        for window, own_nudges in enumerate(nudges.reshape(len(nudges), -1)):
+            own, nudged = np.split(_weighted(residuals, errors, player.window_of_row == window)[0], [1])
+            by_start = (nudged - own) / steps[:, None]
+            pull = by_start @ own[0] + prior * own_nudges
+            own_nudges -= np.linalg.solve(by_start @ by_start.T + np.diag(prior), pull)
+    return nudges
+
+
 def slopes_at(player: Player, place: Numbers, nudges: Numbers, errors: dict[str, float]) -> Slopes:
     """`errors` are those of that candidate. The differences stay within the bounds."""
     unknowns, size = player.unknowns, len(place)
@@ -46,15 +76,10 @@ def slopes_at(player: Player, place: Numbers, nudges: Numbers, errors: dict[str,
     relative = np.clip(abs(unknowns.own_values(place)) / (unknowns.high - unknowns.low), 0.05, 1)
     reach = np.full(size, ROUGH_DIFFERENCE) if is_rough else DIFFERENCE * relative
     up, down = np.minimum(reach, 1 - place), np.minimum(reach, place)
-
-    # A measured start is as noisy as any other row, and a joint with little damping would carry that error along.
-    started = nudges[0].size if "joint_position" in errors and not is_rough else 0
-    steps = np.repeat(NUDGES, started // 2)
-    moved = np.eye(started, nudges[0].size).reshape(started, 1, *nudges.shape[1:]) * np.array(NUDGES)[:, None]
+    moved, steps, prior = _tried_starts(player, nudges, errors)
+    started = len(steps)
     places = place + np.vstack([np.zeros(size), np.diag(up), -np.diag(down), np.zeros((started, size))])
-    residuals = player.residuals(unknowns.values(places), np.concatenate([[nudges] * (2 * size + 1), nudges + moved]))
-    noise = errors.get("joint_position", 0) + LEAST_ERROR
-    prior = np.repeat([noise, noise / player.timestep + 0.1], started // 2) ** -2.0
+    residuals = player.residuals(unknowns.values(places), np.concatenate([[nudges] * (2 * size + 1), moved]))
 
     curvatures, gradients, costs = [], [], []
     best_nudges, nudge_slopes = nudges.copy(), np.zeros((*nudges.shape, size))

@@ -1,5 +1,7 @@
 """The numbers to find. The search sees each as a place from 0 to 1 between its bounds."""
 
+import math
+import re
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -7,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from droves import _core
+from droves._core import InputError
 
 Numbers: TypeAlias = NDArray[Any]
 
@@ -39,13 +42,28 @@ class Unknowns:
         """Of the scene's numbers, on the last axis."""
         return np.asarray(self._base + self._factor * self.own_values(places)[..., self.owners])
 
+    def as_parameter(self, values: Numbers) -> Numbers:
+        """What to write to the simulator, in which an inertia also scales with a written mass."""
+        columns, written = {number.name: index for index, number in enumerate(self.numbers)}, values.copy()
+        for name, index in columns.items():
+            mass = columns.get(re.sub(r"\.inertia\.\w+$", ".mass", name), index)
+            if mass != index:
+                written[:, index] *= self.nominal[mass] / values[:, mass]
+        return written[:, [number.kind == "parameter" for number in self.numbers]]
+
     def with_whole_delays(self, places: Numbers, timestep: float) -> tuple[Numbers, Numbers]:
         """A config's delays are whole steps. Returns the nearest such places, and which unknowns those are."""
         places, rounded = places.copy(), np.zeros(len(self), bool)
-        for number, owner, value, base, factor in zip(
-            self.numbers, self.owners, self.values(places), self._base, self._factor, strict=True
-        ):
-            if number.kind == "delay":
-                own = (round(value / timestep) * timestep - base) / factor
-                places[owner], rounded[owner] = self.place_of(own)[owner], True
+        steps, lowest, highest = self.values(np.array([places, 0 * places, 0 * places + 1])) / timestep
+        for index, (number, owner) in enumerate(zip(self.numbers, self.owners, strict=True)):
+            if number.kind != "delay":
+                continue
+            fewest, most = math.ceil(lowest[index] - 1e-6), math.floor(highest[index] + 1e-6)
+            if fewest > most:
+                raise InputError(
+                    f"fit.vary: a delay is whole steps of {timestep:g} s, and the bounds of {number.name} hold none; "
+                    "widen them, or shorten `timestep`"
+                )
+            own = (min(max(round(steps[index]), fewest), most) * timestep - self._base[index]) / self._factor[index]
+            places[owner], rounded[owner] = self.place_of(own)[owner], True
         return places, rounded

@@ -15,8 +15,9 @@ from typing import Any, TypeAlias
 import yaml
 
 from droves import _core
-from droves._config import keys_of, load_config
+from droves._config import load_config
 from droves._core import InputError
+from droves._keys import in_order, keys_of
 from droves.training.legs import Walker
 from droves.training.rough import roughen
 
@@ -71,18 +72,16 @@ class Adaptation:
         """`new` with a stance, and with gains and armatures unless the robot came with its own."""
         own = ("kp", "kd") * self.new.has_gains + ("armature",) * self.new.has_armature
         units = {key: unit for key, unit in JOINT_UNITS.items() if key not in own}
-        joints: Table = {}
+        joints: list[tuple[str, Table]] = []
         for pattern, settings in old["joints"].items():
-            gains = {key: self.scaled(settings[key], unit) for key, unit in units.items() if key in settings}
-            for name in self.counterparts("joints", pattern) if gains else []:
-                joints.setdefault(name, {}).update(gains)
-        for pattern, settings in (new.get("joints") or {}).items():
-            joints.setdefault(pattern, {}).update(settings or {})
+            if gains := {key: self.scaled(settings[key], unit) for key, unit in units.items() if key in settings}:
+                joints += [(name, dict(gains)) for name in self.counterparts("joints", pattern)]
+        joints += (new.get("joints") or {}).items()
         for name, angle in self.new.pose.items():
             if round(angle, 3) != round(self.new.first_pose[name], 3):
-                joints.setdefault(name, {})["position"] = round(angle, 3)
+                joints.append((name, {"position": round(angle, 3)}))
         height = self.scaled(old["position"][2], (0, 1))
-        return new | {"position": [0, 0, height], "joints": joints}
+        return new | {"position": [0, 0, height], "joints": in_order(joints)}
 
     def draws(self, old: Table, old_name: str, new_name: str) -> Table:
         draws: Table = {}
@@ -221,10 +220,12 @@ def derive(source: Path, out: Path, *, rough: bool, overrides: Sequence[str] = (
     adaptation = Adaptation(Walker(template, config | {"folder": template.parent}), new)
 
     config["task"] = adaptation.task(config["task"])
-    config["task"]["every"] = max(
-        1, round(config["task"]["every"] * config["timestep"] / float(scene.get("timestep", config["timestep"])))
-    )
+    timestep = float(scene.get("timestep") or config["timestep"])
+    config["task"]["every"] = max(1, round(config["task"]["every"] * config["timestep"] / timestep))
     config["randomize"] = adaptation.draws(config["randomize"], old_entry["name"], new.name)
+    if isinstance(ground := scene.get("ground"), dict) and "friction" in ground:
+        ratio, draw = ground["friction"] / config["ground"]["friction"], config["randomize"]["ground.friction"]
+        draw["uniform"] = [float(f"{ratio * end:.3g}") for end in draw["uniform"]]
     config["train"]["symmetry"] = config["train"].get("symmetry", False) and new.is_symmetric()
     scene["robots"][0] = adaptation.robot(old_entry, scene["robots"][0])
     _make_relative(scene, out)
@@ -235,7 +236,7 @@ def derive(source: Path, out: Path, *, rough: bool, overrides: Sequence[str] = (
             config[key] |= value or {}
         elif key == "sensors":
             config[key] = [*(value or []), *config.get(key, [])]
-        elif key not in ("control", "duration"):
+        elif key not in ("control", "duration", "worlds", "fit"):
             config[key] = value
     if overrides:
         config["set"] = list(overrides)

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from droves._config import keys_of, load_config
+from droves._config import load_config
 from droves._core import Config, InputError, with_file_hashes
+from droves._keys import keys_of
 from droves.training import legged_config, student
 from droves.training.folder import CHECKPOINT, CONFIG, Folder
 from droves.training.plan import Plan

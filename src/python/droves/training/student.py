@@ -10,9 +10,10 @@ import numpy as np
 import yaml
 
 from droves import _core
-from droves._config import keys_of, load_config
+from droves._config import load_config
 from droves._core import InputError
 from droves._env import Env
+from droves._keys import keys_of
 from droves._poses import compose, inverse
 from droves.training.folder import POLICY
 
