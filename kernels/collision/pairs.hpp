@@ -65,7 +65,7 @@ DROVES_INLINE void for_each_near_pair(Team team, const Model<Real>& model, const
 template <class Team, class Real>
 DROVES_INLINE void collide_pairs(Team team, const Model<Real>& model, const World<Real>& world, bool running,
                                  int& rows) {
-  for_each_near_pair(team, model, world, running, [&](ShapePair pair, bool mine) {
+  for_each_near_pair(team, model, world, running, [&](ShapePair pair, bool mine) DROVES_LARGE_LAMBDA {
     const PlacedPair<Real> placed(model, world, pair);
     const PairContacts<Real> found(
         model, placed, pair, world.value(model.values.environment).gravity, mine,

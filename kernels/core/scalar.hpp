@@ -9,11 +9,15 @@
 #ifdef __CUDACC__
 #define DROVES_INLINE __host__ __device__ __forceinline__
 #define DROVES_LARGE DROVES_INLINE
+// For a lambda so large that the compiler would call it. All that it captures would then lie on the stack, and the
+// whole kernel would reach shared memory through generic pointers.
+#define DROVES_LARGE_LAMBDA __attribute__((always_inline))
 #else
 #define DROVES_INLINE inline __attribute__((always_inline))
 // For a function that the CPU's compiler would spend minutes on if it were inlined everywhere. On the GPU a call
 // would make the compiler doubt that a warp is in step, and guard every shuffle.
 #define DROVES_LARGE __attribute__((noinline))
+#define DROVES_LARGE_LAMBDA
 #endif
 
 // For a function that is compiled once for all its callers, and for one that is kept out of its callers' way.
