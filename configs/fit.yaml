@@ -11,7 +11,7 @@ robots:
       "*": {kp: 30, kd: 1, armature: 0.01}
       "*thigh*": {position: 0.8}
 fit:
-  recording: ../models/motions/quadruped_log.csv # time, JOINT.target and JOINT.position
+  recording: ../models/recordings/quadruped.csv # time, JOINT.target and JOINT.position
   on_stand: true # only for the fit; in the fitted config it stands on the ground
   vary:
     robots.dog.joints.*.armature: {set: [0, 0.05], shared: true} # one value for all joints
