@@ -102,6 +102,12 @@ def test_a_log_without_positions_may_begin_in_motion(damped, tmp_path, role):
     assert held_out_error(summary, role) < 1.5 * NOISE[role]
 
 
+def test_a_joint_may_have_no_encoder(damped, tmp_path):
+    del damped["elbow.position"]
+    with pytest.warns(droves.ConfigWarning, match=r"has no elbow\.position"):
+        assert damping_of(fit_arm(tmp_path, written(tmp_path, damped))) == pytest.approx(0.8, rel=0.03)
+
+
 def test_rows_that_cannot_be_used_are_counted(damped, tmp_path):
     damped["elbow.position"][:400] = np.nan
     with pytest.warns(droves.ConfigWarning, match="40% of its rows are left out"):

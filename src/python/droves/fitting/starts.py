@@ -93,16 +93,17 @@ class Starts:
         for poses, body in zip(stretch.poses.swapaxes(0, 1), sim.free_bodies, strict=True):
             paths.append(Path(times, poses[:, :3], body.q_index, body.v_index))
             paths.append(Path(times, poses[:, 3:], body.q_index + 3, body.v_index + 3))
-        self.paths = [path for path in paths if len(path.rows)]
-        is_sampled = np.isin(np.arange(len(times)), np.concatenate([[], *(path.rows for path in self.paths)]))
-        covered = [path.covers(sim.timestep) for path in self.paths]
+        self.guesses_joints = not np.isfinite(positions).any(axis=0).all()
+        self._paths = [path for path in paths if len(path.rows)]
+        is_sampled = np.isin(np.arange(len(times)), np.concatenate([[], *(path.rows for path in self._paths)]))
+        covered = [path.covers(sim.timestep) for path in self._paths]
         self.rows = np.flatnonzero(np.all([is_sampled, *covered], axis=0)) if covered else np.arange(len(times))
         """Those at which all positions are known that are known anywhere."""
 
     def at(self, row: int) -> tuple[Numbers, Numbers]:
         q, v = self._q.copy(), self._v.copy()
         q[self._in_q] = self._guesses[row]
-        for path in self.paths:
+        for path in self._paths:
             q[path.in_q], v[path.in_v] = path.at(row)
         v[self._in_v] = np.where(np.isfinite(self._rates[row]), self._rates[row], v[self._in_v])
         return q, v

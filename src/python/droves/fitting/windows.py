@@ -50,7 +50,7 @@ def _cut(stretch: Stretch, length: float, until: float | None, sim: Simulator) -
     cuts = [np.linspace(a, b, max(1, round((b - a) / length)), endpoint=False) for a, b in itertools.pairwise(spans)]
     firsts = np.unique(np.searchsorted(times, np.concatenate(cuts)))
     # A free body never forgets its start, so a lead would only add to its error. A guess needs longer to fade.
-    lead = 0 if np.isfinite(stretch.poses).any() else LEAD * length if starts.paths else length
+    lead = 0 if np.isfinite(stretch.poses).any() else length if starts.guesses_joints else LEAD * length
     for first, end in itertools.pairwise([*firsts, len(times)]):
         earlier = int(np.searchsorted(times[starts.rows], times[first] - lead, "right"))
         start = int(starts.rows[max(earlier - 1, 0)])
