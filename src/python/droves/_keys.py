@@ -32,7 +32,7 @@ def _table(entries: list[tuple[str, Any]]) -> Table | list[Any]:
 
 
 def _is_pattern(key: str) -> bool:
-    return not set(key).isdisjoint("*?[/")
+    return not set(key).isdisjoint("*?[")
 
 
 def _may_overlap(one: str, other: str) -> bool:

@@ -16,8 +16,7 @@ def _has(stretches: list[Stretch], role: str, joints: int) -> Numbers:
     return np.asarray(np.any([np.zeros(joints, bool), *found], axis=0))
 
 
-def _check_commands(file: str, stretches: list[Stretch], fit: _core.Fit, names: list[str]) -> None:
-    has = {role: _has(stretches, role, len(names)) for role in (*COMMANDS, "position", "velocity", "torque")}
+def _check_commands(file: str, has: dict[str, Numbers], fit: _core.Fit, names: list[str]) -> None:
     varied = [number.name for unknown in fit.unknowns for number in unknown.numbers]
     unheard, uncommanded = [], []
     for index, (name, joint) in enumerate(zip(names, fit.joints, strict=True)):
@@ -52,9 +51,9 @@ def check_coverage(file: str, stretches: list[Stretch], fit: _core.Fit, sim: Sim
                 "state; add its columns, or set `fit.on_stand: true` if it hung from a stand"
             )
         missing += [f"{body.name}.{name}" for name, at in (("position", 0), ("orientation", 3)) if not parts[at]]
-    _check_commands(file, stretches, fit, sim.joint_names)
-    unmeasured = ~_has(stretches, "position", len(fit.joints))
-    missing += [f"{name}.position" for name in itertools.compress(sim.joint_names, unmeasured)]
+    has = {role: _has(stretches, role, len(fit.joints)) for role in (*COMMANDS, "position", "velocity", "torque")}
+    _check_commands(file, has, fit, sim.joint_names)
+    missing += [f"{name}.position" for name in itertools.compress(sim.joint_names, ~has["position"])]
     if missing:
         doubt(
             f"{file}: has no {', '.join(missing)}, so each window starts from a guess: a target, or the config's value"

@@ -41,26 +41,31 @@ def _weighted(residuals: dict[str, Numbers], errors: dict[str, float], rows: Num
     return np.hstack(parts), np.sum(costs, axis=0)
 
 
-def _tried_starts(player: Player, nudges: Numbers, errors: dict[str, float]) -> tuple[Numbers, Numbers, Numbers]:
-    """The nudges with each number moved in turn, the sizes of those steps, and the weights that hold each near 0.
+def _tried_starts(nudges: Numbers, count: int) -> tuple[Numbers, Numbers]:
+    """The nudges with each number moved in turn, and the sizes of those steps. `count` is all of a window's, or 0.
 
     A measured start is as noisy as any other row, and a joint with little damping would carry that error along.
     """
-    count = nudges[0].size if errors.keys().isdisjoint(OF_BODIES) else 0
     moved = np.eye(count, nudges[0].size).reshape(count, 1, *nudges.shape[1:]) * np.array(NUDGES)[:, None]
+    return nudges + moved, np.repeat(NUDGES, count // 2)
+
+
+def _prior(player: Player, errors: dict[str, float]) -> Numbers:
+    """The weights that hold each of a window's nudges near 0."""
     noise = errors.get("joint_position", 0) + LEAST_ERROR
     spreads = np.where(player.has_position, [[noise], [noise / player.timestep + 0.1]], np.array(GUESSED)[:, None])
-    return nudges + moved, np.repeat(NUDGES, count // 2), spreads.ravel()[:count] ** -2.0
+    return np.asarray(spreads.ravel() ** -2.0)
 
 
 def fitted_starts(player: Player, values: Numbers) -> Numbers:
     """The nudges with which those values follow the windows best, by Gauss-Newton."""
     nudges = player.no_nudges.copy()
     for _ in range(START_ITERATIONS):
-        tried = np.concatenate([[nudges], _tried_starts(player, nudges, {})[0]])
+        moved, steps = _tried_starts(nudges, nudges[0].size)
+        tried = np.concatenate([[nudges], moved])
         residuals = player.residuals(np.tile(values, (len(tried), 1)), tried)
         errors = {kind: float(each[0]) for kind, each in player.errors(residuals).items()}
-        _, steps, prior = _tried_starts(player, nudges, errors)
+        prior = _prior(player, errors)
         for window, own_nudges in enumerate(nudges.reshape(len(nudges), -1)):
             own, nudged = np.split(_weighted(residuals, errors, player.window_of_row == window)[0], [1])
             by_start = (nudged - own) / steps[:, None]
@@ -76,8 +81,9 @@ def slopes_at(player: Player, place: Numbers, nudges: Numbers, errors: dict[str,
     relative = np.clip(abs(unknowns.own_values(place)) / (unknowns.high - unknowns.low), 0.05, 1)
     reach = np.full(size, ROUGH_DIFFERENCE) if is_rough else DIFFERENCE * relative
     up, down = np.minimum(reach, 1 - place), np.minimum(reach, place)
-    moved, steps, prior = _tried_starts(player, nudges, errors)
-    started = len(steps)
+    started = 0 if is_rough else nudges[0].size
+    moved, steps = _tried_starts(nudges, started)
+    prior = _prior(player, errors)[:started]
     places = place + np.vstack([np.zeros(size), np.diag(up), -np.diag(down), np.zeros((started, size))])
     residuals = player.residuals(unknowns.values(places), np.concatenate([[nudges] * (2 * size + 1), moved]))
 

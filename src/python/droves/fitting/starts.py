@@ -12,11 +12,11 @@ MISFIT = 1.3  # of a parabola, over the noise, from which the motion is no longe
 NOISE_REACH = 100  # samples on each side, from which that noise is estimated
 
 
-def _parabola(times: Numbers, values: Numbers) -> tuple[Numbers, Numbers, Numbers]:
-    """The value and the slope at time 0, and the residuals, for each column of (samples, columns)."""
+def _parabola(times: Numbers, values: Numbers) -> tuple[Numbers, Numbers]:
+    """The slope at time 0, and the residuals, for each column of (samples, columns)."""
     basis = np.vander(times, min(3, len(np.unique(times))), increasing=True)
     terms = np.linalg.lstsq(basis, values, rcond=None)[0]
-    return terms[0], terms[1] if len(terms) > 1 else 0 * terms[0], values - basis @ terms
+    return terms[1] if len(terms) > 1 else 0 * terms[0], values - basis @ terms
 
 
 def _near(rows: Numbers, row: int, reach: int) -> Numbers:
@@ -49,16 +49,16 @@ class Path:
             weights = np.copysign(weights, self._values[pair] @ self._values[pair[0]])
         value = weights @ self._values[pair]
 
-        def fitted(reach: int) -> tuple[Numbers, Numbers, Numbers]:
+        def fitted(reach: int) -> tuple[Numbers, Numbers]:
             rows = _near(self.rows, row, reach)
             return _parabola(self._times[rows] - self._times[row], self._offsets(rows, value))
 
-        slope, around = fitted(REACHES[0])[1], _near(self.rows, row, NOISE_REACH)
+        slope, around = fitted(REACHES[0])[0], _near(self.rows, row, NOISE_REACH)
         if len(value) > 1 and len(around) > 2 * REACHES[0]:
             # For white noise, the median size of a third difference is three times its deviation.
             noise = np.median(abs(np.diff(self._offsets(around, value), 3, axis=0))) / 3
             for reach in REACHES[:0:-1]:
-                _, wider, residuals = fitted(reach)
+                wider, residuals = fitted(reach)
                 if (residuals**2).mean(axis=1).sum() <= (len(residuals) - 3) * (MISFIT * noise) ** 2:
                     slope = wider
                     break

@@ -35,15 +35,18 @@ def doubt(message: str) -> None:
     warnings.warn(message, ConfigWarning, stacklevel=1)
 
 
+def _usual_step(times: Numbers) -> float:
+    steps = np.diff(np.unique(times))
+    return float(np.median(steps)) if len(steps) else 0
+
+
 def longest_step(times: Numbers, timestep: float) -> float:
     """Between rows at those times that is no gap."""
-    steps = np.diff(np.unique(times))
-    return GAP * max(float(np.median(steps)) if len(steps) else 0, timestep)
+    return GAP * max(_usual_step(times), timestep)
 
 
 def _check_times(label: str, times: Numbers, is_known: Numbers, window: float) -> None:
-    steps = np.diff(times)
-    if steps.any() and (usual := np.median(steps[steps > 0])) > window / 4:
+    if (usual := _usual_step(times)) > window / 4:
         raise InputError(
             f"{label}: its rows lie {usual:g} s apart, which is too far for windows of {window:g} s; "
             "give `time` in seconds, or raise `fit.window`"

@@ -45,14 +45,15 @@ def _cut(stretch: Stretch, length: float, until: float | None, sim: Simulator) -
     times, starts = stretch.times, Starts(stretch, sim)
     if not len(starts.rows):
         return
-    begin = times[starts.rows[0]]
+    start_times = times[starts.rows]
+    begin = start_times[0]
     spans = [begin, *([until] if until and begin < until < times[-1] else []), times[-1]]
     cuts = [np.linspace(a, b, max(1, round((b - a) / length)), endpoint=False) for a, b in itertools.pairwise(spans)]
     firsts = np.unique(np.searchsorted(times, np.concatenate(cuts)))
     # A free body never forgets its start, so a lead would only add to its error. A guess needs longer to fade.
     lead = 0 if np.isfinite(stretch.poses).any() else length if starts.guesses_joints else LEAD * length
     for first, end in itertools.pairwise([*firsts, len(times)]):
-        earlier = int(np.searchsorted(times[starts.rows], times[first] - lead, "right"))
+        earlier = int(np.searchsorted(start_times, times[first] - lead, "right"))
         start = int(starts.rows[max(earlier - 1, 0)])
         rows = range(max(first, start + 1), end)
         if is_measured(stretch, rows).any() and times[first] - times[start] <= lead + length:

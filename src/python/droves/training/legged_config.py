@@ -17,11 +17,10 @@ import yaml
 from droves import _core
 from droves._config import load_config
 from droves._core import InputError
-from droves._keys import in_order, keys_of
+from droves._keys import Table, in_order, keys_of
 from droves.training.legs import Walker
 from droves.training.rough import roughen
 
-Table: TypeAlias = dict[str, Any]
 Units: TypeAlias = dict[str, tuple[float, float]]
 
 # Powers of M and L.

@@ -3,7 +3,6 @@
 import dataclasses
 import warnings
 from collections.abc import Hashable, Sequence
-from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor, nn
@@ -11,11 +10,10 @@ from torch import Tensor, nn
 from droves._config import ConfigWarning
 from droves._core import InputError
 from droves._env import Env
+from droves._keys import Table
 from droves._simulator import Simulator
 from droves.training.source import Task
 from droves.training.twins import Twins
-
-Table: TypeAlias = dict[str, Any]
 
 PARTS = ("x", "y", "z", "length", "level_length")
 VECTOR, ROTATION = (1, -1, 1, 1, 1), (-1, 1, -1, 1, 1)  # the signs of those parts; a quaternion's are a rotation's
