@@ -142,6 +142,29 @@ DROVES_INLINE void forward_substitute(Team team, const Model<Real>& model, const
   team.sync();
 }
 
+/// One dof's part of L v, for the velocities before the step. Half the sum of the parts' squares is the kinetic energy,
+/// with the diagonal counted as inertia. It walks to the root, and so is for steps that are rare.
+template <class Real>
+DROVES_INLINE Real weighted_velocity(const Model<Real>& model, const World<Real>& world, int dof) {
+  if (dof >= model.joints) {
+    int t = 0;
+    while (!model.trees[t].free() || model.trees[t].first_dof + 6 <= dof) ++t;
+    const Triangle6<Real>& L = world.root_factor(t).L;
+    const int k = dof - model.trees[t].first_dof;
+    Spatial<Real> v = world.root(t).velocity;
+    Real sum = v[k] / L(k, k);
+    DROVES_DO_NOT_UNROLL
+    for (int j = 0; j < k; ++j) sum += L(k, j) * v[j];
+    return sum;
+  }
+  const auto own_part = [&](int joint) { return world.joint(joint).velocity / world.inverse_pivot(joint); };
+  Spatial<Real> of_parent = world.root(model.bodies[dof].tree).velocity;
+  DROVES_DO_NOT_UNROLL
+  for (int above = model.bodies[dof].parent; !model.is_root(above); above = model.bodies[above].parent)
+    of_parent = of_parent + fetch(world.factor(above)).S * own_part(above);
+  return own_part(dof) + dot(fetch(world.factor(dof)).U, of_parent);
+}
+
 /// Replaces w by dv = L^-1 w. Uses the bodies' scratch. Returns synced.
 template <class Team, class Real>
 DROVES_INLINE void back_substitute(Team team, const Model<Real>& model, const World<Real>& world) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/dynamics/cholesky.hpp"
 #include "kernels/solver/islands.hpp"
 #include "kernels/solver/load_sharing.hpp"
 #include "kernels/solver/penalty.hpp"
@@ -32,7 +33,7 @@ template <class Real>
 class Admm {
  public:
   static DROVES_INLINE std::size_t bytes(std::size_t nv, std::size_t rows) {
-    return Workspace::bytes_for<int>(nv) + Workspace::bytes_for<Line>(nv) + 2 * Workspace::bytes_for<Real>(nv) +
+    return Workspace::bytes_for<int>(nv) + Workspace::bytes_for<Line>(nv) + 3 * Workspace::bytes_for<Real>(nv) +
            Workspace::bytes_for<RowState>(rows) + Workspace::bytes_for<Real>(nv * (nv + 1) / 2);
   }
 
@@ -50,9 +51,12 @@ class Admm {
     entry_count_ = K_.lay_out(team);
     x_ = space.take<Real>(K_.size);
     lack_ = space.take<Real>(K_.size);
+    swept_w_ = space.take<Real>(nv_);
     K_.entries = space.take<Real>(entry_count_);
     states_ = space.take<RowState>(rows);
     for_each(team, K_.size, [&](int i) { lack_[i] = 0; });
+    for_each(team, nv_, [&](int dof) { swept_w_[dof] = world.w()[dof]; });
+    for_each(team, rows, [&](int i) { world.row(i).core.earlier_impulse = world.row(i).core.impulse; });
   }
 
   /// Chooses the penalties from the present impulses, and factorises K. Returns synced.
@@ -110,18 +114,7 @@ class Admm {
   /// The second line above. Returns synced.
   template <class Team>
   DROVES_INLINE void update_velocities(Team team, bool wanted, bool first) const {
-    for_each_group(team, wanted, [&](RowGroup group) {
-      for_each(team, dofs_of(group), [&](int e) {
-        Real sum = 0;
-        int dof = 0;
-        for (int i = group.first_row; i < group.first_row + group.rows; ++i) {
-          const Entry<Real> entry = fetch(entries_of(i)[e]);
-          sum += dot(entry.y, states_[i].step);
-          dof = entry.dof;
-        }
-        x_[places_[dof]] += sum;
-      });
-    });
+    add_steps(team, wanted);
     for_each(team, wanted && !first ? K_.size : 0, [&](int i) {
       lack_[i] += x_[i];
       x_[i] += lack_[i];
@@ -135,6 +128,46 @@ class Admm {
       lack_[place] -= x_[place];
     });
     team.sync();
+  }
+
+  /// Where friction wedges a body, the rows have no solution, or only one that throws it out at any speed. The
+  /// penalties grow towards that one, and the sweeps do not. So the iterations are taken back if they end with more
+  /// kinetic energy than the sweeps did, and than there would be with the drives alone, as contacts and limits add
+  /// none. Returns whether they were, synced.
+  template <class Team>
+  DROVES_INLINE bool undo_if_energy_grew(Team team, const Model<Real>& model, bool wanted) const {
+    constexpr Real clearly_more = Real(1.1);
+    Real swept = 0;
+    Real now = 0;
+    for_each(team, wanted ? nv_ : 0, [&](int dof) {
+      if (places_[dof] == none) return;
+      const Real before = weighted_velocity(model, world_, dof);
+      const Real after_sweeps = before + swept_w_[dof];
+      const Real after = before + world_.w()[dof];
+      x_[places_[dof]] = after_sweeps;
+      swept += after_sweeps * after_sweeps;
+      now += after * after;
+    });
+    now = team.sum(now);
+    const bool suspect = !(now <= clearly_more * team.sum(swept));
+    if (!team.any_in_step(suspect)) [[likely]]
+      return false;
+
+    for_each(team, suspect ? islands_.row_count : 0, [&](int k) {
+      const RowCore<Real>& core = world_.row(islands_.rows[k].index).core;
+      Vec3<Real> passive = core.earlier_impulse;
+      if (core.kind == RowKind::joint) passive.x = 0;  // the drive's
+      states_[islands_.rows[k].index].step = -along_directions(core.kind, passive);
+    });
+    team.sync();
+    add_steps(team, suspect);
+    Real untouched = 0;
+    for_each(team, suspect ? K_.size : 0, [&](int i) { untouched += x_[i] * x_[i]; });
+    const bool grew = !(now <= clearly_more * team.sum(untouched)) && suspect;
+    for_each(team, grew ? nv_ : 0, [&](int dof) { world_.w()[dof] = swept_w_[dof]; });
+    for_each(team, grew ? rows_ : 0, [&](int i) { world_.row(i).core.impulse = world_.row(i).core.earlier_impulse; });
+    team.sync();
+    return grew;
   }
 
  private:
@@ -177,6 +210,23 @@ class Admm {
       work(g < count ? islands_.groups[g] : RowGroup{0, 0});
       team.sync();
     }
+  }
+
+  /// x += sum Y step. Returns synced.
+  template <class Team>
+  DROVES_INLINE void add_steps(Team team, bool wanted) const {
+    for_each_group(team, wanted, [&](RowGroup group) {
+      for_each(team, dofs_of(group), [&](int e) {
+        Real sum = 0;
+        int dof = 0;
+        for (int i = group.first_row; i < group.first_row + group.rows; ++i) {
+          const Entry<Real> entry = fetch(entries_of(i)[e]);
+          sum += dot(entry.y, states_[i].step);
+          dof = entry.dof;
+        }
+        x_[places_[dof]] += sum;
+      });
+    });
   }
 
   [[nodiscard]] DROVES_INLINE int dofs_of(RowGroup group) const {
@@ -237,6 +287,7 @@ class Admm {
   int entry_count_ = 0;
   Real* x_ = nullptr;           ///< the right-hand side, and then the change of w
   Real* lack_ = nullptr;        ///< w0 - w + sum Y impulse
+  Real* swept_w_ = nullptr;     ///< by dof: w as the sweeps left it. Their impulses are the rows' earlier ones
   RowState* states_ = nullptr;  ///< by row
 };
 
@@ -264,7 +315,9 @@ DROVES_LARGE bool admm(Team team, const Model<Real>& model, const World<Real>& w
     working = working && iteration < task.iterations && (!progress.settled || task.islands.all);
     if (team.any_in_step(working)) solver.update_velocities(team, working, first);
   }
-  return progress.settled;
+  // Without sweeps there is nothing to go back to, and pushing out is bounded by `push_out_time`.
+  const bool follows_sweeps = !task.islands.all && task.islands.tolerance == 0;
+  return !solver.undo_if_energy_grew(team, model, follows_sweeps) && progress.settled;
 }
 
 }  // namespace droves::kernels

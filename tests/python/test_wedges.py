@@ -1,0 +1,28 @@
+"""Where friction wedges one body between others, the contacts do not throw it out."""
+
+import numpy as np
+
+import droves
+
+# A G1 that thrashes on the ground, as its left foot slips between the right shin and the right sole.
+BASE = [0, 0, 0.091, 0.466, 0.392, 0.53, -0.591]
+LEGS = [-0.283, -0.522, 0.254, 0.068, 0.171, -0.01, -0.683, -0.223, -0.06, 0.609, -0.057, -0.219]
+BASE_VELOCITY = [-2.0, -0.8, -1.3, -17.8, -2.9, -0.4]
+LEG_VELOCITIES = [17.2, 0.1, -11.3, -4.4, 30.1, -11.6, 28.2, -18.6, -26.3, -15.1, -0.8, -1.3]
+WAIST = [-0.504, 0.216, -0.114]
+WAIST_VELOCITY = [-6.7, -17.2, 25.4]
+
+
+def test_a_foot_that_is_caught_in_the_other_ankle_flings_no_joint(shared, device):
+    sim = droves.Simulator(shared / "scenes/g1_full.yaml", 1024, device=device)
+    q, v = np.array(sim.q), np.random.default_rng(0).normal(0, 0.3, sim.v.shape)
+    q[:, :22] = BASE + LEGS + WAIST
+    v[:, :21] += BASE_VELOCITY + LEG_VELOCITIES + WAIST_VELOCITY
+    sim.q, sim.v, sim.target = q, v, q[:, 7:]
+    fastest = 0
+    for _ in range(12):
+        sim.step()
+        fastest = max(fastest, abs(np.array(sim.v)).max())
+    assert fastest < 60  # twice the fastest at the start
+    assert not np.array(sim.status).any()
+    assert np.array(sim.unsettled_steps).any()
