@@ -142,10 +142,16 @@ DROVES_INLINE void forward_substitute(Team team, const Model<Real>& model, const
   team.sync();
 }
 
+template <class Real>
+struct WeightedDof {
+  Real velocity;  ///< its part of L v
+  Real inverse_pivot;
+};
+
 /// One dof's part of L v, for the velocities before the step. Half the sum of the parts' squares is the kinetic energy,
 /// with the diagonal counted as inertia. It walks to the root, and so is for steps that are rare.
 template <class Real>
-DROVES_INLINE Real weighted_velocity(const Model<Real>& model, const World<Real>& world, int dof) {
+DROVES_INLINE WeightedDof<Real> weigh_velocity(const Model<Real>& model, const World<Real>& world, int dof) {
   if (dof >= model.joints) {
     int t = 0;
     while (!model.trees[t].free() || model.trees[t].first_dof + 6 <= dof) ++t;
@@ -155,14 +161,14 @@ DROVES_INLINE Real weighted_velocity(const Model<Real>& model, const World<Real>
     Real sum = v[k] / L(k, k);
     DROVES_DO_NOT_UNROLL
     for (int j = 0; j < k; ++j) sum += L(k, j) * v[j];
-    return sum;
+    return {sum, L(k, k)};
   }
   const auto own_part = [&](int joint) { return world.joint(joint).velocity / world.inverse_pivot(joint); };
   Spatial<Real> of_parent = world.root(model.bodies[dof].tree).velocity;
   DROVES_DO_NOT_UNROLL
   for (int above = model.bodies[dof].parent; !model.is_root(above); above = model.bodies[above].parent)
     of_parent = of_parent + fetch(world.factor(above)).S * own_part(above);
-  return own_part(dof) + dot(fetch(world.factor(dof)).U, of_parent);
+  return {own_part(dof) + dot(fetch(world.factor(dof)).U, of_parent), world.inverse_pivot(dof)};
 }
 
 /// Replaces w by dv = L^-1 w. Uses the bodies' scratch. Returns synced.

@@ -57,6 +57,7 @@ class Admm {
     for_each(team, K_.size, [&](int i) { lack_[i] = 0; });
     for_each(team, nv_, [&](int dof) { swept_w_[dof] = world.w()[dof]; });
     for_each(team, rows, [&](int i) { world.row(i).core.earlier_impulse = world.row(i).core.impulse; });
+    team.sync();
   }
 
   /// Chooses the penalties from the present impulses, and factorises K. Returns synced.
@@ -131,39 +132,42 @@ class Admm {
   }
 
   /// Where friction wedges a body, the rows have no solution, or only one that throws it out at any speed. The
-  /// penalties grow towards that one, and the sweeps do not. So the iterations are taken back if they end with more
-  /// kinetic energy than the sweeps did, and than there would be with the drives alone, as contacts and limits add
-  /// none. Returns whether they were, synced.
+  /// penalties grow towards that one, and the sweeps do not. So the iterations are taken back if they fling some dof,
+  /// and end with more kinetic energy than the sweeps did, and than their drives alone would give. Returns whether they
+  /// were, synced.
   template <class Team>
-  DROVES_INLINE bool undo_if_energy_grew(Team team, const Model<Real>& model, bool wanted) const {
+  DROVES_INLINE bool undo_if_flung(Team team, const Model<Real>& model, bool wanted) const {
     constexpr Real clearly_more = Real(1.1);
+    constexpr Real fling = Real(0.1);  // far more than leaving an overlap, which adds energy too [m or rad a step]
     Real swept = 0;
     Real now = 0;
+    Real fastest = 0;
     for_each(team, wanted ? nv_ : 0, [&](int dof) {
       if (places_[dof] == none) return;
-      const Real before = weighted_velocity(model, world_, dof);
-      const Real after_sweeps = before + swept_w_[dof];
-      const Real after = before + world_.w()[dof];
+      const WeightedDof<Real> before = weigh_velocity(model, world_, dof);
+      const Real after_sweeps = before.velocity + swept_w_[dof];
+      const Real after = before.velocity + world_.w()[dof];
       x_[places_[dof]] = after_sweeps;
       swept += after_sweeps * after_sweeps;
       now += after * after;
+      fastest = larger(fastest, abs(after - after_sweeps) * before.inverse_pivot);
     });
     now = team.sum(now);
-    const bool suspect = !(now <= clearly_more * team.sum(swept));
+    swept = team.sum(swept);
+    const bool suspect = team.largest(fastest) * model.h > fling && now > clearly_more * swept;
     if (!team.any_in_step(suspect)) [[likely]]
       return false;
 
     for_each(team, suspect ? islands_.row_count : 0, [&](int k) {
       const RowCore<Real>& core = world_.row(islands_.rows[k].index).core;
-      Vec3<Real> passive = core.earlier_impulse;
-      if (core.kind == RowKind::joint) passive.x = 0;  // the drive's
-      states_[islands_.rows[k].index].step = -along_directions(core.kind, passive);
+      const Vec3<Real> drive{core.kind == RowKind::joint ? core.impulse.x : 0, 0, 0};
+      states_[islands_.rows[k].index].step = along_directions(core.kind, drive - core.earlier_impulse);
     });
     team.sync();
     add_steps(team, suspect);
-    Real untouched = 0;
-    for_each(team, suspect ? K_.size : 0, [&](int i) { untouched += x_[i] * x_[i]; });
-    const bool grew = !(now <= clearly_more * team.sum(untouched)) && suspect;
+    Real driven = 0;
+    for_each(team, suspect ? K_.size : 0, [&](int i) { driven += x_[i] * x_[i]; });
+    const bool grew = now > clearly_more * team.sum(driven) && suspect;
     for_each(team, grew ? nv_ : 0, [&](int dof) { world_.w()[dof] = swept_w_[dof]; });
     for_each(team, grew ? rows_ : 0, [&](int i) { world_.row(i).core.impulse = world_.row(i).core.earlier_impulse; });
     team.sync();
@@ -317,7 +321,7 @@ DROVES_LARGE bool admm(Team team, const Model<Real>& model, const World<Real>& w
   }
   // Without sweeps there is nothing to go back to, and pushing out is bounded by `push_out_time`.
   const bool follows_sweeps = !task.islands.all && task.islands.tolerance == 0;
-  return !solver.undo_if_energy_grew(team, model, follows_sweeps) && progress.settled;
+  return !solver.undo_if_flung(team, model, follows_sweeps) && progress.settled;
 }
 
 }  // namespace droves::kernels

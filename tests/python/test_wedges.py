@@ -1,6 +1,7 @@
-"""Where friction wedges one body between others, the contacts do not throw it out."""
+"""Where friction wedges one body between others, the contacts do not throw it out; a drive still may."""
 
 import numpy as np
+import pytest
 
 import droves
 
@@ -11,6 +12,12 @@ BASE_VELOCITY = [-2.0, -0.8, -1.3, -17.8, -2.9, -0.4]
 LEG_VELOCITIES = [17.2, 0.1, -11.3, -4.4, 30.1, -11.6, 28.2, -18.6, -26.3, -15.1, -0.8, -1.3]
 WAIST = [-0.504, 0.216, -0.114]
 WAIST_VELOCITY = [-6.7, -17.2, 25.4]
+
+RAM = """<robot name="ram"><link name="world"/>
+<link name="pad"><inertial><mass value="0.05"/><inertia ixx="1e-4" iyy="1e-4" izz="1e-4" ixy="0" ixz="0" iyz="0"/>
+</inertial><collision><geometry><box size="0.1 0.08 0.08"/></geometry></collision></link>
+<joint name="slide" type="prismatic"><parent link="world"/><child link="pad"/><axis xyz="1 0 0"/>
+<limit lower="-1" upper="2" effort="1000" velocity="0.2"/></joint></robot>"""
 
 
 def test_a_foot_that_is_caught_in_the_other_ankle_flings_no_joint(shared, device):
@@ -26,3 +33,15 @@ def test_a_foot_that_is_caught_in_the_other_ankle_flings_no_joint(shared, device
     assert fastest < 60  # twice the fastest at the start
     assert not np.array(sim.status).any()
     assert np.array(sim.unsettled_steps).any()
+
+
+def test_a_ram_at_its_velocity_limit_gives_a_load_its_energy_through_a_light_box(tmp_path, device):
+    (tmp_path / "ram.urdf").write_text(RAM)
+    ram = {"urdf": tmp_path / "ram.urdf", "position": [0, 0, 0.05], "joints": {"*": {"kp": 1e4, "kd": 100}}}
+    light = {"name": "light", "box": [0.1] * 3, "mass": 0.01, "position": [0.1, 0, 0.05]}
+    load = light | {"name": "load", "mass": 5, "position": [0.2, 0, 0.05]}
+    sim = droves.Simulator({"ground": {"friction": 0.3}, "robots": [ram], "objects": [light, load]}, device=device)
+    sim.step(20)
+    sim.target = 1
+    sim.step(5)
+    assert np.array(sim.v)[0, -6] == pytest.approx(0.2, abs=0.01)

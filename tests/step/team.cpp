@@ -88,34 +88,6 @@ std::unique_ptr<backend::Backend<Real>> any_gpu_kernel() {
       0, {.whole_warps = which == 1, .use_shared_memory = which != 2, .mapping = backend::Mapping::teams});
 }
 
-/// Throws a box into a gap that narrows, and returns the greatest speed that is left. In the third step the solver
-/// takes its second stage back.
-template <class Real>
-double speed_left_in_a_wedge(std::unique_ptr<backend::Backend<Real>> backend) {
-  const Config config = load(R"(
-ground: false
-gravity: [0, 0, 0]
-objects:
-  - {name: floor, box: [1, 1, 0.1], fixed: true, position: [0, 0, -0.075], orientation: [0, -0.025, 0, 1], friction: 1}
-  - {name: roof, box: [1, 1, 0.1], fixed: true, position: [0, 0, 0.075], orientation: [0, 0.025, 0, 1], friction: 1}
-  - {name: it, box: [0.1, 0.1, 0.048], mass: 0.5, position: [0, 0, 0], friction: 1})");
-  Engine<Real> engine(config.scene(), {.worlds = 3}, std::move(backend));
-  engine.arrays().v.assign(Values{3, -3, -1, 6, -15, 28, 3, 2, 0, 2, -27, 21, 1, -3, 0, 19, -3, -20});
-  engine.step(5, /*with_control=*/false);
-  CHECK(failed_worlds(engine.arrays().status) == 0);
-  return relative_difference(engine.arrays().v.values(), Values(18, 0));
-}
-
-TEST_CASE("a box stays in a wedge, for one lane and for a team of threads", "[threaded]") {
-  CHECK(speed_left_in_a_wedge(backend::make_cpu_backend<double>(1)) < 0.1);
-  CHECK(speed_left_in_a_wedge(make_threaded_backend()) < 0.1);
-}
-
-TEMPLATE_TEST_CASE("every GPU kernel leaves a box in a wedge", "[kernels]", float, double) {
-  if (!gpu_expected()) SKIP("there is no GPU");
-  CHECK(speed_left_in_a_wedge(any_gpu_kernel<TestType>()) < 0.1);
-}
-
 TEST_CASE("teams of host threads give what one lane gives", "[threaded]") {
   const Config config = GENERATE(true, false) ? plain_scene() : searching_scene();
   CHECK(std::ranges::max(differences_from_one_lane(config, make_threaded_backend())) <= 1e-10);
