@@ -104,7 +104,7 @@ def test_a_makers_file_is_trained_within_the_time_and_plays_in_mujoco(cli, repo,
     total = summary["seconds"].pop("total")
     assert total < time.perf_counter() - start
     if summary["iterations"] > 1:  # a busy machine may spend it all on starting up
-        last_iteration = np.diff(np.genfromtxt(tmp_path / "progress.csv", delimiter=",", names=True)["seconds"])[-1]
+        last_iteration = np.diff([row["seconds"] for row in rows_of(tmp_path)])[-1]
         assert 9.4 - 2 * last_iteration < total < 10  # it stops when two more and the saving would not fit
     assert sum(summary["seconds"].values()) == pytest.approx(total, rel=0.1)
     assert summary["worlds"] == min(4096, 256 * torch.get_num_threads())

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import droves
+from validation import urdf
+from validation.geometry import X
 
 # A G1 that thrashes on the ground, as its left foot slips between the right shin and the right sole.
 BASE = [0, 0, 0.091, 0.466, 0.392, 0.53, -0.591]
@@ -12,12 +14,6 @@ BASE_VELOCITY = [-2.0, -0.8, -1.3, -17.8, -2.9, -0.4]
 LEG_VELOCITIES = [17.2, 0.1, -11.3, -4.4, 30.1, -11.6, 28.2, -18.6, -26.3, -15.1, -0.8, -1.3]
 WAIST = [-0.504, 0.216, -0.114]
 WAIST_VELOCITY = [-6.7, -17.2, 25.4]
-
-RAM = """<robot name="ram"><link name="world"/>
-<link name="pad"><inertial><mass value="0.05"/><inertia ixx="1e-4" iyy="1e-4" izz="1e-4" ixy="0" ixz="0" iyz="0"/>
-</inertial><collision><geometry><box size="0.1 0.08 0.08"/></geometry></collision></link>
-<joint name="slide" type="prismatic"><parent link="world"/><child link="pad"/><axis xyz="1 0 0"/>
-<limit lower="-1" upper="2" effort="1000" velocity="0.2"/></joint></robot>"""
 
 
 def test_a_foot_that_is_caught_in_the_other_ankle_flings_no_joint(shared, device):
@@ -35,9 +31,11 @@ def test_a_foot_that_is_caught_in_the_other_ankle_flings_no_joint(shared, device
     assert np.array(sim.unsettled_steps).any()
 
 
-def test_a_ram_at_its_velocity_limit_gives_a_load_its_energy_through_a_light_box(tmp_path, device):
-    (tmp_path / "ram.urdf").write_text(RAM)
-    ram = {"urdf": tmp_path / "ram.urdf", "position": [0, 0, 0.05], "joints": {"*": {"kp": 1e4, "kd": 100}}}
+def test_a_ram_at_its_velocity_limit_gives_a_load_its_energy_through_a_light_box(device):
+    pad = urdf.box("pad", 0.05, [0.1, 0.08, 0.08], collides=True)
+    slide = urdf.joint("slide", "prismatic", "world", "pad", X, urdf.ORIGIN, urdf.limits(-1, 2, 1000, velocity=0.2))
+    file = urdf.write(urdf.WORLD, pad, slide)
+    ram = {"urdf": file, "position": [0, 0, 0.05], "joints": {"*": {"kp": 1e4, "kd": 100}}}
     light = {"name": "light", "box": [0.1] * 3, "mass": 0.01, "position": [0.1, 0, 0.05]}
     load = light | {"name": "load", "mass": 5, "position": [0.2, 0, 0.05]}
     sim = droves.Simulator({"ground": {"friction": 0.3}, "robots": [ram], "objects": [light, load]}, device=device)
